@@ -1,0 +1,1 @@
+"""The conversation loop, and the agents and users that take part in it."""

@@ -1,0 +1,1 @@
+"""The domains of tau-mcp, each a standalone MCP server."""

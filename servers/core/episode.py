@@ -1,0 +1,90 @@
+"""The saved record of one conversation: enough to grade it again without the agent."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+from servers.core.diff import Change
+from servers.core.message import Message, Party
+from servers.core.store import Snapshot
+
+Ending = Literal[
+    "user_stop",
+    "agent_stop",
+    "transfer",
+    "max_steps",
+    "too_many_errors",
+    "timeout",
+    "context_window_exceeded",
+    "agent_error",
+    "user_error",
+    "unexpected_error",
+    "infrastructure_error",
+]
+FINISHED: frozenset[Ending] = frozenset({"user_stop", "agent_stop", "transfer"})
+"""The endings after which the outcome is checked. `infrastructure_error` has no reward, and the rest score 0."""
+
+
+class Call(BaseModel):
+    """An entry of the server's log."""
+
+    by: Party
+    tool: str
+    args: dict[str, Any]
+    output: str
+    error: bool = False
+    refused: bool = False
+    """Declined without the error flag; see `SoftRefusal`."""
+    changes: list[Change] = Field(default_factory=list)
+
+    @property
+    def ok(self) -> bool:
+        return not (self.error or self.refused)
+
+
+class Usage(BaseModel):
+    """What one party's model used."""
+
+    requests: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float | None = 0.0
+    """In US dollars. None when any request had no known price."""
+
+    def add(self, other: "Usage") -> None:
+        self.requests += other.requests
+        self.input_tokens += other.input_tokens
+        self.output_tokens += other.output_tokens
+        self.cost = None if self.cost is None or other.cost is None else self.cost + other.cost
+
+
+class Judgement(BaseModel):
+    """A judge's answer on one natural-language assertion."""
+
+    assertion: str
+    met: bool
+    reason: str = ""
+
+
+class Episode(BaseModel):
+    id: str
+    task_id: str
+    trial: int = 0
+    seed: int | None = None
+    ending: Ending
+    problem: str | None = None
+    """What went wrong, for an ending that is somebody's fault."""
+    messages: list[Message] = Field(default_factory=list)
+    calls: list[Call] = Field(default_factory=list)
+    changes: Snapshot = Field(default_factory=dict)
+    """The records that differ from the task's starting state."""
+    judgements: list[Judgement] | None = None
+    agent_usage: Usage = Field(default_factory=Usage)
+    user_usage: Usage = Field(default_factory=Usage)
+    judge_usage: Usage = Field(default_factory=Usage)
+    notes: list[str] = Field(default_factory=list)
+    """What happened beside the conversation, such as a nudge after an empty reply."""
+    agent_output: str | None = None
+    """The end of what the agent's process printed."""
+    started: str | None = None
+    seconds: float = 0.0

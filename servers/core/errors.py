@@ -1,0 +1,49 @@
+"""The ways things go wrong, kept apart because each is handled differently."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+from pydantic import ValidationError
+
+_MOST_CHOICES_LISTED = 12
+
+
+class Refusal(Exception):
+    """A tool declines a call. The caller reads the message and can act on it."""
+
+
+class SoftRefusal(Refusal):
+    """A refusal that is not flagged as an error on suites with the quirk `unflagged_refusals`."""
+
+
+class InputError(ValueError):
+    """Bad usage or bad input. The message names the cause, and the command line exits with status 2."""
+
+
+def unknown(kind: str, name: object, choices: Iterable[str]) -> InputError:
+    """The error for a mistyped name, with what would have worked."""
+    names = list(choices)
+    if len(names) <= _MOST_CHOICES_LISTED:
+        hint = f"choose {_either(names)}" if names else "there are none"
+    else:
+        nearest = get_close_matches(str(name)[:200], names, n=3, cutoff=0.3) or names[:3]
+        hint = f"nearest: {_either(nearest)}"
+    return InputError(f"unknown {kind} {name!r}; {hint}")
+
+
+def explain(error: ValidationError) -> str:
+    """The first problem of a failed validation, on one line, without the offending value."""
+    problem = error.errors(include_url=False)[0]
+    place = ".".join(map(str, problem["loc"]))
+    return f"{place}: {problem['msg']}" if place else problem["msg"]
+
+
+def first_cause(error: BaseException) -> BaseException:
+    """The exception inside the groups that task groups wrap around it."""
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    return error
+
+
+def _either(names: list[str]) -> str:
+    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} or {names[-1]}"

@@ -1,0 +1,187 @@
+"""A copy-on-write overlay on a database that is loaded once and never changed.
+
+A record is in one of three layers: the shared base, what this store has committed, or a draft. Tools get drafts, which
+they edit in place; a commit keeps those that changed. Committed records are never edited again, so forking, diffing and
+rolling back cost what was touched, not the size of the database.
+"""
+
+import json
+import marshal
+from collections.abc import Callable, Iterator, Mapping, MutableMapping
+from typing import Any
+
+from tinydb.table import Document
+
+from servers.core.diff import ABSENT, Change, diff, pointer, same
+
+Record = dict[str, Any]
+Database = Mapping[str, Mapping[str, Record]]
+"""Table name, then key, to record."""
+Snapshot = dict[str, dict[str, Record | None]]
+"""The records that differ from some earlier state. None marks one that was removed."""
+
+
+def is_scratch(table: str) -> bool:
+    """Tables named `_like_this` hold an episode's working memory. They fork with it, but are never diffed or graded."""
+    return table.startswith("_")
+
+
+def copied(record: Mapping[str, Any]) -> Record:
+    """A deep copy, about ten times faster than `copy.deepcopy`."""
+    copy: Record = marshal.loads(_frozen(record))
+    return copy
+
+
+def _frozen(record: Mapping[str, Any]) -> bytes:
+    try:
+        return marshal.dumps(dict(record), 2)  # version 2 shares no references, so equal records give equal bytes
+    except ValueError:  # a subclass of dict or str somewhere inside
+        return marshal.dumps(json.loads(json.dumps(record)), 2)
+
+
+class Overlay(MutableMapping[str, Document]):
+    """One table. Indexing gives a draft; `scan` reads without copying."""
+
+    def __init__(self, base: Mapping[str, Record], committed: Mapping[str, Record | None] | None = None) -> None:
+        self.base = base
+        self.committed = dict(committed or {})
+        self._drafts: dict[str, Document | None] = {}
+        self._as_drafted: dict[str, bytes] = {}
+
+    def peek(self, key: str) -> Record | None:
+        """The record as it stands, possibly shared with other episodes."""
+        if key in self._drafts:
+            return self._drafts[key]
+        return self._settled(key)
+
+    def scan(self) -> Iterator[tuple[str, Record]]:
+        """Every key and record, possibly shared: those of the base in its order, then new ones as they were added."""
+        newer: dict[str, Record | None] = {**self.committed, **self._drafts}
+        if not newer:
+            return iter(self.base.items())
+        return ((key, record) for key, record in {**self.base, **newer}.items() if record is not None)
+
+    def __contains__(self, key: object) -> bool:
+        return isinstance(key, str) and self.peek(key) is not None
+
+    def __getitem__(self, key: str) -> Document:
+        if key not in self._drafts and (record := self._settled(key)) is not None:
+            self._as_drafted[key] = frozen = _frozen(record)
+            self._drafts[key] = _document(marshal.loads(frozen), key)
+        if (draft := self._drafts.get(key)) is None:
+            raise KeyError(key)
+        return draft
+
+    def __setitem__(self, key: str, record: Mapping[str, Any]) -> None:
+        self._drafts[key] = _document(copied(record), key)
+
+    def __delitem__(self, key: str) -> None:
+        if key not in self:
+            raise KeyError(key)
+        self._drafts[key] = None
+
+    def __iter__(self) -> Iterator[str]:
+        return (key for key, _ in self.scan())
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self.scan())
+
+    def commit(self) -> list[tuple[str, Record | None, Record | None]]:
+        """Keep the drafts that changed, and give the key, old record and new record of each."""
+        changed = []
+        for key, draft in self._drafts.items():
+            frozen = None if draft is None else _frozen(draft)
+            if frozen is None or frozen != self._as_drafted.get(key):
+                before, after = self._settled(key), None if frozen is None else marshal.loads(frozen)
+                changed.append((key, before, after))
+                self.settle(key, after)
+        self.rollback()
+        return changed
+
+    def settle(self, key: str, record: Record | None) -> None:
+        if record is None and key not in self.base:
+            self.committed.pop(key, None)
+        else:
+            self.committed[key] = record
+
+    def rollback(self) -> None:
+        self._drafts.clear()
+        self._as_drafted.clear()
+
+    def _settled(self, key: str) -> Record | None:
+        return self.committed[key] if key in self.committed else self.base.get(key)
+
+
+class Store:
+    """All tables of one episode. A table that the base lacks starts empty."""
+
+    def __init__(self, base: Database) -> None:
+        self.base = base
+        self._overlays: dict[str, Overlay] = {}
+
+    def overlay(self, table: str) -> Overlay:
+        if table not in self._overlays:
+            self._overlays[table] = Overlay(self.base.get(table, {}))
+        return self._overlays[table]
+
+    def record(self, table: str, key: str) -> Any:
+        """The record, not to be edited, or `ABSENT`."""
+        return _or_absent(self.overlay(table).peek(key))
+
+    def commit(self) -> list[Change]:
+        changes: list[Change] = []
+        for table, overlay in self._overlays.items():
+            for key, before, after in overlay.commit():
+                if not is_scratch(table):
+                    changes += diff(_or_absent(before), _or_absent(after), pointer(table, key))
+        return changes
+
+    def rollback(self) -> None:
+        for overlay in self._overlays.values():
+            overlay.rollback()
+
+    def fork(self) -> "Store":
+        fork = Store(self.base)
+        fork._overlays = {name: Overlay(o.base, o.committed) for name, o in self._overlays.items() if o.committed}
+        return fork
+
+    def restore(self, snapshot: Snapshot) -> None:
+        """Lay a snapshot over this store. Its records are shared from then on, and must not be edited."""
+        for table, records in snapshot.items():
+            for key, record in records.items():
+                self.overlay(table).settle(key, record)
+
+    def touched(self, *others: "Store") -> list[tuple[str, str]]:
+        """The table and key of each record that this store or one of the others has committed."""
+        return list(
+            dict.fromkeys(
+                (table, key)
+                for store in (self, *others)
+                for table, overlay in store._overlays.items()
+                if not is_scratch(table)
+                for key in overlay.committed
+            )
+        )
+
+    def snapshot(self, since: "Store") -> Snapshot:
+        """What `since.restore` needs to become equal to this store."""
+        snapshot: Snapshot = {}
+        for table, key in self.touched(since):
+            if not same(self.record(table, key), since.record(table, key)):
+                snapshot.setdefault(table, {})[key] = self.overlay(table).peek(key)
+        return snapshot
+
+    def diff(self, other: "Store") -> list[Change]:
+        """Each field that differs, with this store's value as `before` and the other's as `after`."""
+        return [
+            change
+            for table, key in self.touched(other)
+            for change in diff(self.record(table, key), other.record(table, key), pointer(table, key))
+        ]
+
+
+def _or_absent(record: Record | None) -> Any:
+    return ABSENT if record is None else record
+
+
+_document: Callable[[Record, Any], Document] = Document  # TinyDB types its ids as int; ours are strings

@@ -1,0 +1,59 @@
+"""What the suites of tau2-bench v1.0.1 have in common. A domain adds its data, its policy and its own quirks."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Any
+
+from pydantic import ValidationError
+
+from servers.core.checkout import Checkout
+from servers.core.domain import Domain
+from servers.core.errors import InputError, explain
+from servers.core.shapes import adapter
+from servers.core.store import Database
+from servers.core.suite import Rules, Suite
+from servers.core.task import Task
+
+QUIRKS = frozenset({"loose_arguments", "partial_write", "unshown_user_tools_run", "gold_not_synced"})
+
+
+def tau3_suite(
+    domain: Domain,
+    checkout: Checkout,
+    data: Database,
+    policy: str,
+    *,
+    tasks: list[Task] | None = None,
+    quirks: Iterable[str] = (),
+    now: datetime = Suite.now,
+) -> Suite:
+    """Tasks come from the folder's `tasks.json` unless they are given."""
+    return Suite(
+        domain,
+        data,
+        policy,
+        parse_tasks(checkout.json("tasks.json"), str(checkout.folder / "tasks.json")) if tasks is None else tasks,
+        name="tau3",
+        version="1.0.1",
+        splits=_splits(checkout),
+        rules=Rules(last_word=False),
+        quirks=QUIRKS | set(quirks),
+        official=True,
+        now=now,
+    )
+
+
+def parse_tasks(raw: Any, source: str) -> list[Task]:
+    try:
+        tasks: list[Task] = adapter(list[Task]).validate_python(raw)
+    except ValidationError as error:
+        raise InputError(f"{source}: not a list of tasks: {explain(error)}") from None
+    return tasks
+
+
+def _splits(checkout: Checkout) -> dict[str, list[str]]:
+    path = checkout.folder / "split_tasks.json"
+    try:
+        return adapter(dict[str, list[str]]).validate_python(checkout.json(path.name)) if path.exists() else {}
+    except ValidationError as error:
+        raise InputError(f"{path}: {explain(error)}") from None
