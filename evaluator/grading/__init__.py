@@ -1,0 +1,34 @@
+"""Grading: a pure function of a task and a saved episode."""
+
+from evaluator.grading.credit import partial_credit
+from evaluator.grading.outcome import Outcome
+from evaluator.grading.reference import reference_checks
+from evaluator.grading.strict import strict_checks
+from evaluator.grading.verdict import Check, Verdict, score
+from servers.core.episode import FINISHED, Episode
+from servers.core.suite import Suite
+from servers.core.task import Task
+
+
+def grade(suite: Suite, task: Task, episode: Episode) -> Verdict:
+    if episode.ending == "infrastructure_error":
+        return Verdict(error=episode.problem or "the episode could not be run")
+    outcome = Outcome(suite, task, episode)
+    differences = outcome.target.store.diff(outcome.final.store)
+    credit = partial_credit(outcome.start.store, outcome.target.store, outcome.final.store)
+    if episode.ending not in FINISHED:
+        reason = episode.problem or "the conversation was cut short"
+        cut_short = Check(component="ENDING", name=episode.ending, passed=False, reason=reason)
+        return Verdict(reward=0, strict=0, partial_credit=credit, checks=[cut_short], differences=differences)
+    strict = strict_checks(outcome)
+    checks = reference_checks(outcome, differences) if suite.official else strict
+    unjudged = task.needs_judge and episode.judgements is None
+    return Verdict(
+        reward=score(checks),
+        strict=score(strict),
+        partial_credit=credit,
+        checks=checks,
+        strict_checks=strict if suite.official else [],
+        differences=differences,
+        unjudged=len(task.criteria.nl_assertions or []) if unjudged else 0,
+    )

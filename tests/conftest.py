@@ -1,0 +1,24 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+os.environ["LITELLM_OFFLINE_MODE"] = "true"
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
+settings.load_profile("seeded")
+pytest.register_assert_rewrite("tests.support")
+
+
+@pytest.fixture
+def anyio_backend():
+    return "asyncio"
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """In CI everything is installed, so a skip there hides a test that should have run."""
+    report = yield
+    if report.skipped and os.environ.get("TAU_MCP_NO_SKIPS"):
+        report.outcome, report.longrepr = "failed", f"skipping is not allowed here: {report.longrepr[2]}"
+    return report
