@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import Field, with_config
 from typing_extensions import TypedDict
 
 from servers.core import World, conform
@@ -62,17 +62,20 @@ class Offer(TypedDict):
     prices: dict[Cabin, int]
 
 
+@with_config(extra="ignore")
 class FlightInfo(TypedDict):
     flight_number: Annotated[str, Field(description="Such as 'HAT001'.")]
     date: Annotated[str, Field(description="The day of departure, as YYYY-MM-DD.")]
 
 
+@with_config(extra="ignore")
 class Passenger(TypedDict):
     first_name: str
     last_name: str
     dob: Annotated[str, Field(description="Date of birth, as YYYY-MM-DD.")]
 
 
+@with_config(extra="ignore")
 class Payment(TypedDict):
     payment_id: Annotated[str, Field(description="A method in the user's profile, such as 'credit_card_7815826'.")]
     amount: Annotated[int, Field(description="In dollars.")]
