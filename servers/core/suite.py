@@ -43,9 +43,12 @@ class Rules:
 
 
 class Models(Protocol):
-    """Access to models for the tools that need one. It is handed in, since servers import no model library."""
+    """Access to models for the tools that need one. It is handed in, since servers import no model library.
 
-    def embed(self, model: str, texts: Sequence[str]) -> list[list[float]]: ...
+    Any failure is a `ConnectionError`, which a World never takes for the caller's mistake.
+    """
+
+    def embed(self, model: str, texts: Sequence[str], **arguments: Any) -> list[list[float]]: ...
 
     def complete(self, model: str, prompt: str, **arguments: Any) -> str: ...
 
