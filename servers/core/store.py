@@ -136,6 +136,11 @@ class Store:
                     changes += diff(_or_absent(before), _or_absent(after), pointer(table, key))
         return changes
 
+    def keep(self) -> None:
+        """Commit without working out what changed, which is most of the cost."""
+        for overlay in self._overlays.values():
+            overlay.commit()
+
     def rollback(self) -> None:
         for overlay in self._overlays.values():
             overlay.rollback()

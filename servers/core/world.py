@@ -113,7 +113,7 @@ class World:
     def sync(self) -> None:
         if self.suite.domain.sync:
             self.suite.domain.sync(self)
-        self.store.commit()
+        self.store.keep()
 
     def fork(self) -> "World":
         """An independent World with the same state, start and log."""
