@@ -1,20 +1,32 @@
 """Partial credit: how much of what had to change, or did change, ended up right."""
 
+from collections.abc import Iterator
+from typing import Any
+
 from servers.core.diff import ABSENT, leaves, same
 from servers.core.store import Store
 
 
 def partial_credit(start: Store, target: Store, final: Store) -> float:
     """Among the leaves where the target or the final state differs from the start, the share on which the two agree."""
-    agreed = moved = 0
-    for table, key in target.touched(final):
-        records = [store.record(table, key) for store in (start, target, final)]
-        if records[0] is records[1] is records[2]:
-            continue
-        was, wanted, found = (dict(leaves(record)) for record in records)
-        for path in was | wanted | found:
-            old, right, new = was.get(path, ABSENT), wanted.get(path, ABSENT), found.get(path, ABSENT)
-            if not (same(old, right) and same(old, new)):
-                moved += 1
-                agreed += same(right, new)
-    return agreed / moved if moved else 1.0
+    agreements = [
+        agreed
+        for table, key in target.touched(final)
+        for agreed in _agreements(*(store.record(table, key) for store in (start, target, final)))
+    ]
+    return sum(agreements) / len(agreements) if agreements else 1.0
+
+
+def _agreements(*values: Any) -> Iterator[bool]:
+    """For each leaf that moved from the first value, whether the other two agree on it."""
+    if same(values[0], values[1]) and same(values[0], values[2]):
+        return
+    if all(value and isinstance(value, dict) for value in values):
+        for key in values[0] | values[1] | values[2]:
+            yield from _agreements(*(value.get(key, ABSENT) for value in values))
+        return
+    was, wanted, found = (dict(leaves(value)) for value in values)
+    for path in was | wanted | found:
+        old, right, new = was.get(path, ABSENT), wanted.get(path, ABSENT), found.get(path, ABSENT)
+        if not (same(old, right) and same(old, new)):
+            yield same(right, new)

@@ -36,7 +36,7 @@ def same(a: Any, b: Any) -> bool:
 
 def diff(before: Any, after: Any, path: str = "") -> Iterator[Change]:
     """The smallest parts that differ. Lists are compared position by position."""
-    if same(before, after):
+    if before is after:
         return
     if before is ABSENT:
         yield Change(path=path, op="add", after=after)
@@ -47,7 +47,7 @@ def diff(before: Any, after: Any, path: str = "") -> Iterator[Change]:
         for key in old | new:
             if not same(was := old.get(key, ABSENT), now := new.get(key, ABSENT)):
                 yield from diff(was, now, path + pointer(key))
-    else:
+    elif not same(before, after):
         yield Change(path=path, op="replace", before=before, after=after)
 
 
