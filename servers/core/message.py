@@ -25,8 +25,8 @@ class Message(BaseModel):
     role: Literal["assistant", "user", "tool"]
     content: str | None = None
     tool_calls: list[ToolCall] | None = None
-    reasoning: dict[str, Any] | None = None
-    """A model's thinking, in its provider's form. It goes back to that model and to nobody else."""
+    thinking: dict[str, Any] | None = None
+    """A model's reasoning, in its provider's form. It goes back to that model and to nobody else."""
 
     id: str | None = None
     """On a tool result: the id of the call it answers."""

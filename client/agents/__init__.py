@@ -1,0 +1,1 @@
+"""One file for each kind of agent. Those that can play either party are in `client` itself."""

@@ -1,0 +1,116 @@
+"""An agent or a user: opened with a seat in one episode, then asked for its next message until the episode ends."""
+
+from abc import ABC, abstractmethod
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Sequence
+from contextlib import AbstractAsyncContextManager, AbstractContextManager, asynccontextmanager, nullcontext
+from dataclasses import dataclass, field, replace
+
+import mcp
+import mcp_types
+
+from client.models import Model
+from client.prompts import agent_prompt, user_prompt
+from servers.core.endpoint import Endpoint, ExtraTool, Result
+from servers.core.episode import Usage
+from servers.core.gateway import Gateway
+from servers.core.message import ROLE, Message, Party, ToolCall
+from servers.core.protocol import endpoint_server
+from servers.core.suite import Suite
+from servers.core.task import Task
+
+Speaker = Callable[[Sequence[Message]], Awaitable[Message]]
+"""Given what its party has seen so far, gives the next message, or raises `Ended`.
+
+Tool calls in the message are sent to the party's endpoint, and the speaker is then asked again. An agent with its own
+MCP client makes its calls itself, and returns only speech.
+"""
+
+_IN_PROCESS_REVISION = "2026-07-28"  # named, so that connecting needs no discovery request
+
+
+@dataclass(eq=False)
+class Seat:
+    """One party's place in one episode."""
+
+    suite: Suite
+    task: Task
+    """Without its answers, unless the participant `sees_answers`."""
+    trial: int
+    seed: int | None
+    endpoint: Endpoint
+    gateway: Gateway | None
+    notes: list[str]
+    """Saved with the episode."""
+    usage: Usage = field(default_factory=Usage)
+    output: str | None = None
+    """What an agent's process printed, to be saved with the episode."""
+    _client: mcp.Client | None = None
+
+    @property
+    def party(self) -> Party:
+        return self.endpoint.party
+
+    @property
+    def policy(self) -> str:
+        return self.endpoint.instructions or ""
+
+    @property
+    def prompt(self) -> str:
+        """The whole system prompt for a model in this seat."""
+        if self.party == "user":
+            return user_prompt(self.suite.wording, self.task.user_scenario, bool(self.endpoint.tools()))
+        return agent_prompt(self.suite.wording, self.policy, self.task.ticket if self.suite.rules.solo else None)
+
+    def message(self, text: str | None, calls: Sequence[ToolCall] = ()) -> Message:
+        return Message(role=ROLE[self.party], content=text, tool_calls=list(calls) or None)
+
+    def publish(self, *extras: ExtraTool) -> AbstractContextManager[str]:
+        """Serve this party's tools over HTTP, and give the URL. Only for a participant that `needs_url`."""
+        assert self.gateway is not None
+        return self.gateway.publish(replace(self.endpoint, extras={extra.tool.name: extra for extra in extras}))
+
+    @asynccontextmanager
+    async def connected(self) -> AsyncIterator[None]:
+        """Keep one MCP client open for `tools` and `call`, which otherwise connect each time."""
+        async with self._connection() as self._client:
+            yield
+
+    async def tools(self) -> list[mcp_types.Tool]:
+        if not self.endpoint.tools():
+            return []
+        async with self._connection() as client:
+            return (await client.list_tools()).tools
+
+    async def call(self, call: ToolCall) -> Result:
+        async with self._connection() as client:
+            result = await client.call_tool(call.name, call.arguments)
+        text = "".join(part.text for part in result.content if isinstance(part, mcp_types.TextContent))
+        return Result(text, result.is_error)
+
+    def _connection(self) -> AbstractAsyncContextManager[mcp.Client]:
+        if self._client:
+            return nullcontext(self._client)
+        return mcp.Client(endpoint_server(self.endpoint), mode=_IN_PROCESS_REVISION, validate_tool_results=False)
+
+
+class Participant(ABC):
+    """A kind of agent or user. One instance serves every episode of a run, many of them at once."""
+
+    model: Model | None = None
+    needs_url = False
+    """It reaches its tools over HTTP, with an MCP client of its own."""
+    sees_answers = False
+    most_at_once: int | None = None
+    interactive = False
+    """It uses the terminal, so no progress bar is drawn."""
+    task_ids: Collection[str] | None = None
+    """The only tasks that it can play, if it cannot play them all."""
+
+    async def check(self) -> None:
+        """Raise `InputError`, before the first episode, if it cannot work."""
+        if self.model:
+            await self.model.check()
+
+    @abstractmethod
+    def open(self, seat: Seat) -> AbstractAsyncContextManager[Speaker]:
+        """Take a seat. The context is left once the episode has ended, or when the run is cancelled."""

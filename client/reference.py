@@ -1,0 +1,56 @@
+"""Either side of a conversation that plays a task's reference actions: a self-check, not a score."""
+
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager
+from itertools import groupby
+
+from client.participant import Participant, Seat, Speaker
+from client.replay import playback
+from client.transcript import STOP
+from servers.core.message import Message, Role, ToolCall
+from servers.core.suite import Rules
+from servers.core.task import Action, Task
+
+
+class Reference(Participant):
+    sees_answers = True
+
+    @asynccontextmanager
+    async def open(self, seat: Seat) -> AsyncIterator[Speaker]:
+        rules = seat.suite.rules
+        lines = _solo_script(seat.task) if rules.solo else _script(seat.task, rules)
+        yield playback(seat, [*seat.task.history, *lines])
+
+
+def _script(task: Task, rules: Rules) -> Iterator[Message]:
+    if not task.history or (task.history[-1].role == "assistant" and task.history[-1].is_speech):
+        yield Message(role="user", content="Hello. Yes, please go ahead with everything that I came for.")
+    before_end = [action for action in task.actions if action.name not in rules.ending_tools]
+    for party, actions in groupby(before_end, key=lambda action: action.party):
+        if party == "agent":
+            yield from (_calling("assistant", action) for action in actions)
+        else:
+            yield Message(role="assistant", content="Please do your part now.")
+            yield from (_calling("user", action) for action in actions)
+            yield Message(role="user", content="Done. Yes, go on.")
+    yield Message(role="assistant", content=_closing_words(task))
+    if final := [action for action in task.actions if action.name in rules.ending_tools]:
+        yield Message(role="user", content="Yes, please.")
+        yield _calling("assistant", final[0])
+    yield Message(role="user", content=STOP)
+
+
+def _solo_script(task: Task) -> Iterator[Message]:
+    for action in task.actions:
+        yield _calling("assistant", action)
+    yield Message(role="assistant", tool_calls=[ToolCall(name="done", arguments={})])
+
+
+def _calling(role: Role, action: Action) -> Message:
+    return Message(role=role, tool_calls=[ToolCall(name=action.name, arguments=action.arguments)])
+
+
+def _closing_words(task: Task) -> str:
+    return "\n".join(
+        ["That is all taken care of.", *(f"Note: {fact}" for fact in task.criteria.communicate_info or [])]
+    )

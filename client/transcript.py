@@ -1,0 +1,114 @@
+"""The rules of a conversation, with no input or output: who speaks next, who sees what, and when it is over."""
+
+from collections.abc import Callable, Sequence
+
+from servers.core.episode import Ending
+from servers.core.message import Message, Party
+from servers.core.suite import Rules
+
+STOP = "###STOP###"
+OTHER: dict[Party, Party] = {"agent": "user", "user": "agent"}
+
+
+class Transcript:
+    def __init__(self, rules: Rules, history: Sequence[Message] = ()) -> None:
+        self.rules = rules
+        self.messages = list(history)
+        self.next: Party = "agent" if rules.solo else "user"
+        self.ending: Ending | None = None
+        self.problem: str | None = None
+        self.on_end: Callable[[], None] = lambda: None
+        self._steps = -1 if rules.solo else 0  # a solo agent's first message is free, like the greeting
+        self._errors = self._agent_turns = 0
+        self._user_has_left = False
+        if history:
+            last = history[-1]
+            self.next = OTHER[last.party] if last.is_speech else last.party
+            if last.role == "user" and last.is_speech and self._is_stop(last):
+                self.end("user_stop")
+        elif rules.record_greeting and not rules.solo:
+            self.messages.append(Message(role="assistant", content=rules.greeting))
+
+    def view(self, party: Party) -> list[Message]:
+        """A party's own messages and results, and the other's speech. Text beside a tool call is not passed on."""
+        seen = [
+            message if message.party == party or not message.thinking else message.model_copy(update={"thinking": None})
+            for message in self.messages
+            if message.party == party or message.is_speech
+        ]
+        if party == "user" and not self.rules.record_greeting:
+            return [Message(role="assistant", content=self.rules.greeting), *seen]
+        if self._user_has_left:
+            return [self._without_markers(message) if message.role == "user" else message for message in seen]
+        return seen
+
+    def admit(self, message: Message) -> Message:
+        """A message as the rules let it stand, before its calls are run."""
+        calls = message.tool_calls or []
+        if self.rules.solo and any(call.name in self.rules.ending_tools for call in calls):
+            return Message(role="assistant", content=STOP)
+        calls = [
+            call.model_copy(update={"id": call.id or f"call_{len(self.messages)}_{n}", "requestor": message.role})
+            for n, call in enumerate(calls[:1] if self.rules.first_call_only else calls)
+        ]
+        return message.model_copy(update={"tool_calls": calls or None})
+
+    def add(self, message: Message, results: Sequence[Message] = ()) -> None:
+        """Record an admitted message, with the results of its calls. Nothing is recorded after the end."""
+        if self.ending:
+            return
+        self.messages += [message, *results]
+        self._steps += 2 if results else 1
+        self._errors += sum(result.error for result in results)
+        self._agent_turns += message.party == "agent"
+        ending = self._after_calls(message) if results else self._after_speech(message)
+        if limit := self._limit_reached(ended=ending is not None):
+            self.end(*limit)  # even over a stop in the same step, as in the reference
+        elif ending:
+            self.end(ending, "in solo mode the agent may only call tools" if ending == "agent_error" else None)
+
+    def hang_up(self, last_words: str = "") -> None:
+        if last_words.strip() and not self.ending:
+            self.messages.append(Message(role="assistant", content=last_words))
+        self.end("user_stop" if self._user_has_left else "agent_stop")
+
+    def end(self, ending: Ending, problem: str | None = None) -> None:
+        """The first ending wins."""
+        if self.ending is None:
+            self.ending, self.problem = ending, problem
+            self.on_end()
+
+    def _after_calls(self, message: Message) -> Ending | None:
+        names = [call.name for call in message.tool_calls or [] if message.party == "agent" and call.malformed is None]
+        return next(filter(None, map(self.rules.ending_tools.get, names)), None)
+
+    def _after_speech(self, message: Message) -> Ending | None:
+        self.next = OTHER[message.party]
+        if self.rules.solo:
+            return "agent_stop" if STOP in (message.content or "") else "agent_error"
+        if message.party == "agent":
+            return "user_stop" if self._user_has_left else None
+        if not self._is_stop(message):
+            return None
+        self._user_has_left = self.rules.last_word and bool(self._without_markers(message).content)
+        return None if self._user_has_left else "user_stop"
+
+    def _limit_reached(self, ended: bool) -> tuple[Ending, str] | None:
+        rules = self.rules
+        if rules.max_errors is not None and self._errors >= rules.max_errors:
+            return "too_many_errors", f"{self._errors} tool calls failed; the limit is {rules.max_errors}"
+        if rules.max_steps is not None and self._steps >= rules.max_steps:
+            return "max_steps", f"the limit of {rules.max_steps} steps was reached"
+        out_of_turns = rules.max_agent_turns is not None and self._agent_turns >= rules.max_agent_turns
+        if out_of_turns and self.next == "agent" and not ended:
+            return "max_steps", f"the agent used all of its {rules.max_agent_turns} turns"
+        return None
+
+    def _is_stop(self, message: Message) -> bool:
+        return any(marker in (message.content or "") for marker in self.rules.stop_markers)
+
+    def _without_markers(self, message: Message) -> Message:
+        text = message.content or ""
+        for marker in self.rules.stop_markers:
+            text = text.replace(marker, "")
+        return message.model_copy(update={"content": text.strip()})
