@@ -1,1 +1,31 @@
-"""x"""
+"""Test any MCP agent, unchanged, on tau-bench. The names in `__all__` are the public interface."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from evaluator.shadowing import refuse_shadowed_packages
+
+if TYPE_CHECKING:
+    from client.agents.function import Conversation
+    from evaluator.api import Harness, TauBench
+    from evaluator.results import EpisodeResult, Results
+    from servers.core.errors import InputError
+
+__all__ = ["Conversation", "EpisodeResult", "Harness", "InputError", "Results", "TauBench"]
+
+_HOMES = {  # imported on first use, so that `evaluator --help` loads none of them
+    "Conversation": "client.agents.function",
+    "EpisodeResult": "evaluator.results",
+    "Harness": "evaluator.api",
+    "InputError": "servers.core.errors",
+    "Results": "evaluator.results",
+    "TauBench": "evaluator.api",
+}
+
+refuse_shadowed_packages()
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'evaluator' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

@@ -22,3 +22,9 @@ def pytest_runtest_makereport():
     if report.skipped and os.environ.get("TAU_MCP_NO_SKIPS"):
         report.outcome, report.longrepr = "failed", f"skipping is not allowed here: {report.longrepr[2]}"
     return report
+
+
+@pytest.fixture(autouse=True)
+def _in_an_empty_folder(tmp_path, monkeypatch):
+    """Run folders and `.env` files are looked for, and made, in the working directory."""
+    monkeypatch.chdir(tmp_path)

@@ -9,11 +9,21 @@ from servers.core.episode import FINISHED, Episode
 from servers.core.suite import Suite
 from servers.core.task import Task
 
+__all__ = ["Check", "Verdict", "grade"]
+
 
 def grade(suite: Suite, task: Task, episode: Episode) -> Verdict:
+    """A failure of grading itself gives a verdict with an `error`, so that it costs one episode and not the run."""
     if episode.ending == "infrastructure_error":
         return Verdict(error=episode.problem or "the episode could not be run")
-    outcome = Outcome(suite, task, episode)
+    try:
+        return _verdict(Outcome(suite, task, episode))
+    except Exception as error:
+        return Verdict(error=f"grading failed: {type(error).__name__}: {error}")
+
+
+def _verdict(outcome: Outcome) -> Verdict:
+    suite, task, episode = outcome.suite, outcome.task, outcome.episode
     differences = outcome.target.store.diff(outcome.final.store)
     credit = partial_credit(outcome.start.store, outcome.target.store, outcome.final.store)
     if episode.ending not in FINISHED:

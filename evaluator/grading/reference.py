@@ -41,12 +41,12 @@ def assertion_checks(outcome: Outcome) -> Iterator[Check]:
             found = world.invoke(assertion)
         except Refusal as refusal:
             found = str(refusal)
-        passed = found is assertion.assert_value
+        name, passed = call_text(assertion.func_name, assertion.arguments), found is assertion.assert_value
         yield Check(
             component="ENV_ASSERTION",
-            name=call_text(assertion.func_name, assertion.arguments),
+            name=name,
             passed=passed,
-            reason="" if passed else f"expected {brief(assertion.assert_value)}, found {brief(found)}",
+            reason="" if passed else f"{name}: expected {brief(assertion.assert_value)}, found {brief(found)}",
         )
 
 
@@ -57,12 +57,9 @@ def action_checks(outcome: Outcome) -> Iterator[Check]:
     for action in outcome.task.actions:
         tries = [arguments for name, arguments in made if name == action.name]
         passed = any(_matches(action, arguments) for arguments in tries)
-        yield Check(
-            component="ACTION",
-            name=call_text(action.name, action.arguments),
-            passed=passed,
-            reason="" if passed else "called only with other arguments" if tries else "never called",
-        )
+        name = call_text(action.name, action.arguments)
+        reason = "" if passed else f"{name}: {'called only with other arguments' if tries else 'never called'}"
+        yield Check(component="ACTION", name=name, passed=passed, reason=reason)
 
 
 def _matches(action: Action, arguments: Mapping[str, Any]) -> bool:

@@ -1,0 +1,90 @@
+"""Running a benchmark from Python."""
+
+import asyncio
+import logging
+from concurrent.futures import ThreadPoolExecutor
+from os import PathLike, fspath
+from typing import Any
+
+import anyio
+
+from client.agents.function import AgentFunction, FunctionAgent
+from client.keys import load_keys
+from evaluator.catalog import open_suite
+from evaluator.options import RunOptions
+from evaluator.results import Results
+from evaluator.runner import Run
+from servers.core.source import Source
+from servers.core.task import Task
+
+StrPath = str | PathLike[str]
+_FLAG_ALIASES = {"task_split_name": "split", "save_to": "out", "auto_resume": "resume"}
+_log = logging.getLogger("evaluator")
+
+
+class TauBench:
+    """One domain's suite: the built-in one or, with `dataset_path`, the official one found there."""
+
+    def __init__(
+        self,
+        domain: str,
+        dataset_path: StrPath | None = None,
+        *,
+        suite: StrPath | None = None,
+        split: str | None = None,
+        variant: str | None = None,
+        variant_args: dict[str, Any] | None = None,
+        solo: bool = False,
+    ) -> None:
+        self._source = Source(
+            server=domain,
+            suite=_text(suite),
+            data=_text(dataset_path),
+            variant=variant,
+            settings=variant_args or {},
+            solo=solo,
+        )
+        self._suite = open_suite(self._source)
+        self._split = split
+
+    def name(self) -> str:
+        return f"tau-bench:{self._suite.domain.name}"
+
+    def tasks(self) -> list[Task]:
+        return self._suite.select(self._split)
+
+
+class Harness:
+    """Runs an agent on a benchmark.
+
+    Args:
+        agent: A function, sync or async, that is called once an episode with a `Conversation`; or a SPEC.
+        benchmark: The tasks.
+        **options: Those of `evaluator run`, with underscores: `user`, `judge`, `num_trials`, `task_ids`, `out`, ...
+    """
+
+    def __init__(self, agent: AgentFunction | str, benchmark: TauBench, **options: Any) -> None:
+        self._benchmark = benchmark
+        self._agent = FunctionAgent(agent) if callable(agent) else None
+        spec = f"function:{getattr(agent, '__name__', type(agent).__name__)}" if callable(agent) else agent
+        named = {_FLAG_ALIASES.get(name, name): _text(value) for name, value in options.items()}
+        self._options = RunOptions.of(**{"agent": spec, "split": benchmark._split, **named})
+
+    async def arun(self) -> Results:
+        load_keys()
+        run = Run(self._benchmark._source, self._benchmark._suite, self._options, self._agent)
+        for advice in run.advice():
+            _log.warning(advice)
+        return await run.execute()
+
+    def run(self) -> Results:
+        try:
+            asyncio.get_running_loop()
+        except RuntimeError:
+            return anyio.run(self.arun)
+        with ThreadPoolExecutor(1) as thread:  # in a notebook, this thread's event loop is taken
+            return thread.submit(anyio.run, self.arun).result()
+
+
+def _text(value: Any) -> Any:
+    return fspath(value) if isinstance(value, PathLike) else value

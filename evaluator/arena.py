@@ -1,0 +1,55 @@
+"""A run's suite, participants and judge, ready to play and grade any of its episodes."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, nullcontext
+from dataclasses import dataclass, replace
+
+from client.conversation import Match
+from client.models import Model
+from client.participant import Participant
+from evaluator.judge import judge_and_grade
+from evaluator.options import RunOptions
+from evaluator.participants import make_agent, make_user
+from evaluator.saved import Graded
+from servers.core.gateway import open_gateway
+from servers.core.suite import Suite
+from servers.core.task import Task
+
+
+@dataclass(frozen=True)
+class Arena:
+    match: Match
+    judge: Model | None
+
+    @classmethod
+    def of(cls, suite: Suite, options: RunOptions, agent: Participant | None = None) -> "Arena":
+        """`options` must have been through `with_specs`."""
+        limits = options.model_dump(include={"max_steps", "max_errors"}, exclude_none=True)
+        suite = replace(suite, rules=replace(suite.rules, **limits)) if limits else suite
+        user = make_user(options)
+        return cls(Match(suite, agent or make_agent(options), user, options.timeout), _judge(options, user.model))
+
+    @property
+    def participants(self) -> list[Participant]:
+        return [self.match.agent] if self.match.suite.rules.solo else [self.match.agent, self.match.user]
+
+    @asynccontextmanager
+    async def open(self) -> AsyncIterator["Arena"]:
+        """This arena, with an HTTP server for the participants that need one."""
+        needed = any(participant.needs_url for participant in self.participants)
+        async with open_gateway() if needed else nullcontext() as gateway:
+            yield replace(self, match=replace(self.match, gateway=gateway))
+
+    async def play(self, task: Task, trial: int, seed: int | None) -> Graded:
+        episode = await self.match.play(task, trial, seed)
+        return Graded(task, episode, await judge_and_grade(self.judge, self.match.suite, task, episode))
+
+
+def _judge(options: RunOptions, users_model: Model | None) -> Model | None:
+    if options.judge == "none":
+        return None
+    if options.judge:
+        return Model(options.judge.removeprefix("llm:"), options.judge_llm_args)
+    if users_model and options.judge_llm_args is not None:
+        return Model(users_model.name, options.judge_llm_args)
+    return users_model

@@ -1,0 +1,46 @@
+"""Finds a domain by name: one of ours, one that a package registers, or `module:name`."""
+
+import sys
+from importlib import import_module
+from importlib.metadata import entry_points
+from pathlib import Path
+from pkgutil import resolve_name
+
+from client.tool_models import ToolModels
+from servers.core.domain import Domain
+from servers.core.errors import InputError, unknown
+from servers.core.source import Source
+from servers.core.suite import Suite
+
+OURS = ("airline", "banking", "mock", "retail", "telecom")
+ENTRY_POINT_GROUP = "tau_mcp.domains"
+_ALIASES = {"banking_knowledge": ("banking", None), "telecom-workflow": ("telecom", "workflow")}
+"""The reference's names, as our domain and variant."""
+
+
+def open_suite(source: Source, *, grading_only: bool = False) -> Suite:
+    server, variant = _ALIASES.get(source.server, (source.server, None))
+    source = source.model_copy(update={"variant": source.variant or variant})
+    return source.load(find_domain(server), ToolModels(), grading_only=grading_only)
+
+
+def find_domain(name: str) -> Domain:
+    if name in OURS:
+        domain: Domain = import_module(f"servers.{name}").DOMAIN
+        return domain
+    registered = {point.name: point.value for point in entry_points(group=ENTRY_POINT_GROUP)}
+    if name not in registered and ":" not in name:
+        raise unknown("server", name, [*OURS, *registered])
+    return _import_domain(registered.get(name, name))
+
+
+def _import_domain(target: str) -> Domain:
+    if str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))  # last, so that nothing there hides an installed package
+    try:
+        found = resolve_name(target)
+    except Exception as error:
+        raise InputError(f"server {target!r} cannot be imported: {type(error).__name__}: {error}") from error
+    if not isinstance(found, Domain):
+        raise InputError(f"server {target!r} is a {type(found).__name__}, not a servers.core.Domain")
+    return found

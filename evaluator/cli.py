@@ -1,0 +1,63 @@
+"""The `evaluator` command. Only the chosen subcommand's module is imported, so that help comes at once."""
+
+import io
+import os
+import sys
+from argparse import ArgumentParser
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+COMMANDS = {
+    "run": "run an agent on a domain's tasks, and grade it",
+    "serve": "serve one domain over MCP",
+    "grade": "grade a run folder or a results file again",
+    "tasks": "list, generate or export tasks",
+    "data": "fetch the official data, or show what is cached",
+    "export": "write a run in a format that other tools read",
+}
+"""Each is a module of `evaluator.commands` with `add_arguments(parser)` and `run(args)`, which gives the status."""
+
+DONE, GATE_MISSED, BAD_INPUT, INCOMPLETE, INTERRUPTED = 0, 1, 2, 3, 130
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        if message.startswith("unrecognized arguments"):  # their values are not echoed, since one may be a key
+            flags = [word.split("=")[0] for word in message.split() if word.startswith("--")]
+            message = f"unrecognized arguments: {' '.join(flags)}" if flags else "too many arguments"
+        self.exit(BAD_INPUT, f"error: {message} (see `{self.prog} --help`)\n")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else argv
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        return _run(argv)
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return DONE
+    except KeyboardInterrupt:
+        print("interrupted", file=sys.stderr)
+        return INTERRUPTED
+
+
+def _run(argv: Sequence[str]) -> int:
+    parser = _Parser(prog="evaluator", description="Test any MCP agent, unchanged, on tau-bench.")
+    parser.add_argument("--version", action="store_true", help="print the version")
+    commands = parser.add_subparsers(title="commands", dest="command", metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary.capitalize() + ".")
+        if argv and argv[0] == name:
+            import_module(f"evaluator.commands.{name}").add_arguments(command)
+    args = parser.parse_args(argv)
+    if args.version:
+        print("tau-mcp", import_module("importlib.metadata").version("tau-mcp"))
+        return DONE
+    if args.command is None:
+        parser.print_help(sys.stderr)
+        return BAD_INPUT
+    status: int = import_module("evaluator.commands").dispatch(args)
+    return status

@@ -1,0 +1,22 @@
+"""One module for each subcommand of `evaluator`."""
+
+from argparse import Namespace
+from importlib import import_module
+
+from client.keys import load_keys, redact
+from evaluator.cli import BAD_INPUT
+from evaluator.terminal import notice
+from servers.core.errors import InputError, first_cause
+
+
+def dispatch(args: Namespace) -> int:
+    try:
+        load_keys()
+        status: int = import_module(f"{__name__}.{args.command}").run(args)
+    except (InputError, BaseExceptionGroup) as error:
+        cause = first_cause(error)
+        if not isinstance(cause, InputError):
+            raise cause from None
+        notice("error", redact(str(cause)))
+        return BAD_INPUT
+    return status

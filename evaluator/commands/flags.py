@@ -1,0 +1,49 @@
+"""Flags that several commands share."""
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+
+from servers.core.source import Source, add_suite_arguments
+
+
+def add_server(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--server",
+        "--domain",
+        required=True,
+        metavar="NAME",
+        help="airline, retail, telecom, banking, mock, or a domain of your own as MODULE:NAME",
+    )
+
+
+def add_source(parser: ArgumentParser) -> None:
+    add_server(parser)
+    add_suite_arguments(parser)
+
+
+def source_of(args: Namespace) -> Source:
+    return Source.from_arguments(args.server, args)
+
+
+def add_selection(parser: ArgumentParser) -> None:
+    """Gives `split`, `task_ids` and `num_tasks`: the arguments of `Suite.select`."""
+    add = parser.add_argument_group("tasks").add_argument
+    add("--task-split-name", "--split", dest="split", metavar="NAME", help="base (the default), train, test, ...")
+    add("--task-ids", nargs="+", metavar="ID", help="only these tasks")
+    add("--num-tasks", type=positive, metavar="N", help="only the first N")
+
+
+def add_saved_input(parser: ArgumentParser) -> None:
+    """For commands that read a run folder or a results file."""
+    parser.add_argument("--data", metavar="DIR", help="the official data, if it is not where the run found it")
+
+
+def add_json(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--json", action="store_true", help="print one JSON object, and nothing else, on standard output"
+    )
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise ArgumentTypeError(f"expected a whole number from 1 up, not {text!r}")
+    return int(text)

@@ -1,0 +1,56 @@
+"""`evaluator run`: play an agent against a user on a suite's tasks, and grade each episode."""
+
+from argparse import ArgumentParser, Namespace
+
+import anyio
+
+from evaluator.catalog import open_suite
+from evaluator.commands.flags import add_json, add_selection, add_source, positive, source_of
+from evaluator.commands.outputs import finish
+from evaluator.options import RunOptions
+from evaluator.participants import AGENTS, USERS
+from evaluator.progress import progress_bar
+from evaluator.runner import Run
+from evaluator.terminal import notice
+from servers.core.source import json_object
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_source(parser)
+    add_selection(parser)
+
+    add = parser.add_argument_group("participants").add_argument
+    add("--agent", metavar="SPEC", help=f"{', '.join(AGENTS)} (default: reference, a self-check)")
+    add("--user", metavar="SPEC", help=f"{', '.join(USERS)} (default: the agent's model, or else scripted)")
+    add("--judge", metavar="MODEL|none", help="for natural-language assertions (default: the user's model)")
+    for role in ("agent", "user"):
+        add(f"--{role}-llm", metavar="MODEL", help=f"the {role}'s model, by its litellm name")
+    for role in ("agent", "user", "judge"):
+        add(f"--{role}-llm-args", type=json_object, metavar="JSON", help="such as api_base and temperature")
+
+    add = parser.add_argument_group("episodes").add_argument
+    add("--num-trials", type=positive, metavar="N", help="episodes for each task (default: 1)")
+    add("--seed", type=int, metavar="N", help="from which each trial's seed is drawn (default: 300)")
+    add("--max-steps", type=positive, metavar="N", help="default: the suite's, 200")
+    add("--max-errors", type=positive, metavar="N", help="failed tool calls (default: the suite's, 10)")
+    add("--timeout", type=float, metavar="SECONDS", help="for one episode")
+    add("--max-concurrency", type=positive, metavar="N", help="episodes at once (default: 8)")
+
+    add = parser.add_argument_group("results").add_argument
+    add("--out", "--save-to", metavar="DIR", help="the run folder (default: a new one in ./runs)")
+    add("--resume", "--auto-resume", action="store_true", help="run only what is missing or errored in --out")
+    add_json(parser)
+
+
+def run(args: Namespace) -> int:
+    source = source_of(args)
+    source.solo |= args.agent == "llm_agent_solo"
+    given = {name: value for name, value in vars(args).items() if name in RunOptions.model_fields and value is not None}
+    planned = Run(source, open_suite(source), RunOptions.of(**given))
+    advice = list(planned.advice())
+    for warning in advice:
+        notice("warning", warning)
+    interactive = any(participant.interactive for participant in planned.arena.participants)
+    with progress_bar(planned.header.planned, hidden=interactive) as advance:
+        results = anyio.run(planned.execute, advance)
+    return finish(results, args, already_said=advice)

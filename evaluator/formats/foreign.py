@@ -1,0 +1,101 @@
+"""What reading the results of other harnesses has in common: they hold a transcript, from which we rebuild the rest."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from evaluator.grading import Verdict
+from evaluator.options import RunOptions
+from evaluator.saved import Header, SavedRun
+from servers.core.episode import FINISHED, Call, Episode
+from servers.core.errors import explain
+from servers.core.message import PARTY, Message, ToolCall
+from servers.core.source import Source, SuiteStamp
+from servers.core.suite import Suite
+from servers.core.task import Task
+from servers.core.world import World
+
+_BROKEN = (ValueError, KeyError, TypeError, AttributeError, IndexError)
+
+
+def read_each(raws: Iterable[Any], read: Callable[[Any], Episode]) -> Iterator[Episode]:
+    """A broken conversation becomes an episode that says what is wrong with it, and the others are still read."""
+    for position, raw in enumerate(raws):
+        try:
+            yield read(raw)
+        except _BROKEN as error:
+            known = raw if isinstance(raw, dict) else {}
+            trial = known.get("trial")
+            yield Episode(
+                id=str(known.get("id", f"#{position}")),
+                task_id=str(known.get("task_id", "?")),
+                trial=trial if isinstance(trial, int) else 0,
+                ending="infrastructure_error",
+                problem=_problem(error),
+            )
+
+
+def foreign_run(
+    path: Path,
+    source: Source,
+    suite: Suite,
+    options: RunOptions,
+    tasks: Mapping[str, Task],
+    conversations: Callable[[], Iterator[Episode]],
+    count: int,
+) -> SavedRun:
+    def episodes() -> Iterator[tuple[Episode, Verdict | None]]:
+        for episode in conversations():
+            if episode.task_id in tasks and episode.ending != "infrastructure_error":
+                try:
+                    _replay(World(suite, tasks[episode.task_id]), episode)
+                except _BROKEN as error:
+                    episode.ending, episode.problem = "infrastructure_error", _problem(error)
+            yield episode, None
+
+    header = Header(source=source.resolved(suite), suite=SuiteStamp.of(suite), options=options, planned=count)
+    return SavedRun(path, header, tasks, lambda: suite, episodes)
+
+
+def _replay(world: World, episode: Episode) -> None:
+    """Fill in the call log and the changes. Only calls that can write run again; the rest keep their output."""
+    assert world.task is not None
+    for call, result in _answered_calls(episode, start=len(world.task.history)):
+        if call.malformed is not None:
+            continue
+        by = PARTY[call.requestor]
+        tool = world.tool(by, call.name)
+        result.call = len(world.calls)
+        if tool and tool.mutates:
+            world.call(by, call.name, call.arguments)
+        else:
+            output = result.content or ""
+            refused = not result.error and world.keeps("unflagged_refusals") and output.startswith(("Error", "Failed"))
+            world.calls.append(
+                Call(by=by, tool=call.name, args=call.arguments, output=output, error=result.error, refused=refused)
+            )
+    episode.calls, episode.changes = world.calls, world.changes()
+
+
+def _answered_calls(episode: Episode, start: int) -> Iterator[tuple[ToolCall, Message]]:
+    """Each call must be followed at once by its result, except at the end of a conversation that was cut short."""
+    messages = enumerate(episode.messages[start:], start)
+    for position, message in messages:
+        if message.role == "tool":
+            raise ValueError(f"message {position} is a tool result that no call asked for")
+        for call in message.tool_calls or []:
+            _, result = next(messages, (None, None))
+            if result and result.role == "tool" and result.id == call.id:
+                yield call, result
+            elif episode.ending in FINISHED:
+                raise ValueError(f"the call of {call.name} in message {position} is not followed by its result")
+            else:
+                return
+
+
+def _problem(error: Exception) -> str:
+    if isinstance(error, ValidationError):
+        return f"broken conversation: {explain(error)}"
+    return f"broken conversation: {f'it has no {error}' if isinstance(error, KeyError) else error}"

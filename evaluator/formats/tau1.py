@@ -1,0 +1,84 @@
+"""Reads the trajectory files of the original tau-bench. Their recorded rewards are never looked at."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from client.chat import from_chat
+from client.conversation import episode_id
+from evaluator.catalog import find_domain, open_suite
+from evaluator.formats.foreign import foreign_run, read_each
+from evaluator.options import RunOptions
+from evaluator.saved import SavedRun
+from servers.core.episode import Ending, Episode, Usage
+from servers.core.errors import InputError
+from servers.core.message import Message
+from servers.core.source import Source
+from servers.core.task import Task
+from servers.core.tau1 import RULES, tau1_task
+
+
+def open_file(path: Path, raw: list[Any], data: str | None) -> SavedRun:
+    embedded = _embedded_tasks(raw)
+    source = Source(server=_domain(path, embedded), suite="tau1", data=data)
+    suite = open_suite(source, grading_only=True)
+    trials = Counter(str(entry.get("task_id")) for entry in raw if isinstance(entry, dict))
+    tasks = {task.id: task for task in suite.tasks if task.id in trials} | embedded
+    options = RunOptions(agent="recorded", user="recorded", num_trials=max(trials.values()))
+    return foreign_run(path, source, suite, options, tasks, lambda: conversations(raw), len(raw))
+
+
+def conversations(raw: list[Any]) -> Iterator[Episode]:
+    return read_each(raw, _episode)
+
+
+def _embedded_tasks(raw: list[Any]) -> dict[str, Task]:
+    tasks = {}
+    for entry in raw:
+        with suppress(KeyError, TypeError, InputError):  # a conversation that crashed was saved without its task
+            tasks[str(entry["task_id"])] = tau1_task(str(entry["task_id"]), entry["info"]["task"])
+    return tasks
+
+
+def _domain(path: Path, tasks: dict[str, Task]) -> str:
+    """The files do not name their domain, so it is the one whose tools the tasks use."""
+    used = {action.name for task in tasks.values() for action in task.actions}
+    airline, retail = (len(used & find_domain(name).tools("agent").keys()) for name in ("airline", "retail"))
+    if airline == retail:
+        raise InputError(f"{path}: cannot tell whether these conversations are of airline or of retail")
+    return "airline" if airline > retail else "retail"
+
+
+def _episode(raw: dict[str, Any]) -> Episode:
+    task_id, trial = str(raw["task_id"]), raw.get("trial") or 0
+    messages = [_message(message) for message in raw["traj"] if message["role"] != "system"]
+    return Episode(
+        id=str(raw.get("id", episode_id(task_id, trial))),
+        task_id=task_id,
+        trial=trial,
+        ending=_ending(messages),
+        messages=messages,
+        agent_usage=Usage(cost=None),
+        user_usage=Usage(cost=(raw.get("info") or {}).get("user_cost")),
+    )
+
+
+def _message(raw: dict[str, Any]) -> Message:
+    if raw["role"] != "tool":
+        return from_chat(raw | {"tool_calls": (raw.get("tool_calls") or [])[:1]}, raw["role"])
+    text = raw["content"] or ""
+    return Message(
+        role="tool", id=raw["tool_call_id"], content=text, error=text.startswith(("Error: ", "Unknown action"))
+    )
+
+
+def _ending(messages: list[Message]) -> Ending:
+    if not messages:
+        return "agent_error"
+    last = messages[-1]
+    if last.role == "user" and any(marker in (last.content or "") for marker in RULES.stop_markers):
+        return "user_stop"
+    calls = messages[-2].tool_calls if last.role == "tool" else None
+    return RULES.ending_tools.get(calls[0].name, "max_steps") if calls else "max_steps"

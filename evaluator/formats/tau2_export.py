@@ -1,0 +1,108 @@
+"""Writes a run as a results file of tau2-bench, for its viewer and submission tools."""
+
+from collections.abc import Mapping
+from datetime import datetime, timedelta
+from typing import Any
+
+from evaluator.formats.tau2 import OUR_KEY
+from evaluator.grading import Check
+from evaluator.saved import Graded, SavedRun
+from servers.core.episode import FINISHED
+from servers.core.message import Message
+from servers.core.suite import Suite
+from servers.core.task import Task
+
+_NO_LIMIT = 1_000_000
+
+
+def results_file(run: SavedRun) -> dict[str, Any]:
+    suite = run.suite()
+    return {
+        "timestamp": run.header.created,
+        "info": _info(run, suite),
+        "tasks": [task.model_dump(exclude_none=True) for task in run.tasks.values()],
+        "simulations": [_simulation(graded) for graded in run.graded()],
+    }
+
+
+def _info(run: SavedRun, suite: Suite) -> dict[str, Any]:
+    options, solo = run.header.options, suite.rules.solo
+    return {
+        "git_commit": f"tau-mcp {run.header.release}",
+        "num_trials": options.num_trials,
+        "max_steps": options.max_steps or suite.rules.max_steps or _NO_LIMIT,
+        "max_errors": options.max_errors or suite.rules.max_errors or _NO_LIMIT,
+        "seed": options.seed,
+        "agent_info": _party(options.agent, "llm_agent_solo" if solo else "llm_agent", options.agent_llm_args),
+        "user_info": _party("dummy_user" if solo else options.user, "user_simulator", options.user_llm_args),
+        "environment_info": {"domain_name": suite.upstream_name or suite.domain.name, "policy": suite.policy},
+        "retrieval_config": suite.variant if suite.domain.name == "banking" else None,
+        OUR_KEY: run.header.source.model_dump(exclude={"data"}),
+    }
+
+
+def _party(spec: str | None, with_model: str, arguments: Mapping[str, Any] | None) -> dict[str, Any]:
+    if spec and spec.startswith("llm:"):
+        return {"implementation": with_model, "llm": spec.removeprefix("llm:"), "llm_args": arguments or {}}
+    return {"implementation": spec}
+
+
+def _simulation(graded: Graded) -> dict[str, Any]:
+    episode, failed = graded.episode, graded.verdict.reward is None
+    start = datetime.fromisoformat(episode.started) if episode.started else datetime.now()
+    ending = "infrastructure_error" if failed else episode.ending
+    ours = episode.model_dump(include={"agent_usage", "user_usage"})
+    return {
+        "id": episode.id,
+        "task_id": episode.task_id,
+        "trial": episode.trial,
+        "seed": episode.seed,
+        "start_time": start.isoformat(),
+        "end_time": (start + timedelta(seconds=episode.seconds)).isoformat(),
+        "duration": episode.seconds,
+        "termination_reason": "agent_stop" if ending == "transfer" else ending,
+        "agent_cost": episode.agent_usage.cost,
+        "user_cost": episode.user_usage.cost,
+        "mode": "half_duplex",
+        "messages": [_message(message) | {"turn_idx": n} for n, message in enumerate(episode.messages)],
+        "reward_info": None if failed or graded.task is None else _reward_info(graded, graded.task),
+        "info": {OUR_KEY: ours | {"ending": ending, "problem": graded.verdict.error or episode.problem}},
+    }
+
+
+def _message(message: Message) -> dict[str, Any]:
+    if message.role == "tool":
+        return message.model_dump(include={"role", "id", "content", "requestor", "error"})
+    calls = [call.model_dump(exclude_none=True) for call in message.tool_calls or []]
+    return {"role": message.role, "content": message.content, "tool_calls": calls or None}
+
+
+def _reward_info(graded: Graded, task: Task) -> dict[str, Any]:
+    verdict, criteria = graded.verdict, task.criteria
+    info = {"reward": float(verdict.reward or 0), "info": verdict.model_dump(include={"strict", "partial_credit"})}
+    if graded.episode.ending not in FINISHED:
+        return info
+
+    def checks(component: str) -> list[Check]:
+        return [check for check in verdict.checks if check.component == component]
+
+    matches = all(check.passed for check in checks("DB"))
+    return info | {
+        "db_check": {"db_match": matches, "db_reward": float(matches)},
+        "env_assertions": [
+            {"env_assertion": assertion.model_dump(), "met": check.passed, "reward": float(check.passed)}
+            for assertion, check in zip(criteria.env_assertions or [], checks("ENV_ASSERTION"), strict=False)
+        ],
+        "action_checks": [
+            {"action": action.model_dump(), "action_match": check.passed, "action_reward": float(check.passed)}
+            for action, check in zip(task.actions, checks("ACTION"), strict=False)
+        ],
+        "communicate_checks": [
+            {"info": c.name, "met": c.passed, "justification": c.reason} for c in checks("COMMUNICATE")
+        ],
+        "nl_assertions": [
+            {"nl_assertion": c.name, "met": c.passed, "justification": c.reason} for c in checks("NL_ASSERTION")
+        ],
+        "reward_basis": criteria.reward_basis,
+        "reward_breakdown": {name: float(all(c.passed for c in checks(name))) for name in criteria.reward_basis},
+    }

@@ -1,0 +1,48 @@
+"""The options of a run, whether they come from the command line or from `Harness`."""
+
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError
+
+from client.keys import without_keys
+from servers.core.errors import InputError, explain, unknown
+
+
+class RunOptions(BaseModel):
+    """Each field is the flag of `evaluator run` with the same name."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    agent: str | None = None
+    agent_llm: str | None = None
+    agent_llm_args: dict[str, Any] = Field(default_factory=dict)
+    user: str | None = None
+    user_llm: str | None = None
+    user_llm_args: dict[str, Any] | None = None
+    judge: str | None = None
+    judge_llm_args: dict[str, Any] | None = None
+
+    split: str | None = None
+    task_ids: list[str] | None = None
+    num_tasks: PositiveInt | None = None
+    num_trials: PositiveInt = Field(default=1, le=1_000_000)
+    seed: int = 300
+    max_steps: PositiveInt | None = None
+    max_errors: PositiveInt | None = None
+    timeout: PositiveFloat | None = None
+
+    max_concurrency: PositiveInt = Field(default=8, le=100_000)
+    out: str | None = None
+    resume: bool = False
+
+    @classmethod
+    def of(cls, **values: Any) -> "RunOptions":
+        for name in values.keys() - cls.model_fields.keys():
+            raise unknown("option", name, cls.model_fields)
+        try:
+            return cls(**values)
+        except ValidationError as error:
+            raise InputError(explain(error)) from None
+
+    def safe_to_save(self) -> "RunOptions":
+        return self.model_validate({name: without_keys(value) for name, value in self.model_dump().items()})

@@ -1,0 +1,60 @@
+"""What a run leaves behind, and what every results file is read into."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import BaseModel, Field
+
+from evaluator.grading import Verdict, grade
+from evaluator.options import RunOptions
+from servers.core.episode import Episode
+from servers.core.source import Source, SuiteStamp
+from servers.core.suite import Suite
+from servers.core.task import Task
+
+FORMAT = 1
+
+
+class Header(BaseModel):
+    """What was run, on what, and with which settings."""
+
+    format: int = FORMAT
+    release: str | None = None
+    created: str | None = None
+    source: Source
+    suite: SuiteStamp
+    options: RunOptions
+    planned: int
+    warnings: list[str] = Field(default_factory=list)
+
+
+@dataclass
+class Graded:
+    task: Task | None
+    """None for a conversation in a foreign file that lacks its task."""
+    episode: Episode
+    verdict: Verdict
+
+
+@dataclass
+class SavedRun:
+    """A run folder, a served World's log or a foreign results file."""
+
+    path: Path
+    header: Header
+    tasks: Mapping[str, Task]
+    suite: Callable[[], Suite]
+    """Loads it on the first call. Showing a run folder does not need it."""
+    episodes: Callable[[], Iterator[tuple[Episode, Verdict | None]]]
+    """Reads them one at a time, each with the verdict that we saved for it, if any."""
+
+    def graded(self) -> Iterator[Graded]:
+        """Each episode with its saved verdict or, where there is none, a fresh one."""
+        for episode, verdict in self.episodes():
+            yield Graded(self.tasks.get(episode.task_id), episode, verdict or self.grade(episode))
+
+    def grade(self, episode: Episode) -> Verdict:
+        if episode.task_id not in self.tasks:
+            return Verdict(error=f"task {episode.task_id!r} is not in the file")
+        return grade(self.suite(), self.tasks[episode.task_id], episode)

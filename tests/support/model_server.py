@@ -1,0 +1,108 @@
+"""An OpenAI-compatible chat server on loopback, whose replies a test scripts."""
+
+import json
+import threading
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+MODEL = "openai/gpt-4.1"
+KEY = "sk-test-0123456789abcdef"
+
+
+@dataclass
+class Failure:
+    """An HTTP error in place of a reply."""
+
+    status: int
+    message: str = "scripted failure"
+    headers: dict = field(default_factory=dict)
+    code: str | None = None
+
+
+def says(text, **fields):
+    return {"role": "assistant", "content": text, **fields}
+
+
+def calls(*pairs, text=None, **fields):
+    """A reply with a tool call for each (name, arguments). Arguments given as text are sent as they are."""
+    tool_calls = [
+        {
+            "id": f"call_{n}",
+            "type": "function",
+            "function": {"name": name, "arguments": arguments if isinstance(arguments, str) else json.dumps(arguments)},
+        }
+        for n, (name, arguments) in enumerate(pairs)
+    ]
+    return says(text, tool_calls=tool_calls, **fields)
+
+
+def in_turn(*replies):
+    """A script that gives the nth reply to a chat in which the model has spoken n times, and then repeats the last."""
+
+    def script(request):
+        spoken = sum(message["role"] == "assistant" for message in request["messages"][2:])
+        return replies[min(spoken, len(replies) - 1)]
+
+    return script
+
+
+@dataclass
+class ModelServer:
+    url: str
+    requests: list
+
+    @property
+    def arguments(self):
+        """For `--agent-llm-args` and the like."""
+        return {"api_base": self.url, "api_key": KEY}
+
+
+@contextmanager
+def model_server(script):
+    """`script` takes a request's JSON, and gives a message, a `Failure` or raw bytes."""
+    requests = []
+
+    class Handler(BaseHTTPRequestHandler):
+        protocol_version = "HTTP/1.1"
+        disable_nagle_algorithm = True
+
+        def do_POST(self):
+            request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            requests.append(request)
+            reply = script(request)
+            failed = isinstance(reply, Failure)
+            body = reply if isinstance(reply, bytes) else json.dumps(_body(request, reply)).encode()
+            self.send_response(reply.status if failed else 200)
+            headers = {"Content-Type": "application/json", "Content-Length": len(body)}
+            for name, value in (headers | (reply.headers if failed else {})).items():
+                self.send_header(name, str(value))
+            self.end_headers()
+            self.wfile.write(body)
+
+        def log_message(self, *args):
+            pass
+
+    class Server(ThreadingHTTPServer):
+        request_queue_size = 256
+
+    with Server(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        try:
+            yield ModelServer(f"http://127.0.0.1:{server.server_port}/v1", requests)
+        finally:
+            server.shutdown()
+
+
+def _body(request, reply):
+    if isinstance(reply, Failure):
+        return {"error": {"message": reply.message, "type": "scripted", "code": reply.code}}
+    choice = {"index": 0, "message": reply, "finish_reason": "tool_calls" if reply.get("tool_calls") else "stop"}
+    return {
+        "id": "chatcmpl-scripted",
+        "object": "chat.completion",
+        "created": 0,
+        "model": request["model"],
+        "choices": [choice],
+        "usage": {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110},
+    }
