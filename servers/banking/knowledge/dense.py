@@ -32,12 +32,14 @@ class Embedder:
     model: str
     api_base: str | None
 
-    def embed(self, texts: Sequence[str]) -> list[Vector]:
-        """Vectors of length 1."""
+    def embed(self, texts: Sequence[str], width: int | None = None) -> list[Vector]:
+        """Vectors of length 1, with `width` dimensions if that is given."""
         vectors = self.models.embed(self.model, texts, api_base=self.api_base)
         lengths = [hypot(*vector) for vector in vectors]
         if len(vectors) != len(texts) or not all(0 < length < inf for length in lengths):
             raise ConnectionError(f"{self.model} did not answer with one usable embedding for each text")
+        if width and any(len(vector) != width for vector in vectors):
+            raise ConnectionError(f"{self.model} no longer answers with {width} dimensions")
         return [array("f", [x / length for x in vector]) for vector, length in zip(vectors, lengths, strict=True)]
 
 
@@ -54,9 +56,7 @@ def dense_search(documents: Sequence[Document], embedder: Embedder) -> Search:
     prefix = QWEN_PREFIX if "qwen" in embedder.model.lower() else ""
 
     def search(query: str, most: int) -> list[Hit]:
-        vectors, wanted = index(), tuple(embedder.embed([prefix + query])[0])
-        if any(len(vector) != width for vector in (wanted, *vectors)):
-            raise ConnectionError(f"{embedder.model} no longer answers with {width} dimensions")
+        vectors, wanted = index(), tuple(embedder.embed([prefix + query], width)[0])
         cosines = (1 - dist(wanted, vector) ** 2 / 2 for vector in vectors)  # holds for length 1, and `dist` is in C
         return best(map(Hit, documents, cosines), most)
 
@@ -71,7 +71,7 @@ def _cached_vectors(texts: Sequence[str], embedder: Embedder, width: int) -> lis
         missing = [text for text in dict.fromkeys(texts) if _digest(text) not in saved]
         for start in range(0, len(missing), BATCH):
             batch = missing[start : start + BATCH]
-            vectors = (array("f", vector).tobytes() for vector in embedder.embed(batch))
+            vectors = (array("f", vector).tobytes() for vector in embedder.embed(batch, width))
             fresh = dict(zip(map(_digest, batch), vectors, strict=True))
             with cache:
                 cache.executemany("REPLACE INTO embeddings VALUES (?, ?, ?)", [(model, *row) for row in fresh.items()])

@@ -9,10 +9,12 @@ import regex
 from servers.banking.knowledge.documents import Document, Hit, Search, best
 from servers.core import Refusal
 
-MAX_CPU_SECONDS = 2.0
+MAX_CPU_SECONDS = 4.0
 MAX_UNROLLED = 200_000
 _BRIEF_SECONDS = 0.005
 _REPEAT = re.compile(r"([)\s]?)(?:\+|\{(\d+))")
+_EXTENSION = re.compile(r"\\N\{|\\.|\{\d*,?\d*\}|(\{|(?<=\[):)", re.DOTALL)
+"""Its group holds what is plain text to Python, but opens a fuzzy match, a spaced count or a POSIX class in `regex`."""
 
 
 def pattern_search(documents: Sequence[Document], case_sensitive: bool) -> Search:
@@ -35,7 +37,8 @@ def _compile(pattern: str, flags: int) -> regex.Pattern[str]:
         re.compile(pattern)  # Python's syntax decides what is a pattern; `regex` accepts more
         if _unrolled_size(pattern) > MAX_UNROLLED:
             raise Refusal("The pattern repeats too much. Try a simpler one.")
-        return regex.compile(pattern, flags, cache_pattern=False)
+        plain = _EXTENSION.sub(lambda found: f"\\{found[1]}" if found[1] else found[0], pattern)
+        return regex.compile(plain, flags, cache_pattern=False)
     except (re.error, regex.error, ValueError, OverflowError, RecursionError):
         return regex.compile(regex.escape(pattern), flags, cache_pattern=False)
 

@@ -66,9 +66,9 @@ def run(mount: Sequence[str], script: Sequence[str], seconds: float, stdin: IO[b
         return Outcome(code, content(output), content(errors))
 
 
-def require_sandbox() -> None:
+def require_sandbox(mount: Sequence[str]) -> None:
     try:
-        outcome = run([*SCRATCH], ["tar --version"], seconds=30)
+        outcome = run(mount, ["tar --version"], seconds=30)
         if outcome.code:
             raise OSError(outcome.errors.decode(errors="replace").strip().partition("\n")[0] or "it failed to start")
     except OSError as error:

@@ -3,11 +3,12 @@
 import io
 import os
 import re
+import shutil
 import tarfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory, TemporaryFile
-from weakref import WeakKeyDictionary
+from tempfile import TemporaryFile, mkdtemp
+from weakref import WeakKeyDictionary, finalize
 
 from servers.banking.knowledge import sandbox
 from servers.banking.knowledge.documents import Document
@@ -34,7 +35,6 @@ exit $code
 
 def shell_over(documents: Sequence[Document], writable: bool, seconds: float) -> Shell:
     """Tries the sandbox at once."""
-    sandbox.require_sandbox()
     runner = _writable(documents) if writable else _read_only(documents)
 
     def shell(world: World, command: str) -> str:
@@ -51,18 +51,20 @@ def shell_over(documents: Sequence[Document], writable: bool, seconds: float) ->
 
 
 def _read_only(documents: Sequence[Document]) -> Runner:
-    """All episodes share one temporary folder, which is removed when the process ends."""
+    """All episodes share one temporary folder, which is removed with the suite, or when the process ends."""
+    folder = Path(mkdtemp(prefix="tau-mcp-knowledge-"))
+    mount = ["--ro-bind", str(folder)]
 
-    @once
-    def folder() -> TemporaryDirectory[str]:
-        made = TemporaryDirectory(prefix="tau-mcp-knowledge-")
-        Path(made.name).chmod(0o755)
-        for name, data in _files(documents).items():
-            Path(made.name, name).write_bytes(data)
-            Path(made.name, name).chmod(0o644)
-        return made
+    def run(world: World, command: str, seconds: float) -> Outcome:
+        return sandbox.run(mount, [command], seconds)
 
-    return lambda world, command, seconds: sandbox.run(["--ro-bind", folder().name], [command], seconds)
+    finalize(run, shutil.rmtree, folder, ignore_errors=True)
+    folder.chmod(0o755)
+    for name, data in _files(documents).items():
+        (folder / name).write_bytes(data)
+        (folder / name).chmod(0o644)
+    sandbox.require_sandbox(mount)
+    return run
 
 
 def _writable(documents: Sequence[Document]) -> Runner:
@@ -70,6 +72,7 @@ def _writable(documents: Sequence[Document]) -> Runner:
 
     Only the sandbox unpacks it, into a folder of limited size, so nothing that an agent writes reaches the host.
     """
+    sandbox.require_sandbox(sandbox.SCRATCH)
     original = once(lambda: _archive(_files(documents)))
     archives: WeakKeyDictionary[World, bytes] = WeakKeyDictionary()
 

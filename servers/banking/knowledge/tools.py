@@ -10,6 +10,8 @@ from servers.core.tool import ToolText
 
 MAX_QUERY_BYTES = 8_000
 """A token is a byte at least, so any query fits the 8,192 tokens of the usual embedding models."""
+MAX_PATTERN_BYTES = 1_000
+"""`regex` takes seconds to prepare a much longer literal, and cannot be interrupted meanwhile."""
 MAX_COMMAND_BYTES = 100_000
 
 BY_WORDS = "by the words that they share with the query (BM25)"
@@ -40,6 +42,7 @@ def grep_tool(search: Search, top_k: int) -> Tool:
         Args:
             pattern: A regular expression in Python's syntax, or plain text, such as 'wire (fee|limit)'.
         """
+        pattern = _text(pattern, MAX_PATTERN_BYTES)
         return _results(search, pattern, top_k, nothing=f"No matches found for pattern: {pattern}")
 
     return grep
