@@ -6,9 +6,8 @@ from typing import Any
 
 from servers.core.errors import InputError
 from servers.core.files import read_json, read_text
-
-_DOMAINS_FOLDER = {"tau3": Path("data/tau2/domains"), "tau1": Path("tau_bench/envs")}
-_MARKERS = {"tau3": ("db.json", "db.toml"), "tau1": ("wiki.md",)}
+from servers.core.official.fetch import fetch
+from servers.core.official.releases import RELEASES
 
 
 @dataclass(frozen=True)
@@ -17,24 +16,23 @@ class Checkout:
     """The domain's own."""
     root: Path | None
     """None when the domain's folder was copied out of its checkout."""
+    domain: str = ""
+    """The name that the folder has in a checkout."""
 
     @classmethod
     def find(cls, suite: str, domain_folder: str, data: Path | None) -> "Checkout":
-        if data is None:
-            raise InputError(f"the {suite} suite needs --data DIR")
-        data = data.expanduser().resolve()
-        if not data.is_dir():
-            raise InputError(f"data folder {data} does not exist")
-        inside = _DOMAINS_FOLDER[suite] / domain_folder
+        """The copy in `data`, or else the one in the user's cache, which is fetched on first use."""
+        data = _existing(data or fetch(RELEASES[suite], domain_folder))
+        inside = Path(RELEASES[suite].domains_folder, domain_folder)
         if (data / inside).is_dir():
-            return cls(data / inside, data)
+            return cls(data / inside, data, domain_folder)
         if not _is_domain_folder(suite, data):
             raise InputError(f"{data} holds no {suite} data for {domain_folder}: expected {inside} in it")
         if data.parts[-len(inside.parts) : -1] != inside.parts[:-1]:
-            return cls(data, None)
+            return cls(data, None, domain_folder)
         if data.name != domain_folder:
             raise InputError(f"{data} is the data of {data.name}, not of {domain_folder}")
-        return cls(data, data.parents[len(inside.parts) - 1])
+        return cls(data, data.parents[len(inside.parts) - 1], domain_folder)
 
     def text(self, name: str) -> str:
         return read_text(self.folder / name)
@@ -52,14 +50,22 @@ class Checkout:
 
 def suite_in(data: Path) -> str:
     """Which official suite a folder holds."""
-    data = data.expanduser()
-    if not data.is_dir():
-        raise InputError(f"data folder {data} does not exist")
-    for suite, folder in _DOMAINS_FOLDER.items():
-        if (data / folder).is_dir() or _is_domain_folder(suite, data):
+    data = _existing(data)
+    for suite, release in RELEASES.items():
+        if (data / release.domains_folder).is_dir() or _is_domain_folder(suite, data):
             return suite
     raise InputError(f"{data} is not a checkout of tau2-bench or tau-bench, nor a domain's folder in one")
 
 
+def _existing(data: Path) -> Path:
+    try:
+        data = data.expanduser().resolve()
+        if not data.is_dir():
+            raise InputError(f"data folder {data} {'is not a folder' if data.exists() else 'does not exist'}")
+    except (OSError, RuntimeError) as error:
+        raise InputError(f"data folder {data} cannot be read: {error}") from None
+    return data
+
+
 def _is_domain_folder(suite: str, folder: Path) -> bool:
-    return any((folder / name).is_file() for name in _MARKERS[suite])
+    return any((folder / name).is_file() for name in RELEASES[suite].markers)

@@ -7,9 +7,13 @@ from typing import Any
 from servers.core.checkout import Checkout
 from servers.core.domain import Domain
 from servers.core.errors import InputError
+from servers.core.official.digests import changed_files, json_digest, known
+from servers.core.official.provenance import as_found
+from servers.core.official.syntax import NotLiteral, assignments, data_of, parse
+from servers.core.official.tau1_wording import read_wording
+from servers.core.store import Record
 from servers.core.suite import Rules, Suite
 from servers.core.task import Action, Criteria, Task, UserScenario
-from servers.core.wording import Wording
 
 QUIRKS = frozenset({"loose_arguments", "partial_write", "unknown_action", "text_beside_calls_ignored"})
 RULES = Rules(
@@ -26,19 +30,27 @@ RULES = Rules(
 
 def tau1_suite(domain: Domain, checkout: Checkout, *, quirks: Iterable[str] = (), now: datetime = Suite.now) -> Suite:
     """Records are taken as they stand in the files, with no defaults or conversions."""
-    return Suite(
+    tests = _read_tasks(checkout, "test", prefix="")
+    splits = {"base": tests, "test": tests}
+    for split in ("dev", "train"):
+        if (checkout.folder / f"tasks_{split}.py").exists():
+            splits[split] = _read_tasks(checkout, split, prefix=f"{split}-")
+    suite = Suite(
         domain,
-        {table: checkout.json(f"data/{table}.json") for table in domain.tables},
+        {table: _read_table(checkout, table) for table in domain.tables},
         checkout.text("wiki.md"),
-        [tau1_task(str(position), raw) for position, raw in enumerate(checkout.json("tasks_test.json"))],
+        [task for split, tasks in splits.items() if split != "base" for task in tasks],
         name="tau1",
-        version="59a200c",
+        splits={split: [task.id for task in tasks] for split, tasks in splits.items()},
         rules=RULES,
         quirks=QUIRKS | set(quirks),
         official=True,
         now=now,
-        wording=Wording(agent="{policy}", plain_scenario=True),
     )
+    changed = changed_files("tau1", checkout.domain, checkout.folder)
+    if _digest(tests) != known()["tau1_tasks"].get(checkout.domain):
+        changed.append("the test tasks")
+    return as_found(suite, *read_wording(checkout, domain.agent_tools), changed)
 
 
 def tau1_task(task_id: str, raw: Any) -> Task:
@@ -54,3 +66,40 @@ def tau1_task(task_id: str, raw: Any) -> Task:
         )
     except (KeyError, TypeError, ValueError):
         raise InputError(f"task {task_id}: expected `instruction`, `outputs` and `actions` with `kwargs`") from None
+
+
+def _read_tasks(checkout: Checkout, split: str, prefix: str) -> list[Task]:
+    """From the Python file that a checkout has, or else from a JSON file of the same name and content."""
+    path = checkout.folder / f"tasks_{split}.py"
+    if path.exists():
+        try:
+            raw = next((data_of(value) for name, value in assignments(parse(path)) if name.startswith("TASKS")), None)
+        except NotLiteral as error:
+            raise InputError(f"{path}: {error} is not plain data, and the file is never run") from None
+    elif (path := path.with_suffix(".json")).exists():
+        raw = checkout.json(path.name)
+    else:
+        raise InputError(f"{checkout.folder} has no tasks_{split}.py")
+    if not isinstance(raw, list):
+        raise InputError(f"{path}: expected a list of tasks")
+    try:
+        return [tau1_task(f"{prefix}{position}", task) for position, task in enumerate(raw)]
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _read_table(checkout: Checkout, table: str) -> dict[str, Record]:
+    records = checkout.json(f"data/{table}.json")
+    if not isinstance(records, dict) or not all(isinstance(record, dict) for record in records.values()):
+        raise InputError(f"{checkout.folder / 'data' / table}.json: expected an object of records by id")
+    return records
+
+
+def _digest(tasks: list[Task]) -> str:
+    """Of the content, which is the same in the Python and the JSON form."""
+    return json_digest(
+        [
+            [t.user_scenario.instructions, [[a.name, a.arguments] for a in t.actions], t.criteria.communicate_info]
+            for t in tasks
+        ]
+    )

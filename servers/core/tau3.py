@@ -9,12 +9,16 @@ from pydantic import ValidationError
 from servers.core.checkout import Checkout
 from servers.core.domain import Domain
 from servers.core.errors import InputError, explain
+from servers.core.official.digests import changed_files, data_digests
+from servers.core.official.provenance import as_found
+from servers.core.official.tau3_wording import read_wording
 from servers.core.shapes import adapter
 from servers.core.store import Database
 from servers.core.suite import Rules, Suite
 from servers.core.task import Task
 
 QUIRKS = frozenset({"loose_arguments", "partial_write", "unshown_user_tools_run", "gold_not_synced"})
+_SPLITS = "split_tasks.json"
 
 
 def tau3_suite(
@@ -28,19 +32,22 @@ def tau3_suite(
     now: datetime = Suite.now,
 ) -> Suite:
     """Tasks come from the folder's `tasks.json` unless they are given."""
-    return Suite(
+    suite = Suite(
         domain,
         data,
         policy,
         parse_tasks(checkout.json("tasks.json"), str(checkout.folder / "tasks.json")) if tasks is None else tasks,
         name="tau3",
-        version="1.0.1",
         splits=_splits(checkout),
         rules=Rules(last_word=False),
         quirks=QUIRKS | set(quirks),
         official=True,
         now=now,
     )
+    changed = changed_files("tau3", checkout.domain, checkout.folder)
+    if not suite.splits and _SPLITS in data_digests("tau3").get(checkout.domain, {}):
+        changed.append(f"{_SPLITS} (no splits)")
+    return as_found(suite, *read_wording(checkout.root, checkout.domain), changed)
 
 
 def parse_tasks(raw: Any, source: str) -> list[Task]:
@@ -52,7 +59,7 @@ def parse_tasks(raw: Any, source: str) -> list[Task]:
 
 
 def _splits(checkout: Checkout) -> dict[str, list[str]]:
-    path = checkout.folder / "split_tasks.json"
+    path = checkout.folder / _SPLITS
     try:
         return adapter(dict[str, list[str]]).validate_python(checkout.json(path.name)) if path.exists() else {}
     except ValidationError as error:
