@@ -1,7 +1,6 @@
 """Search by the cosine between embeddings. The documents' embeddings are kept on disk, so each is paid for once."""
 
 import json
-import os
 import sqlite3
 from array import array
 from collections.abc import Iterator, Sequence
@@ -9,14 +8,13 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from hashlib import sha256
 from math import dist, hypot, inf
-from pathlib import Path
 
 from filelock import FileLock
-from platformdirs import user_cache_path
 
 from servers.banking.knowledge.documents import Document, Hit, Search, best
 from servers.banking.knowledge.once import once
 from servers.core import InputError
+from servers.core.official.fetch import cache_folder
 from servers.core.suite import Models
 
 BATCH = 32
@@ -66,7 +64,7 @@ def dense_search(documents: Sequence[Document], embedder: Embedder) -> Search:
 def _cached_vectors(texts: Sequence[str], embedder: Embedder, width: int) -> list[Vector]:
     """Each batch is saved as it arrives, so an outage loses none. Processes take turns, so none repeats another's."""
     model = _digest(json.dumps([embedder.model, embedder.api_base, width]))
-    with _cache() as cache, FileLock(_folder() / f"{model[:16]}.lock"):
+    with _cache() as cache, FileLock(cache_folder() / f"{model[:16]}.lock"):
         saved = dict(cache.execute("SELECT content, vector FROM embeddings WHERE model = ?", [model]))
         missing = [text for text in dict.fromkeys(texts) if _digest(text) not in saved]
         for start in range(0, len(missing), BATCH):
@@ -81,7 +79,7 @@ def _cached_vectors(texts: Sequence[str], embedder: Embedder, width: int) -> lis
 
 @contextmanager
 def _cache() -> Iterator[sqlite3.Connection]:
-    path = _folder() / "embeddings.sqlite"
+    path = cache_folder() / "embeddings.sqlite"
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
         with closing(sqlite3.connect(path, timeout=60)) as cache:
@@ -89,10 +87,6 @@ def _cache() -> Iterator[sqlite3.Connection]:
             yield cache
     except sqlite3.Error as error:
         raise OSError(f"{path}: {error}") from None
-
-
-def _folder() -> Path:
-    return Path(os.environ.get("TAU_MCP_CACHE") or user_cache_path("tau-mcp")).expanduser()
 
 
 def _digest(text: str) -> str:
