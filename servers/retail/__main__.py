@@ -1,0 +1,5 @@
+from servers.core.standalone import main
+from servers.retail import DOMAIN
+
+if __name__ == "__main__":
+    raise SystemExit(main(DOMAIN))
