@@ -2,6 +2,7 @@
 
 from servers.core import Domain
 from servers.telecom.assertions import ASSERTIONS
+from servers.telecom.builtin import builtin
 from servers.telecom.conventions import CONVENTIONS
 from servers.telecom.official import tau3
 from servers.telecom.records import TABLES, as_tables
@@ -18,5 +19,5 @@ DOMAIN = Domain(
     sync=sync,
     as_tables=as_tables,
     conventions=CONVENTIONS,
-    suites={"tau3": tau3},
+    suites={"builtin": builtin, "tau3": tau3},
 )

@@ -21,8 +21,8 @@ def find_owned(world: World, customer_id: str, kind: str, key: str) -> Record:
 
 def bills_of(world: World, customer: Record, status: str | None = None) -> Iterator[Record]:
     """In the account's order, and not to be edited."""
-    bills = (world.store.record("bills", key) for key in customer["bill_ids"] if key in world["bills"])
-    return (bill for bill in bills if status in (None, bill["status"]))
+    bills = map(world.store.overlay("bills").peek, customer["bill_ids"])
+    return (bill for bill in bills if bill and status in (None, bill["status"]))
 
 
 def line_numbered(world: World, phone_number: str) -> Record | None:

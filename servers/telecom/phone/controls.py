@@ -5,7 +5,7 @@ from typing import Any
 from servers.core import Refusal, World, conform, tool
 from servers.telecom.phone.checks import on_off
 from servers.telecom.phone.network import TECHNOLOGY_OF_MODE, apn, handset, search, status_bar, surroundings
-from servers.telecom.phone.records import PERMISSIONS, APNSettings, NetworkModePreference, Vpn, default_apn
+from servers.telecom.phone.records import PERMISSIONS, APNSettings, NetworkModePreference, default_apn
 
 _NO_WIFI = {"wifi_connected": False, "wifi_ssid": None, "wifi_signal_strength": "none"}
 _NO_VPN = {"vpn_connected": False, "vpn_details": None}
@@ -135,7 +135,7 @@ def reboot_device(world: World) -> str:
 def join_vpn(world: World) -> None:
     """Connect with this episode's profile, which is sound unless the task has spoiled it."""
     performance = world["_vpn"]["profile"]["performance"] if "profile" in world["_vpn"] else "excellent"
-    details = Vpn(server_address="192.168.1.1", protocol="OpenVPN", server_performance=performance)
+    details = {"server_address": "192.168.1.1", "protocol": "OpenVPN", "server_performance": performance}
     handset(world).update(vpn_connected=True, vpn_details=details)
 
 
