@@ -1,5 +1,6 @@
 """An airline's reservation desk: bookings, changes, cancellations and compensation."""
 
+from servers.airline.builtin import builtin
 from servers.airline.conventions import CONVENTIONS
 from servers.airline.official import tau1, tau3
 from servers.airline.records import TABLES
@@ -11,5 +12,5 @@ DOMAIN = Domain(
     tables=TABLES,
     agent_tools=AGENT_TOOLS,
     conventions=CONVENTIONS,
-    suites={"tau3": tau3, "tau1": tau1},
+    suites={"builtin": builtin, "tau3": tau3, "tau1": tau1},
 )

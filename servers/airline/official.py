@@ -18,10 +18,11 @@ from servers.core.tau3 import tau3_suite
 NOW = datetime(2024, 5, 15, 15)
 QUIRKS = (
     "always_may",
+    "any_amount",
     "cancelled_stays_open",
     "history_counts",
+    "method_listed_twice",
     "three_ids",
-    "unchecked_payments",
     "unchecked_reservation",
 )
 TAU1_QUIRKS = (

@@ -1,6 +1,6 @@
 """Users' profiles, and the money that moves through their payment methods."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Sequence
 
 from servers.airline.records import Payment, Prepaid, shaped
 from servers.core import Refusal, World, tool
@@ -28,6 +28,7 @@ def send_certificate(world: World, user_id: str, amount: int) -> str | None:
         amount: Its value in dollars.
     """
     methods = find_user(world, user_id)["payment_methods"]
+    _check_amounts(world, [amount])
     key = free_id(world, methods, _CERTIFICATE_IDS, "certificate_{}")
     if key is None:
         if world.keeps("fourth_id_unrefused"):
@@ -49,11 +50,9 @@ def free_id(world: World, taken: Container[str], fixed: Sequence[str], pattern: 
 
 def pay(world: World, user: Record, payments: Sequence[Payment], total: float) -> None:
     """Take the price of a new booking. A certificate is used up, whatever is left on it."""
-    if not world.keeps("unchecked_payments"):
-        if len({payment["payment_id"] for payment in payments}) < len(payments):
-            raise Refusal("A payment method is listed twice")
-        if any(payment["amount"] <= 0 for payment in payments):
-            raise Refusal("Each payment must be more than zero")
+    _check_amounts(world, (payment["amount"] for payment in payments))
+    if not world.keeps("method_listed_twice") and len({payment["payment_id"] for payment in payments}) < len(payments):
+        raise Refusal("A payment method is listed twice")
     methods = user["payment_methods"]
     for payment in payments:
         key = payment["payment_id"]
@@ -86,6 +85,11 @@ def charge(world: World, reservation: Record, payment_id: str, amount: int) -> N
         reservation["payment_history"].append(shaped(world, Payment, {"payment_id": payment_id, "amount": amount}))
         if not world.keeps("history_counts"):
             reservation["payment_history"] = _netted(reservation["payment_history"])
+
+
+def _check_amounts(world: World, amounts: Iterable[int]) -> None:
+    if not world.keeps("any_amount") and any(amount <= 0 for amount in amounts):
+        raise Refusal("An amount must be more than zero")
 
 
 def _netted(history: Sequence[Payment]) -> list[Payment]:
