@@ -1,6 +1,7 @@
 """The ways things go wrong, kept apart because each is handled differently."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 from pydantic import ValidationError
@@ -29,6 +30,15 @@ def unknown(kind: str, name: object, choices: Iterable[str]) -> InputError:
         nearest = get_close_matches(str(name)[:200], names, n=3, cutoff=0.3) or names[:3]
         hint = f"nearest: {_either(nearest)}"
     return InputError(f"unknown {kind} {name!r}; {hint}")
+
+
+@contextmanager
+def located(place: str) -> Iterator[None]:
+    """Say where any bad input that is found inside was found."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
 
 
 def explain(error: ValidationError) -> str:
