@@ -1,6 +1,8 @@
 """From what a user names on the command line to a Suite."""
 
+import os
 from dataclasses import replace
+from pathlib import Path
 
 from servers.core.checkout import suite_in
 from servers.core.common_tools import done
@@ -8,31 +10,60 @@ from servers.core.domain import Domain
 from servers.core.errors import InputError, unknown
 from servers.core.files import gc_paused
 from servers.core.suite import Suite, SuiteOptions
+from servers.core.task import Task
+from servers.core.taskfile.reading import file_suite
 
 
 def load_suite(domain: Domain, name: str | None = None, options: SuiteOptions | None = None) -> Suite:
-    """The named suite. With no name, it is the official one in `options.data`, or else `builtin`."""
+    """The named suite, or that of a task file.
+
+    With no name, it is the official suite in `options.data`, or else `builtin`. A task file runs over that same suite.
+    """
     options = options or SuiteOptions()
+    path = _task_file(name, domain)
+    with gc_paused():
+        suite = _named(domain, None if path else name, options)
+        suite = file_suite(suite, path) if path else suite
+    return _solo(suite) if options.solo else suite
+
+
+def _task_file(name: str | None, domain: Domain) -> Path | None:
+    if not name or name in domain.suites:
+        return None
+    path = Path(os.path.expanduser(name))  # noqa: PTH111 (Path's raises for an unknown user)
+    if os.path.isdir(path):  # noqa: PTH112 (Path's raises for a name that is too long)
+        raise InputError(f"{path} is a folder; --suite takes a task file, and --data a checkout of the official data")
+    return path if path.suffix or path.name != name or os.path.lexists(path) else None
+
+
+def _named(domain: Domain, name: str | None, options: SuiteOptions) -> Suite:
     name = name or (suite_in(options.data) if options.data else "builtin")
     if name not in domain.suites:
         raise unknown(f"{domain.name} suite", name, domain.suites)
     if name == "builtin" and options.data:
         raise InputError("the builtin suite reads no data folder; leave out --data or --suite")
-    with gc_paused():
-        suite = domain.suites[name](domain, options)
+    suite = domain.suites[name](domain, options)
     if options.variant and suite.variant is None:
         raise InputError(f"the {name} suite of {domain.name} has no variants, so {options.variant!r} cannot be used")
-    return _solo(suite) if options.solo else suite
+    return suite
 
 
 def _solo(suite: Suite) -> Suite:
     domain = suite.domain
-    tasks = [task for task in suite.tasks if task.ticket and not any(m.is_speech for m in task.history)]
+    tasks = [_alone(task, domain) for task in suite.tasks if task.ticket and not any(m.is_speech for m in task.history)]
     if not domain.user_tools or not tasks:
         raise InputError(f"the {suite.name} suite of {domain.name} has no solo mode")
     return replace(
         suite,
-        domain=replace(domain, agent_tools=[*domain.agent_tools, *domain.user_tools, done]),
+        domain=replace(domain, agent_tools=[*domain.agent_tools, *domain.user_tools, suite.wording.reword(done)]),
         tasks=tasks,
         rules=replace(suite.rules, solo=True, ending_tools={done.name: "agent_stop"}),
     )
+
+
+def _alone(task: Task, domain: Domain) -> Task:
+    """A task that limits the agent's tools still leaves it the user's, and a way to finish."""
+    if task.allowed_tools is None:
+        return task
+    user_tools = list(domain.tools("user")) if task.user_tools is None else task.user_tools
+    return task.model_copy(update={"allowed_tools": [*task.allowed_tools, *user_tools, done.name]})

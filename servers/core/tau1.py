@@ -6,7 +6,7 @@ from typing import Any
 
 from servers.core.checkout import Checkout
 from servers.core.domain import Domain
-from servers.core.errors import InputError
+from servers.core.errors import InputError, located
 from servers.core.official.digests import changed_files, json_digest, known
 from servers.core.official.provenance import as_found
 from servers.core.official.syntax import NotLiteral, assignments, data_of, parse
@@ -82,10 +82,8 @@ def _read_tasks(checkout: Checkout, split: str, prefix: str) -> list[Task]:
         raise InputError(f"{checkout.folder} has no tasks_{split}.py")
     if not isinstance(raw, list):
         raise InputError(f"{path}: expected a list of tasks")
-    try:
+    with located(str(path)):
         return [tau1_task(f"{prefix}{position}", task) for position, task in enumerate(raw)]
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
 
 
 def _read_table(checkout: Checkout, table: str) -> dict[str, Record]:

@@ -84,7 +84,7 @@ def _download(release: Release, domain: str, root: Path) -> None:
     with TemporaryDirectory(prefix=prefix, dir=root.parent, ignore_cleanup_errors=True) as scratch:
         tree = Path(scratch, "tree")
         _check_out(release, domain, tree)
-        if missing := [pattern for pattern in release.data_files(domain) if not any(tree.glob(pattern))]:
+        if missing := release.missing_from(tree, domain):
             raise _FetchError(f"commit {release.commit[:7]} came without {missing[0]}")
         (tree / ".git").rename(Path(scratch, "git"))
         tree.rename(root)

@@ -38,6 +38,9 @@ class Release:
     def data_files(self, domain: str) -> list[str]:
         return [f"{self.domains_folder}/{domain}/{pattern}" for pattern in data_digests(self.suite)[domain]]
 
+    def missing_from(self, root: Path, domain: str) -> list[str]:
+        return [pattern for pattern in self.data_files(domain) if not any(root.glob(pattern))]
+
     def files(self, domain: str) -> list[str]:
         return ["LICENSE", *self.data_files(domain), *(name.format(domain=domain) for name in self.other_files)]
 

@@ -1,0 +1,94 @@
+"""From a task file to a Suite over another suite's data, policy and tools."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from servers.core.errors import InputError, located
+from servers.core.scenarios import splits_of
+from servers.core.suite import Suite
+from servers.core.task import Instructions, Task
+from servers.core.taskfile.documents import read_documents
+from servers.core.taskfile.names import check_domain, check_names
+from servers.core.taskfile.schemas import PlainTask, is_plain, validated
+from servers.core.taskfile.states import States
+from servers.core.world import World
+
+MAX_TASKS = 1_000_000
+
+
+def file_suite(base: Suite, path: Path) -> Suite:
+    states = States(base, path.parent)
+    tasks: dict[str, Task] = {}
+    ignored: list[str] = []
+    entries = list(_entries(read_documents(path)))
+    if not 0 < len(entries) <= MAX_TASKS:
+        raise InputError(f"{path}: holds {len(entries):,} tasks; expected from 1 to {MAX_TASKS:,}")
+    for position, raw in enumerate(entries, 1):
+        with located(f"{path}: {_label(raw, position)}"):
+            task = _task(raw, base, states, ignored)
+            if task.id in tasks:
+                raise InputError(f"duplicate id: entries {list(tasks).index(task.id) + 1} and {position} both have it")
+        tasks[task.id] = task
+    warnings = [f"{path}: the field {name!r} is not read" for name in list(dict.fromkeys(ignored))[:5]]
+    return replace(
+        base,
+        name=path.name,
+        version=f"{base.name}-{base.version}",
+        tasks=list(tasks.values()),
+        splits=splits_of(list(tasks.values())),
+        official=False,
+        warnings=(*base.warnings, *warnings),
+    )
+
+
+def _entries(documents: list[Any]) -> Iterator[Any]:
+    """A document is a task, a list of tasks, or an object with that list under `tasks`."""
+    for document in documents:
+        match document:
+            case {"tasks": list(entries)} | list(entries):
+                yield from entries
+            case _:
+                yield document
+
+
+def _label(raw: Any, position: int) -> str:
+    match raw:
+        case {"task_id": str(task_id) | int(task_id)} | {"id": str(task_id) | int(task_id)}:
+            return f"task {str(task_id)[:200]!r}"
+    return f"entry {position}"
+
+
+def _task(raw: Any, base: Suite, states: States, ignored: list[str]) -> Task:
+    if not isinstance(raw, dict):
+        raise InputError("expected an object with task_id, instruction, and target_db_state or actions")
+    task = _plain_task(raw, base, states) if is_plain(raw) else validated(Task, raw, ignored)
+    instructions = task.user_scenario.instructions
+    if isinstance(instructions, Instructions):
+        check_domain(instructions.domain, base)
+    elif not instructions.strip():
+        raise InputError("instruction: it is empty")
+    if not task.id.strip():
+        raise InputError("task_id: it is empty")
+    check_names(task, base)
+    if task.initial_state and task.initial_state.initialization_data:
+        World(base, task)  # refuses data that does not fit
+    return task
+
+
+def _plain_task(raw: dict[str, Any], base: Suite, states: States) -> Task:
+    if "id" in raw and "task_id" not in raw:
+        raw = {"task_id" if name == "id" else name: value for name, value in raw.items()}
+    plain = validated(PlainTask, raw)
+    if plain.domain is not None:
+        check_domain(plain.domain, base)
+    task = plain.task()
+    if plain.initial_db_state is not None:
+        with located("initial_db_state"):
+            task.start_state = states.start(plain.initial_db_state) or None
+    if plain.target_db_state is not None:
+        start = World(base, task).start
+        with located("target_db_state"):
+            task.target_state = states.target(plain.target_db_state, start)
+    return task
