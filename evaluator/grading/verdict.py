@@ -1,8 +1,25 @@
 """What grading gives back: scores, and the checks behind them, each with a reason that a person can act on."""
 
+from typing import Literal
+
 from pydantic import BaseModel, Field
 
 from servers.core.diff import Change
+
+Cause = Literal[
+    "missing_write",
+    "wrong_argument",
+    "extra_write",
+    "missing_hand_over",
+    "extra_hand_over",
+    "missing_look_up",
+    "fact_not_given",
+    "assertion_not_met",
+    "other_form",
+    "limit",
+    "crash",
+]
+"""`other_form` is a failure of `reward` alone: the outcome is right, but not written as the reference writes it."""
 
 
 class Check(BaseModel):
@@ -31,6 +48,18 @@ class Verdict(BaseModel):
     """Why there are no scores."""
     unjudged: int = 0
     """How many natural-language assertions were left out for want of a judge."""
+    cause: Cause | None = None
+    """Set whenever `reward` or `strict` is 0."""
+    first_wrong_call: int | None = None
+    """A position in the episode's `calls`. None where the fault is something left undone."""
+    explanation: str | None = None
+    """One line on the cause."""
+    disagreement: list[str] = Field(default_factory=list)
+    """Why `strict` and `reward` differ. Like the next two lists, it holds lines of the form `kind: detail`."""
+    conduct: list[str] = Field(default_factory=list)
+    """Warnings about how the agent went about its work. They change no score."""
+    simulator_faults: list[str] = Field(default_factory=list)
+    """What the simulated user did wrong. They change no score."""
 
     @property
     def failures(self) -> list[Check]:
