@@ -16,12 +16,13 @@ _NO_LIMIT = 1_000_000
 
 
 def results_file(run: SavedRun) -> dict[str, Any]:
-    suite = run.suite()
+    suite, place = run.suite(), {task_id: n for n, task_id in enumerate(run.tasks)}
+    in_order = sorted(run.graded(), key=lambda graded: (graded.episode.trial, place.get(graded.episode.task_id, 0)))
     return {
         "timestamp": run.header.created,
         "info": _info(run, suite),
         "tasks": [task.model_dump(exclude_none=True) for task in run.tasks.values()],
-        "simulations": [_simulation(graded) for graded in run.graded()],
+        "simulations": [_simulation(graded) for graded in in_order],
     }
 
 
