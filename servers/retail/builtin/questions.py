@@ -34,7 +34,7 @@ def ask_price_in_stock(draft: Draft) -> Request:
 
 
 def missing_parcel(draft: Draft) -> Request:
-    order = new_order(draft, draft.rng.choice(("processed", "delivered")))
+    order = new_order(draft, draft.rng.choice(("processed", "processed", "delivered")))
     wish = "It has not come, and I have looked everywhere. I want to know where it is, and to get it."
     if order["status"] == "delivered":
         steps = hand_over(f"Order {order['order_id']} is marked as delivered, but never came.")
