@@ -8,10 +8,11 @@ from evaluator.shadowing import refuse_shadowed_packages
 if TYPE_CHECKING:
     from client.agents.function import Conversation
     from evaluator.api import Harness, TauBench
+    from evaluator.contract import check_contract
     from evaluator.results import EpisodeResult, Results
     from servers.core.errors import InputError
 
-__all__ = ["Conversation", "EpisodeResult", "Harness", "InputError", "Results", "TauBench"]
+__all__ = ["Conversation", "EpisodeResult", "Harness", "InputError", "Results", "TauBench", "check_contract"]
 
 _HOMES = {  # imported on first use, so that `evaluator --help` loads none of them
     "Conversation": "client.agents.function",
@@ -20,6 +21,7 @@ _HOMES = {  # imported on first use, so that `evaluator --help` loads none of th
     "InputError": "servers.core.errors",
     "Results": "evaluator.results",
     "TauBench": "evaluator.api",
+    "check_contract": "evaluator.contract",
 }
 
 refuse_shadowed_packages()
