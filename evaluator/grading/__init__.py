@@ -1,6 +1,5 @@
 """Grading: a pure function of a task and a saved episode."""
 
-from evaluator.grading.credit import partial_credit
 from evaluator.grading.outcome import Outcome
 from evaluator.grading.reference import reference_checks
 from evaluator.grading.strict import strict_checks
@@ -24,8 +23,8 @@ def grade(suite: Suite, task: Task, episode: Episode) -> Verdict:
 
 def _verdict(outcome: Outcome) -> Verdict:
     suite, task, episode = outcome.suite, outcome.task, outcome.episode
-    differences = outcome.target.store.diff(outcome.final.store)
-    credit = partial_credit(outcome.start.store, outcome.target.store, outcome.final.store)
+    comparison = outcome.exact if suite.official else outcome.by_meaning
+    differences, credit = comparison.differences, comparison.credit
     if episode.ending not in FINISHED:
         reason = episode.problem or "the conversation was cut short"
         cut_short = Check(component="ENDING", name=episode.ending, passed=False, reason=reason)

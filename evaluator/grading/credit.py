@@ -1,19 +1,17 @@
 """Partial credit: how much of what had to change, or did change, ended up right."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from servers.core.diff import ABSENT, leaves, same
-from servers.core.store import Store
 
 
-def partial_credit(start: Store, target: Store, final: Store) -> float:
-    """Among the leaves where the target or the final state differs from the start, the share on which the two agree."""
-    agreements = [
-        agreed
-        for table, key in target.touched(final)
-        for agreed in _agreements(*(store.record(table, key) for store in (start, target, final)))
-    ]
+def partial_credit(records: Iterable[tuple[Any, Any, Any]]) -> float:
+    """Among the leaves where the target or the final state differs from the start, the share on which the two agree.
+
+    Each record is given as it starts, as the target has it, and as it ended.
+    """
+    agreements = [agreed for versions in records for agreed in _agreements(*versions)]
     return sum(agreements) / len(agreements) if agreements else 1.0
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from evaluator.grading.comparison import Comparison
 from servers.core.episode import Call, Episode
 from servers.core.suite import Suite
 from servers.core.task import Task
@@ -43,6 +44,14 @@ class Outcome:
             if (tool := world.tool(action.party, action.name)) and tool.mutates:
                 world.call(action.party, action.name, action.arguments, sync=not world.keeps("gold_not_synced"))
         return world
+
+    @cached_property
+    def exact(self) -> Comparison:
+        return Comparison(self.start.store, self.target.store, self.final.store)
+
+    @cached_property
+    def by_meaning(self) -> Comparison:
+        return Comparison(self.start.store, self.target.store, self.final.store, self.suite.domain.conventions)
 
     def mutates(self, call: Call) -> bool:
         tool = self.suite.domain.tools(call.by).get(call.tool)

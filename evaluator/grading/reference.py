@@ -15,7 +15,7 @@ def reference_checks(outcome: Outcome, differences: Sequence[Change]) -> list[Ch
     if outcome.task.evaluation_criteria is None and outcome.task.target_state is None:
         return []
     checks = [
-        _database_check(outcome, differences),
+        database_check(outcome, differences),
         *assertion_checks(outcome),
         *action_checks(outcome),
         *_communicate_checks(outcome),
@@ -26,7 +26,7 @@ def reference_checks(outcome: Outcome, differences: Sequence[Change]) -> list[Ch
     return checks
 
 
-def _database_check(outcome: Outcome, differences: Sequence[Change]) -> Check:
+def database_check(outcome: Outcome, differences: Sequence[Change]) -> Check:
     task = outcome.task
     if task.criteria.actions is None and task.criteria.env_assertions is None and task.target_state is None:
         return Check(component="DB", name="database", passed=True, reason="the task sets no target")

@@ -11,4 +11,5 @@ CONVENTIONS = Conventions(
     ),
     new_ids=("reservations",),
     identifying_tools=("get_user_details", "get_reservation_details"),
+    needless_hand_over_fails=True,
 )

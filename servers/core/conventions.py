@@ -19,3 +19,5 @@ class Conventions:
     identifying_tools: tuple[str, ...] = ()
     """One successful call of any of these identifies the user."""
     hand_over: str = "transfer_to_human_agents"
+    needless_hand_over_fails: bool = False
+    """Whether the domain's own policy lists every case for a hand-over. The official policies leave it open."""

@@ -8,4 +8,5 @@ CONVENTIONS = Conventions(
     bookkeeping=("/phone",),  # many routes mend a phone, so assertions grade it and its settings do not
     new_ids=("bills",),
     identifying_tools=("get_customer_by_phone", "get_customer_by_id", "get_customer_by_name"),
+    needless_hand_over_fails=True,
 )
