@@ -3,16 +3,13 @@
 import re
 from dataclasses import replace
 from datetime import datetime
-from functools import wraps
-from typing import Any
 
 from servers.airline.flights import get_flight_status
 from servers.airline.reservations import get_reservation_details
-from servers.core import Domain, Refusal, Suite, SuiteOptions, Tool, World
+from servers.core import Domain, Suite, SuiteOptions, Tool
 from servers.core.checkout import Checkout
-from servers.core.common_tools import think
 from servers.core.shapes import conform_tables
-from servers.core.tau1 import tau1_suite
+from servers.core.tau1 import tau1_suite, tau1_tools
 from servers.core.tau3 import tau3_suite
 
 NOW = datetime(2024, 5, 15, 15)
@@ -44,21 +41,12 @@ def tau3(domain: Domain, options: SuiteOptions) -> Suite:
 
 def tau1(domain: Domain, options: SuiteOptions) -> Suite:
     checkout = Checkout.find("tau1", "airline", options.data)
-    tools = [_with_tau1_errors(tool) for tool in (*domain.agent_tools, think) if tool is not get_flight_status]
-    domain = replace(domain, agent_tools=sorted(tools, key=lambda tool: tool.name))
-    return tau1_suite(domain, checkout, quirks=TAU1_QUIRKS, now=NOW)
+    tools = tau1_tools((tool for tool in domain.agent_tools if tool is not get_flight_status), _tau1_refusal)
+    return tau1_suite(replace(domain, agent_tools=tools), checkout, quirks=TAU1_QUIRKS, now=NOW)
 
 
-def _with_tau1_errors(tool: Tool) -> Tool:
-    """There, errors start in lower case and do not name the user or reservation that is missing."""
-
-    @wraps(tool.function)
-    def function(world: World, **arguments: Any) -> Any:
-        try:
-            return tool.function(world, **arguments)
-        except Refusal as refusal:
-            text = re.sub(r"(?s)^(User|Reservation) .* not found$", r"\1 not found", str(refusal))
-            text = "User not found" if tool is get_reservation_details else text
-            raise Refusal(text[0].lower() + text[1:]) from None
-
-    return replace(tool, function=function)
+def _tau1_refusal(tool: Tool, message: str) -> str:
+    """There, errors do not name the user or reservation that is missing."""
+    if tool is get_reservation_details:
+        return "User not found"
+    return re.sub(r"(?s)^(User|Reservation) .* not found$", r"\1 not found", message)

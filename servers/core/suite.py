@@ -91,6 +91,8 @@ class Suite:
     """The domain's name in tau2-bench's results files, where it differs from ours."""
     task_policy: Callable[[Task], str] | None = None
     """For a policy that depends on the task."""
+    documents: Mapping[str, str] = field(default_factory=dict)
+    """The text of each document that the agent's tools can search, by id. The audit reads them."""
     templates: Templates | None = None
     """What generates more tasks for this suite."""
     warnings: tuple[str, ...] = ()

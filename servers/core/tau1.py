@@ -1,12 +1,15 @@
 """What the suites of the original tau-bench have in common. A domain adds its tools and its own quirks."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from datetime import datetime
+from functools import wraps
 from typing import Any
 
 from servers.core.checkout import Checkout
+from servers.core.common_tools import think
 from servers.core.domain import Domain
-from servers.core.errors import InputError, located
+from servers.core.errors import InputError, Refusal, located
 from servers.core.official.digests import changed_files, json_digest, known
 from servers.core.official.provenance import as_found
 from servers.core.official.syntax import NotLiteral, assignments, data_of, parse
@@ -14,6 +17,8 @@ from servers.core.official.tau1_wording import read_wording
 from servers.core.store import Record
 from servers.core.suite import Rules, Suite
 from servers.core.task import Action, Criteria, Task, UserScenario
+from servers.core.tool import Tool
+from servers.core.world import World
 
 QUIRKS = frozenset({"loose_arguments", "partial_write", "unknown_action", "text_beside_calls_ignored"})
 RULES = Rules(
@@ -51,6 +56,23 @@ def tau1_suite(domain: Domain, checkout: Checkout, *, quirks: Iterable[str] = ()
     if _digest(tests) != known()["tau1_tasks"].get(checkout.domain):
         changed.append("the test tasks")
     return as_found(suite, *read_wording(checkout, domain.agent_tools), changed)
+
+
+def tau1_tools(tools: Iterable[Tool], reword: Callable[[Tool, str], str]) -> list[Tool]:
+    """The tools and `think`, in order of name. Refusals are reworded, and start in lower case."""
+
+    def with_tau1_refusals(tool: Tool) -> Tool:
+        @wraps(tool.function)
+        def function(world: World, **arguments: Any) -> Any:
+            try:
+                return tool.function(world, **arguments)
+            except Refusal as refusal:
+                text = reword(tool, str(refusal))
+                raise Refusal(text[:1].lower() + text[1:]) from None
+
+        return replace(tool, function=function)
+
+    return sorted(map(with_tau1_refusals, (*tools, think)), key=lambda tool: tool.name)
 
 
 def tau1_task(task_id: str, raw: Any) -> Task:

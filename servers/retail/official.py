@@ -1,14 +1,11 @@
 """The retail suites of tau2-bench v1.0.1 and of the original tau-bench."""
 
 from dataclasses import replace
-from functools import wraps
-from typing import Any
 
-from servers.core import Domain, Refusal, Suite, SuiteOptions, Tool, World
+from servers.core import Domain, Suite, SuiteOptions, Tool
 from servers.core.checkout import Checkout
-from servers.core.common_tools import think
 from servers.core.shapes import conform_tables
-from servers.core.tau1 import tau1_suite
+from servers.core.tau1 import tau1_suite, tau1_tools
 from servers.core.tau3 import tau3_suite
 from servers.retail.lookups import get_item_details
 
@@ -25,24 +22,11 @@ def tau3(domain: Domain, options: SuiteOptions) -> Suite:
 
 def tau1(domain: Domain, options: SuiteOptions) -> Suite:
     checkout = Checkout.find("tau1", "retail", options.data)
-    tools = [_with_tau1_refusals(tool) for tool in (*domain.agent_tools, think) if tool is not get_item_details]
-    domain = replace(domain, agent_tools=sorted(tools, key=lambda tool: tool.name))
-    return tau1_suite(domain, checkout, quirks=_TAU1_QUIRKS)
+    tools = tau1_tools((tool for tool in domain.agent_tools if tool is not get_item_details), _tau1_refusal)
+    return tau1_suite(replace(domain, agent_tools=tools), checkout, quirks=_TAU1_QUIRKS)
 
 
-def _with_tau1_refusals(tool: Tool) -> Tool:
-    @wraps(tool.function)
-    def function(world: World, **arguments: Any) -> Any:
-        try:
-            return tool.function(world, **arguments)
-        except Refusal as refusal:
-            raise Refusal(_tau1_refusal(str(refusal))) from None
-
-    return replace(tool, function=function)
-
-
-def _tau1_refusal(message: str) -> str:
+def _tau1_refusal(tool: Tool, message: str) -> str:
     if message == "Payment method should be the original payment method":
-        return "payment method should be either the original payment method or a gift card"
-    message = message.removeprefix("Number of ").removesuffix(".")
-    return message[:1].lower() + message[1:]
+        return "Payment method should be either the original payment method or a gift card"
+    return message.removeprefix("Number of ").removesuffix(".")
