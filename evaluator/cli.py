@@ -13,6 +13,7 @@ COMMANDS = {
     "serve": "serve one domain over MCP",
     "grade": "grade a run folder or a results file again",
     "tasks": "list, generate or export tasks",
+    "audit": "check that tasks are solvable, and pass only when solved",
     "data": "fetch the official data, or show what is cached",
     "export": "write a run in a format that other tools read",
 }
