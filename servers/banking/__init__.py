@@ -1,5 +1,6 @@
 """A bank whose rules, and the names of most of its tools, have to be found in a knowledge base."""
 
+from servers.banking.builtin import builtin
 from servers.banking.conventions import CONVENTIONS
 from servers.banking.official import tau3
 from servers.banking.records import TABLES, as_tables
@@ -13,5 +14,5 @@ DOMAIN = Domain(
     user_tools=USER_TOOLS,
     as_tables=as_tables,
     conventions=CONVENTIONS,
-    suites={"tau3": tau3},
+    suites={"builtin": builtin, "tau3": tau3},
 )

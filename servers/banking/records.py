@@ -13,7 +13,6 @@ TABLES = dict.fromkeys(
         "referrals",
         "accounts",
         "bank_account_transaction_history",
-        "account_statements",
         "statement_copy_orders",
         "interest_discrepancy_reports",
         "debit_cards",

@@ -1,37 +1,45 @@
-"""Monthly statements. The official suite has no such tools."""
+"""Monthly statements, worked out from an account's history. The official suite has no such tools."""
 
+from datetime import datetime
 from typing import Literal
 
 from servers.banking.accounts import TRANSACTIONS, check_active, find_account, post, transactions_of
-from servers.banking.checks import check, one_of
+from servers.banking.checks import check
 from servers.banking.dates import parsed, today
 from servers.banking.discovery import discoverable
 from servers.banking.ids import digest
 from servers.banking.listings import as_text
-from servers.banking.money import add_to_balance, balance, dollars
-from servers.banking.records import as_passed, insert_or_refuse, where
+from servers.banking.money import add_to_balance, amount_of, balance, dollars
+from servers.banking.records import as_passed, insert_or_refuse
 from servers.core import World
 from servers.core.store import Record
-
-Delivery = Literal["email", "mail"]
 
 
 @discoverable("read")
 def get_account_statement_5102(world: World, account_id: str, month: str) -> str:
-    """Get a bank account's statement for a month that has ended: its balances, totals and transactions.
+    """Get a bank account's statement for a month that has ended: its balances and transactions.
 
     Args:
         account_id: The account.
         month: As MM/YYYY.
     """
-    statement = _statement(world, account_id, month)
-    transactions = transactions_of(world, account_id)
-    of_month = {key: entry for key, entry in transactions.items() if f"{parsed(entry['date']):%m/%Y}" == month}
-    return f"{as_text('account_statements', statement)}\n\n{as_text(TRANSACTIONS, of_month)}"
+    account = find_account(world, account_id)
+    start = _start_of_statement(world, account, month)
+    history = transactions_of(world, account_id)
+    earlier = sum(entry["amount"] for entry in history.values() if parsed(entry["date"]) < start)
+    entries = {key: entry for key, entry in history.items() if parsed(entry["date"]).replace(day=1) == start}
+    opening = amount_of(account["balance_brought_forward"]) + earlier
+    closing = opening + sum(entry["amount"] for entry in entries.values())
+    return (
+        f"Statement of {account_id} for {month}\n"
+        f"Opening balance: {dollars(opening)}\nClosing balance: {dollars(closing)}\n\n{as_text(TRANSACTIONS, entries)}"
+    )
 
 
 @discoverable("write")
-def order_statement_copy_5117(world: World, account_id: str, month: str, delivery: Delivery, fee: float) -> str:
+def order_statement_copy_5117(
+    world: World, account_id: str, month: str, delivery: Literal["email", "mail"], fee: float
+) -> str:
     """Send the customer a copy of one statement, at the email or postal address on record.
 
     Args:
@@ -41,9 +49,8 @@ def order_statement_copy_5117(world: World, account_id: str, month: str, deliver
         fee: In dollars, taken from the account. 0 if the copy is free.
     """
     order = as_passed(locals())
-    one_of(delivery, Delivery)
-    _statement(world, account_id, month)
     account = find_account(world, account_id)
+    _start_of_statement(world, account, month)
     check_active(account)
     check(0 <= fee <= max(balance(account), 0), f"The fee must be between $0.00 and {dollars(balance(account))}")
     key = "copy_" + digest("statement_copy", account_id, month, delivery)
@@ -54,10 +61,10 @@ def order_statement_copy_5117(world: World, account_id: str, month: str, deliver
     return f"Order {key}: the statement for {month} goes out by {delivery}, for a fee of {dollars(fee)}."
 
 
-def _statement(world: World, account_id: str, month: str) -> dict[str, Record]:
-    find_account(world, account_id)
-    statements = where(world, "account_statements", "account_id", account_id)
-    months = ", ".join(statement["month"] for statement in statements.values()) or "none"
-    found = {key: statement for key, statement in statements.items() if statement["month"] == month}
-    check(found, f"Account {account_id} has no statement for {month}; months on file: {months}")
-    return found
+def _start_of_statement(world: World, account: Record, month: str) -> datetime:
+    start = parsed(month.replace("/", "/01/"))
+    check(month == f"{start:%m/%Y}", "Write the month as MM/YYYY")
+    first = parsed(account.get("history_starts", today(world)))
+    check(start >= first.replace(day=1), f"The account's history starts in {first:%m/%Y}")
+    check((start.year, start.month) < (world.now.year, world.now.month), f"The month {month} has not ended")
+    return start

@@ -1,0 +1,21 @@
+"""The built-in knowledge base: a document for each heading in `documents/`, and one for each product."""
+
+from importlib.resources import files
+
+from servers.banking.builtin import rules
+from servers.banking.builtin.products import PRODUCTS
+from servers.banking.knowledge import Document
+
+
+def document_id(title: str) -> str:
+    return title.lower().replace(" ", "-")
+
+
+def documents() -> list[Document]:
+    """Their figures are filled in from `rules`, so that the text and the tasks cannot disagree."""
+    texts = {name: product.description for name, product in PRODUCTS.items()}
+    for file in sorted(files("servers.banking.builtin").joinpath("documents").iterdir(), key=lambda file: file.name):
+        for section in ("\n" + file.read_text("utf-8").format_map(vars(rules))).split("\n# ")[1:]:
+            title, _, content = section.partition("\n")
+            texts[title] = content.strip()
+    return [Document(document_id(title), title, content) for title, content in texts.items()]
