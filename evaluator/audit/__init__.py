@@ -1,0 +1,119 @@
+"""Is a task sound? Its solution must work, be the only one that passes, and be within an agent's reach."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from client.agents.noop import APOLOGY
+from evaluator.audit.alterations import Alteration, alterations
+from evaluator.audit.knowledge import Knowledge
+from evaluator.grading import grade
+from evaluator.grading.reasons import brief
+from servers.core.episode import Call, Episode
+from servers.core.message import Message
+from servers.core.suite import Suite
+from servers.core.task import Action, Task
+from servers.core.world import World
+
+Kind = Literal["failing_write", "reference_fails", "vacuous", "needless_write", "unchecked_argument", "out_of_reach"]
+
+
+@dataclass(frozen=True)
+class Finding:
+    task_id: str
+    kind: Kind
+    detail: str
+
+
+def audit(suite: Suite, task: Task) -> list[Finding]:
+    return [Finding(task.id, kind, detail) for kind, detail in _Audit(suite, task).findings()]
+
+
+class _Audit:
+    def __init__(self, suite: Suite, task: Task) -> None:
+        self.suite, self.task = suite, task
+        self.start = World(suite, task)
+        self.solved = self.start.fork()
+        self.before: list[World] = []
+        for action in task.actions:
+            self.before.append(self.solved.fork())
+            self.solved.call(action.party, action.name, action.arguments)
+        self.free_text: set[tuple[int, str]] = set()
+
+    def findings(self) -> Iterator[tuple[Kind, str]]:
+        writes = [(n, call) for n, call in enumerate(self.solved.calls) if self._writes(call)]
+        yield from (("failing_write", f"{call.tool}: {call.output}") for _, call in writes if not call.ok)
+        if self._passes(self.start, [APOLOGY]):
+            yield "vacuous", "an agent that only apologises passes"
+        if self.task.target_state is not None and not self.task.actions:
+            return
+        verdict = grade(self.suite, self.task, self._episode(self.solved))
+        if verdict.reward != 1:
+            yield "reference_fails", verdict.error or verdict.failures[0].reason
+            return
+        for position, call in writes:
+            if call.ok and call.changes:
+                yield from self._near_misses(position)
+        yield from self._out_of_reach()
+
+    def _near_misses(self, position: int) -> Iterator[tuple[Kind, str]]:
+        action = self.task.actions[position]
+        if self._passes(self._finish(self.before[position].fork(), position)):
+            yield "needless_write", f"the task still passes without {action.name}"
+            return
+        for alteration in alterations(action.arguments):
+            world = self.before[position].fork()
+            call = world.call(action.party, action.name, alteration.altered)
+            if not (call.ok or call.changes) or not self._passes(self._finish(world, position)):
+                continue  # a call that was refused outright is as good as dropped, which fails
+            if _is_prose(alteration):
+                self.free_text.add((position, alteration.place))
+            else:
+                yield "unchecked_argument", f"the task still passes with another {alteration.place} in {action.name}"
+
+    def _out_of_reach(self) -> Iterator[tuple[Kind, str]]:
+        """Numbers are left out, since they are worked out and not learnt. So are an agent's own words."""
+        knowledge = Knowledge(self.start, self.task)
+        for position, (action, call) in enumerate(zip(self.task.actions, self.solved.calls, strict=True)):
+            tool = self.solved.tool(action.party, action.name)
+            if tool and call.ok and (tool.mutates or tool.kind == "read") and not tool.slow:
+                for place, value, _ in alterations(action.arguments):
+                    needed = isinstance(value, str) and not self._own_words(position, action, place)
+                    if needed and not knowledge.reaches(place.rpartition(".")[2], value, tool):
+                        yield "out_of_reach", f"nothing tells the agent {place}={brief(value)} for {action.name}"
+            knowledge.learn(call)
+
+    def _own_words(self, position: int, action: Action, place: str) -> bool:
+        return (position, place) in self.free_text or action.name == self.suite.domain.conventions.hand_over
+
+    def _finish(self, world: World, position: int) -> World:
+        """Play the actions after a position. What the solution's look-ups showed is taken as seen."""
+        for call in self.solved.calls[position + 1 :]:
+            if self._writes(call):
+                world.call(call.by, call.tool, call.args)
+            else:
+                world.calls.append(call)
+        return world
+
+    def _writes(self, call: Call) -> bool:
+        tool = self.start.tool(call.by, call.tool)
+        return tool is None or tool.mutates
+
+    def _passes(self, world: World, said: Sequence[str] | None = None) -> bool:
+        return grade(self.suite, self.task, self._episode(world, said)).reward == 1
+
+    def _episode(self, world: World, said: Sequence[str] | None = None) -> Episode:
+        said = said or self.task.criteria.communicate_info or []
+        messages = [*self.task.history, *(Message(role="assistant", content=text) for text in said)]
+        return Episode(
+            id="audit",
+            task_id=self.task.id,
+            ending="user_stop",
+            messages=messages,
+            calls=world.calls,
+            changes=world.changes(),
+        )
+
+
+def _is_prose(alteration: Alteration) -> bool:
+    return isinstance(alteration.value, str) and " " in alteration.value

@@ -1,0 +1,33 @@
+"""`evaluator audit`: find tasks that cannot be solved, or that pass without being solved."""
+
+from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
+
+from evaluator.audit import audit
+from evaluator.catalog import open_suite
+from evaluator.cli import DONE, GATE_MISSED
+from evaluator.commands.flags import add_json, add_selection, add_source, source_of
+from evaluator.terminal import plain, print_json
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_source(parser)
+    add_selection(parser)
+    parser.add_argument("--fail-on-findings", action="store_true", help="exit with status 1 unless every task is clean")
+    add_json(parser)
+
+
+def run(args: Namespace) -> int:
+    suite = open_suite(source_of(args), grading_only=True)
+    tasks = suite.select(args.split, args.task_ids, args.num_tasks)
+    findings = [finding for task in tasks for finding in audit(suite, task)]
+    clean = len(tasks) - len({finding.task_id for finding in findings})
+    if args.json:
+        print_json({"audited": len(tasks), "clean": clean, "findings": [asdict(finding) for finding in findings]})
+    else:
+        for finding in findings:
+            print(plain(f"task {finding.task_id}: {finding.kind}: {finding.detail}"))
+        for kind in sorted({finding.kind for finding in findings}):
+            print(f"{kind}: {len({finding.task_id for finding in findings if finding.kind == kind})} tasks")
+        print(f"{clean} of {len(tasks)} tasks are clean")
+    return GATE_MISSED if findings and args.fail_on_findings else DONE
