@@ -36,7 +36,7 @@ def tau3_suite(
         domain,
         data,
         policy,
-        parse_tasks(checkout.json("tasks.json"), str(checkout.folder / "tasks.json")) if tasks is None else tasks,
+        _tasks(checkout) if tasks is None else tasks,
         name="tau3",
         splits=_splits(checkout),
         rules=Rules(last_word=False),
@@ -55,6 +55,15 @@ def parse_tasks(raw: Any, source: str) -> list[Task]:
         tasks: list[Task] = adapter(list[Task]).validate_python(raw)
     except ValidationError as error:
         raise InputError(f"{source}: not a list of tasks: {explain(error)}") from None
+    return tasks
+
+
+def _tasks(checkout: Checkout) -> list[Task]:
+    """Straight from the text, which is faster than by way of `json.loads`. Telecom's is 14 MB."""
+    try:
+        tasks: list[Task] = adapter(list[Task]).validate_json(checkout.text("tasks.json"))
+    except ValidationError as error:
+        raise InputError(f"{checkout.folder / 'tasks.json'}: not a list of tasks: {explain(error)}") from None
     return tasks
 
 

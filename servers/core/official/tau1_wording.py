@@ -1,5 +1,6 @@
 """The user's prompt and the tool descriptions of the original tau-bench, read from the user's copy."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -40,9 +41,9 @@ def _tool_text(path: Path, tool: Tool) -> ToolText:
     function = data_of(returned(definition(parse(path), "get_info")))["function"]
     parameters = function["parameters"]["properties"]
     nested = {
-        ours["items"]["$ref"].rpartition("/")[2]: _descriptions(parameters[name]["items"].get("properties", {}))
-        for name, ours in tool.schema["properties"].items()
-        if "$ref" in ours.get("items", {})
+        type_name: _descriptions(theirs.get("items", {}).get("properties", {}))
+        for name, theirs in parameters.items()
+        for type_name in re.findall(r"#/\$defs/(\w+)", str(tool.schema["properties"].get(name)))
     }
     return ToolText(str(function["description"]), _descriptions(parameters), nested)
 

@@ -16,7 +16,7 @@ from servers.core.tool import ToolText
 from servers.core.wording import Wording
 
 _GUIDELINES = {"user": "simulation_guidelines.md", "user_with_tools": "simulation_guidelines_tools.md"}
-_USER_FRAME = "{global_user_sim_guidelines_with_persona}\n\n<scenario>\n{instructions}\n</scenario>"
+USER_FRAME = "{global_user_sim_guidelines_with_persona}\n\n<scenario>\n{instructions}\n</scenario>"
 _AGENT_CONSTANTS = ("AGENT_INSTRUCTION", "SYSTEM_PROMPT", "AGENT_SOLO_INSTRUCTION", "SYSTEM_PROMPT_SOLO")
 _TOOL_DECORATOR = re.compile(r"\bis_(discoverable_)?tool\b")
 
@@ -29,7 +29,7 @@ def read_wording(root: Path | None, domain: str) -> tuple[Wording, list[str]]:
     guidelines = {name: path for name, path in guidelines.items() if path.exists()}
     changed = [path.name for path in guidelines.values() if files_digest([path]) != known()["guidelines"][path.name]]
     if not (root / "src/tau2").is_dir():
-        return Wording(**_user_prompts(_USER_FRAME, guidelines)), changed
+        return Wording(**_user_prompts(USER_FRAME, guidelines)), changed
 
     agent_file = parse(root / releases.AGENT_FILE)
     constants = _constants(agent_file, *_AGENT_CONSTANTS)
@@ -46,7 +46,7 @@ def read_wording(root: Path | None, domain: str) -> tuple[Wording, list[str]]:
     for name, digest in known()["tools"].get(domain, {}).items():
         if name not in tools or tool_digest(tools[name]) != digest:
             changed.append(name)
-    user_prompts = _user_prompts(constants.get("user SYSTEM_PROMPT", _USER_FRAME), guidelines)
+    user_prompts = _user_prompts(constants.get("user SYSTEM_PROMPT", USER_FRAME), guidelines)
     prompts = _agent_prompts(constants) | user_prompts | judge_prompts
     return Wording(**prompts, tools=tools, origin="modified" if changed else "official"), changed
 

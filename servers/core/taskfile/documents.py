@@ -35,7 +35,9 @@ def read_documents(path: Path) -> list[Any]:
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     except json.JSONDecodeError as error:
-        raise InputError(f"{path}: not valid JSON: {error.msg} (line {error.lineno}, column {error.colno})") from None
+        place = f"line {error.lineno}, column {error.colno}"
+        hint = "; JSON has no comments or trailing commas" if text.startswith(tuple("/#]}"), error.pos) else ""
+        raise InputError(f"{path}: not valid JSON: {error.msg} ({place}){hint}") from None
     except RecursionError:
         raise InputError(f"{path}: nested deeper than the limit of {MAX_DEPTH} levels") from None
     except UnicodeError:

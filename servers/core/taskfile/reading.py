@@ -8,7 +8,7 @@ from typing import Any
 from servers.core.errors import InputError, located
 from servers.core.scenarios import splits_of
 from servers.core.suite import Suite
-from servers.core.task import Instructions, Task
+from servers.core.task import Criteria, Instructions, Task
 from servers.core.taskfile.documents import read_documents
 from servers.core.taskfile.names import check_domain, check_names
 from servers.core.taskfile.schemas import PlainTask, is_plain, validated
@@ -64,6 +64,8 @@ def _task(raw: Any, base: Suite, states: States, ignored: list[str]) -> Task:
     if not isinstance(raw, dict):
         raise InputError("expected an object with task_id, instruction, and target_db_state or actions")
     task = _plain_task(raw, base, states) if is_plain(raw) else validated(Task, raw, ignored)
+    if task.target_state is not None and task.evaluation_criteria is None:
+        task.evaluation_criteria = Criteria()  # or nothing would count
     instructions = task.user_scenario.instructions
     if isinstance(instructions, Instructions):
         check_domain(instructions.domain, base)

@@ -43,8 +43,8 @@ class States:
         """What differs from the task's start."""
         state = self._read(state) if isinstance(state, str) else state
         snapshot = self._differences(state, start)
-        for table, records in snapshot.items():
-            left_out = sum(record is None and key not in state.get(table, ()) for key, record in records.items())
+        for table, named in self._tables(state).items():
+            left_out = len(snapshot.get(table, {}).keys() - named.keys())
             if WHOLE not in state and left_out > max(1, len(start.overlay(table)) / 2):
                 raise InputError(
                     f'it reads as a whole database that lacks most of {table!r}; add "{WHOLE}": false if it lists '
@@ -92,23 +92,17 @@ class States:
         if not isinstance(state, dict) or not isinstance(state.get(WHOLE, False), bool):
             raise InputError(f"expected an object of tables (and {WHOLE}: true or false), or the path of one")
         tables = {name: records for name, records in state.items() if name != WHOLE}
-        if self._layout_error(tables):  # it may be laid out as the domain's official files are
-            with suppress(AttributeError, LookupError, TypeError):
-                tables = self._suite.domain.as_tables(tables)
-        if error := self._layout_error(tables):
-            raise error
-        return tables
-
-    def _layout_error(self, tables: Mapping[str, Any]) -> InputError | None:
+        with suppress(AttributeError, LookupError, TypeError):  # it need not be laid out as the official files are
+            tables = self._suite.domain.as_tables(tables)
         for table, records in tables.items():
             if table not in self._suite.domain.tables and not is_scratch(table):
-                return unknown("table", table, self._suite.domain.tables)
+                raise unknown("table", table, self._suite.domain.tables)
             if not isinstance(records, dict):
-                return InputError(f"{table}: expected an object of records by id")
+                raise InputError(f"{table}: expected an object of records by id")
             for key, record in records.items():
                 if not isinstance(record, dict) and record not in (None, REMOVE):
-                    return InputError(f"{table}.{key}: expected an object of fields, or null to remove the record")
-        return None
+                    raise InputError(f"{table}.{key}: expected an object of fields, or null to remove the record")
+        return tables
 
     def _conformed(self, table: str, key: str, record: Record, old: Record | None) -> Record:
         if table not in self._shapes:
