@@ -6,6 +6,7 @@ import socket
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, nullcontext
 from typing import Any
+from urllib.parse import urlsplit
 
 import anyio
 import uvicorn
@@ -25,12 +26,13 @@ _LOOPBACK_NAMES = (LOOPBACK, "localhost", "[::1]")
 class Gateway:
     """An ASGI app. It keeps no MCP sessions: the path alone decides whose request it is."""
 
-    def __init__(self, name: str, port: int) -> None:
-        self._origin = f"http://{name}:{port}"
+    def __init__(self, origin: str) -> None:
+        self._origin = origin
         self._endpoints: dict[str, Endpoint] = {}
         self._key = secrets.token_bytes(32)
-        hosts = [pattern for known in {name, *_LOOPBACK_NAMES} for pattern in (known, f"{known}:*")]
-        security = TransportSecuritySettings(allowed_hosts=hosts, allowed_origins=[f"http://{host}" for host in hosts])
+        hosts = [urlsplit(origin).netloc, *(pattern for name in _LOOPBACK_NAMES for pattern in (name, f"{name}:*"))]
+        origins = [origin, *(f"http://{host}" for host in hosts)]
+        security = TransportSecuritySettings(allowed_hosts=hosts, allowed_origins=origins)
         server = mcp_server("tau", lambda context: self._endpoints.get(context.request.scope["path"].rstrip("/")))
         self.sessions = StreamableHTTPSessionManager(
             server, stateless=True, json_response=True, security_settings=security
@@ -67,14 +69,14 @@ class _EmbeddedServer(uvicorn.Server):
 
 
 @asynccontextmanager
-async def open_gateway(host: str = LOOPBACK, port: int = 0, name: str | None = None) -> AsyncIterator[Gateway]:
-    """Listen on `host`. `name` is what clients call this machine, if not that; other names in Host are refused."""
+async def open_gateway(host: str = LOOPBACK, port: int = 0, origin: str | None = None) -> AsyncIterator[Gateway]:
+    """Listen on `host`. `origin` is how clients reach it, if not by that name; other names in Host are refused."""
     try:
         listener = socket.create_server((host, port), backlog=2048)
     except (OSError, OverflowError) as error:
         raise InputError(f"cannot listen on {host}:{port}: {getattr(error, 'strerror', None) or error}") from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each reply waits 40 ms for a delayed ACK
-    gateway = Gateway(name or host, listener.getsockname()[1])
+    gateway = Gateway(origin or f"http://{host}:{listener.getsockname()[1]}")
     config = uvicorn.Config(
         gateway, lifespan="off", ws="none", log_config=None, access_log=False, timeout_graceful_shutdown=1
     )
