@@ -1,18 +1,21 @@
 """One episode: two participants take turns over one World, until the transcript says that it is over."""
 
 import time
-from contextlib import AsyncExitStack
+from collections.abc import Iterator
+from contextlib import AsyncExitStack, contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 
 import anyio
 
 from client.endings import AgentFault, Ended, HangUp, Outage
+from client.fork import Fork
 from client.keys import redact
+from client.pacing import time_limit
 from client.participant import Participant, Seat, Speaker
 from client.transcript import OTHER, Transcript
 from servers.core.endpoint import Endpoint, Host, Result
-from servers.core.episode import Call, Episode, Usage
+from servers.core.episode import Call, Episode
 from servers.core.errors import InputError, first_cause
 from servers.core.gateway import Gateway
 from servers.core.message import ROLE, Message, Party, ToolCall
@@ -33,58 +36,102 @@ class Match:
     user: Participant
     timeout: float | None = None
     gateway: Gateway | None = None
+    fork: Fork | None = None
+    """Where each episode starts, if not at the beginning."""
 
     async def play(self, task: Task, trial: int = 0, seed: int | None = None) -> Episode:
         """Every failure is recorded in the episode, but for an `InputError`, which no other episode would escape."""
-        return await _Conversation(self, task, trial, seed).play()
+        return await self.begin(task, trial, seed).play()
+
+    def begin(self, task: Task, trial: int = 0, seed: int | None = None) -> "LiveEpisode":
+        world, transcript = World(self.suite, task), Transcript(self.suite.rules, task.history)
+        if self.fork:
+            self.fork.replay(world, transcript)
+        return LiveEpisode(self, task, trial, seed, world, transcript)
 
 
 def episode_id(task_id: str, trial: int) -> str:
     return f"{task_id}.{trial}"
 
 
-class _Conversation:
-    def __init__(self, match: Match, task: Task, trial: int, seed: int | None) -> None:
+class LiveEpisode:
+    """Either `play` it to its end, or `step` through it with the agent's messages."""
+
+    def __init__(
+        self, match: Match, task: Task, trial: int, seed: int | None, world: World, transcript: Transcript
+    ) -> None:
         self.match, self.task, self.trial, self.seed = match, task, trial, seed
-        self.world = World(match.suite, task)
-        self.transcript = Transcript(match.suite.rules, task.history)
-        self.host = Host(
-            self.world, self._log_call, lambda problem: self.transcript.end("infrastructure_error", problem)
-        )
+        self.world, self.transcript = world, transcript
+        self.host = Host(world, self._log_call, lambda problem: transcript.end("infrastructure_error", problem))
         self.notes: list[str] = []
-        self.seats: dict[Party, Seat] = {}
-        self._talking = anyio.CancelScope()
+        self.seats: dict[Party, Seat] = {
+            "agent": self._seat("agent", match.agent),
+            "user": self._seat("user", match.user),
+        }
+        self._started, self._clock = datetime.now().isoformat(), time.monotonic()
+        self._talking: anyio.CancelScope | None = None
         self._calling: Party | None = None
         self._last_call: dict[Party, int] = {}
-        self.transcript.on_end = self._close
+        self._nudges = 0
+        transcript.on_end = self._close
 
     async def play(self) -> Episode:
-        started, clock = datetime.now().isoformat(), time.monotonic()
-        try:
-            with anyio.move_on_after(self.match.timeout):
+        with self._recording_failure():
+            with time_limit(self.match.timeout):
                 await self._seat_and_talk()
             self.transcript.end("timeout", f"the episode took more than {self.match.timeout} seconds")
-        except Exception as error:
-            self._fail(first_cause(error))
-        agent, user = self.seats.get("agent"), self.seats.get("user")
+        return self.record()
+
+    async def step(self, message: Message | None = None) -> None:
+        """Take the agent's message, if any, then let the user go on until it is the agent's turn.
+
+        Nothing stays open between steps, so an episode that waits costs only its memory.
+        """
+        with self._recording_failure():
+            if message:
+                await self._take(self.seats["agent"], message)
+            if self._is_turn_of("user"):
+                async with self.match.user.open(self.seats["user"]) as speaker:
+                    while self._is_turn_of("user"):
+                        await self._turn(self.seats["user"], speaker)
+
+    def fork(self) -> "LiveEpisode":
+        """An independent episode at the same point, between two steps. Its usage starts at nothing."""
+        fork = LiveEpisode(self.match, self.task, self.trial, self.seed, self.world.fork(), self.transcript.fork())
+        fork.notes += self.notes
+        fork._nudges = self._nudges
+        return fork
+
+    def seen_by(self, party: Party) -> list[Message]:
+        seen = self.transcript.view(party)
+        nudged = self._nudges and self._is_turn_of(party)
+        return [*seen, Message(role=ROLE[OTHER[party]], content=NUDGE)] if nudged else seen
+
+    def record(self) -> Episode:
+        agent, user = self.seats["agent"], self.seats["user"]
         if self.match.agent.needs_url and not any(call.by == "agent" for call in self.world.calls):
             self.notes.append("no tool call of the agent's reached the server")
+        output = redact(agent.output) if agent.output else None
+        problem = self.transcript.problem and redact(self.transcript.problem)
+        if output and self.transcript.ending in ("agent_error", "timeout"):
+            problem = "\n".join([f"{problem}; its output ends with:", *output[-1000:].splitlines()[-6:]])
         return Episode(
             id=episode_id(self.task.id, self.trial),
             task_id=self.task.id,
             trial=self.trial,
             seed=self.seed,
+            forked_from=self.match.fork.origin if self.match.fork else None,
             ending=self.transcript.ending or "infrastructure_error",
-            problem=self.transcript.problem and redact(self.transcript.problem),
+            problem=problem,
             messages=self.transcript.messages,
             calls=self.world.calls,
             changes=self.world.changes(),
-            agent_usage=agent.usage if agent else Usage(),
-            user_usage=user.usage if user else Usage(),
+            agent_usage=agent.usage,
+            user_usage=user.usage,
             notes=self.notes,
-            agent_output=redact(agent.output) if agent and agent.output else None,
-            started=started,
-            seconds=time.monotonic() - clock,
+            agent_output=output,
+            started=self._started,
+            seconds=time.monotonic() - self._clock,
         )
 
     async def _seat_and_talk(self) -> None:
@@ -94,11 +141,11 @@ class _Conversation:
         async with AsyncExitStack() as stack:
             speakers: dict[Party, Speaker] = {}
             for party, participant in participants.items():
-                seat = self.seats[party] = self._seat(party, participant)
+                seat = self.seats[party]
                 if not participant.needs_url and seat.endpoint.tools():
                     await stack.enter_async_context(seat.connected())
                 speakers[party] = await stack.enter_async_context(participant.open(seat))
-            with self._talking:
+            with anyio.CancelScope() as self._talking:
                 try:
                     while not self.transcript.ending:
                         await self._turn(self.seats[self.transcript.next], speakers[self.transcript.next])
@@ -111,25 +158,31 @@ class _Conversation:
         endpoint = Endpoint(self.host, party, suite.policy_for(self.task) if party == "agent" else None)
         return Seat(suite, task, self.trial, self.seed, endpoint, self.match.gateway, self.notes)
 
+    def _is_turn_of(self, party: Party) -> bool:
+        return not self.transcript.ending and self.transcript.next == party
+
     async def _turn(self, seat: Seat, speaker: Speaker) -> None:
-        message = self.transcript.admit(await self._next_message(seat, speaker))
-        self._calling = seat.party
+        await self._take(seat, await speaker(self.seen_by(seat.party)))
+
+    async def _take(self, seat: Seat, message: Message) -> None:
+        if not (message.tool_calls or (message.content or "").strip()):
+            seen = self.transcript.view(seat.party)
+            if not (seat.party == "user" and (unheard := _text_beside_last_calls(seen))):
+                self._nudge(seat.party, len(seen))
+                return
+            message = seat.message(unheard)
+        message = self.transcript.admit(message)
+        self._calling, self._nudges = seat.party, 0
         results = [await self._run(seat, call) for call in message.tool_calls or []]
         self._calling = None
         self.transcript.add(message, results)
 
-    async def _next_message(self, seat: Seat, speaker: Speaker) -> Message:
-        seen = self.transcript.view(seat.party)
-        for nudges in range(MAX_NUDGES + 1):
-            if nudges:
-                self.notes.append(f"the {seat.party} was nudged after an empty reply at message {len(seen)}")
-            message = await speaker([*seen, Message(role=ROLE[OTHER[seat.party]], content=NUDGE)] if nudges else seen)
-            if message.tool_calls or (message.content or "").strip():
-                return message
-            if seat.party == "user" and (unheard := _text_beside_last_calls(seen)):
-                return seat.message(unheard)
-        problem = f"the {seat.party} gave {MAX_NUDGES + 1} empty replies in a row"
-        raise AgentFault(problem) if seat.party == "agent" else Outage(problem)
+    def _nudge(self, party: Party, position: int) -> None:
+        if self._nudges == MAX_NUDGES:
+            problem = f"the {party} gave {MAX_NUDGES + 1} empty replies in a row"
+            raise AgentFault(problem) if party == "agent" else Outage(problem)
+        self._nudges += 1
+        self.notes.append(f"the {party} was nudged after an empty reply at message {position}")
 
     async def _run(self, seat: Seat, call: ToolCall) -> Message:
         if call.malformed is not None:
@@ -146,6 +199,13 @@ class _Conversation:
             result = Result(call.output, call.error)
             self.transcript.add(message, [_result_message(c, result, position) for c in message.tool_calls or []])
 
+    @contextmanager
+    def _recording_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            self._fail(first_cause(error))
+
     def _fail(self, error: BaseException) -> None:
         if isinstance(error, InputError):
             raise error
@@ -158,7 +218,8 @@ class _Conversation:
 
     def _close(self) -> None:
         self.host.closed = True
-        self._talking.cancel()
+        if self._talking:
+            self._talking.cancel()
 
 
 def _result_message(call: ToolCall, result: Result, position: int | None) -> Message:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from client.conversation import Match
 from client.models import Model
 from client.participant import Participant
+from evaluator import outside_agents
 from evaluator.judge import judge_and_grade
 from evaluator.options import RunOptions
 from evaluator.participants import make_agent, make_user
@@ -20,6 +21,7 @@ from servers.core.task import Task
 class Arena:
     match: Match
     judge: Model | None
+    address: outside_agents.Address
 
     @classmethod
     def of(cls, suite: Suite, options: RunOptions, agent: Participant | None = None) -> "Arena":
@@ -27,7 +29,8 @@ class Arena:
         limits = options.model_dump(include={"max_steps", "max_errors"}, exclude_none=True)
         suite = replace(suite, rules=replace(suite.rules, **limits)) if limits else suite
         user = make_user(options)
-        return cls(Match(suite, agent or make_agent(options), user, options.timeout), _judge(options, user.model))
+        match = Match(suite, make_agent(options, agent), user, options.timeout)
+        return cls(match, _judge(options, user.model), outside_agents.address(options))
 
     @property
     def participants(self) -> list[Participant]:
@@ -37,7 +40,7 @@ class Arena:
     async def open(self) -> AsyncIterator["Arena"]:
         """This arena, with an HTTP server for the participants that need one."""
         needed = any(participant.needs_url for participant in self.participants)
-        async with open_gateway() if needed else nullcontext() as gateway:
+        async with open_gateway(*self.address) if needed else nullcontext() as gateway:
             yield replace(self, match=replace(self.match, gateway=gateway))
 
     async def play(self, task: Task, trial: int, seed: int | None) -> Graded:

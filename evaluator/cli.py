@@ -11,7 +11,11 @@ from typing import NoReturn
 COMMANDS = {
     "run": "run an agent on a domain's tasks, and grade it",
     "serve": "serve one domain over MCP",
+    "bridge": "offer an episode's URL as a stdio MCP server",
     "grade": "grade a run folder or a results file again",
+    "show": "say why a run's episodes failed, or print one task's conversations",
+    "report": "write an HTML report on one run, or on several side by side",
+    "compare": "say whether one run did better than another",
     "tasks": "list, generate or export tasks",
     "audit": "check that tasks are solvable, and pass only when solved",
     "data": "fetch the official data, or show what is cached",

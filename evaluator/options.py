@@ -1,8 +1,9 @@
 """The options of a run, whether they come from the command line or from `Harness`."""
 
+from collections.abc import Mapping
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError, field_validator
 
 from client.keys import without_keys
 from servers.core.errors import InputError, explain, unknown
@@ -22,6 +23,13 @@ class RunOptions(BaseModel):
     judge: str | None = None
     judge_llm_args: dict[str, Any] | None = None
 
+    agent_continue: str | None = None
+    agent_env: list[str] = Field(default_factory=list)
+    agent_python: str | None = None
+    agent_timeout: PositiveFloat | None = None
+    listen: str | None = None
+    public_url: str | None = None
+
     split: str | None = None
     task_ids: list[str] | None = None
     num_tasks: PositiveInt | None = None
@@ -35,6 +43,11 @@ class RunOptions(BaseModel):
     out: str | None = None
     resume: bool = False
 
+    @field_validator("agent_env", mode="before")
+    @classmethod
+    def _env_may_be_a_mapping(cls, env: Any) -> Any:
+        return [f"{name}={value}" for name, value in env.items()] if isinstance(env, Mapping) else env
+
     @classmethod
     def of(cls, **values: Any) -> "RunOptions":
         for name in values.keys() - cls.model_fields.keys():
@@ -45,4 +58,5 @@ class RunOptions(BaseModel):
             raise InputError(explain(error)) from None
 
     def safe_to_save(self) -> "RunOptions":
-        return self.model_validate({name: without_keys(value) for name, value in self.model_dump().items()})
+        values = self.model_dump() | {"agent_env": [setting.partition("=")[0] for setting in self.agent_env]}
+        return self.model_validate({name: without_keys(value) for name, value in values.items()})

@@ -3,16 +3,21 @@
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
+from client.agents.external import ExternalAgent
 from client.agents.noop import Noop
+from client.agents.preset import PRESETS
+from client.human import Human
 from client.llm import LLM
 from client.models import Model
 from client.participant import Participant
 from client.reference import Reference
+from client.relay import RelayedAgent
 from client.replay import Replay
 from client.users.scripted import ScriptedUser
+from evaluator import outside_agents
 from evaluator.formats import read_episodes
 from evaluator.options import RunOptions
-from servers.core.errors import InputError, unknown
+from servers.core.errors import InputError
 
 Maker = Callable[[str, RunOptions], Participant]
 """Takes what follows the first colon of a SPEC."""
@@ -24,8 +29,12 @@ def _replay(path: str, options: RunOptions) -> Participant:
 
 def _llm_user(model: str, options: RunOptions) -> Participant:
     """A user that runs on the agent's model for want of its own is reached in the same way."""
-    borrowed = options.user_llm_args is None and f"llm:{model}" == options.agent
+    borrowed = options.user_llm_args is None and (f"llm:{model}" == options.agent or model == options.agent_llm)
     return LLM(Model(model, options.agent_llm_args if borrowed else options.user_llm_args))
+
+
+def _preset(path: Path) -> Maker:
+    return lambda rest, options: outside_agents.preset(path, options)
 
 
 AGENTS: dict[str, Maker] = {
@@ -33,12 +42,22 @@ AGENTS: dict[str, Maker] = {
     "noop": lambda rest, options: Noop(),
     "llm:MODEL": lambda model, options: LLM(Model(model, options.agent_llm_args)),
     "replay:FILE": _replay,
+    "cmd:COMMAND": outside_agents.command,
+    "chat:COMMAND": outside_agents.chat,
+    "acp:COMMAND": outside_agents.acp,
+    "python:FILE:NAME": outside_agents.python,
+    "a2a:URL": outside_agents.a2a,
+    **{name: _preset(path) for name, path in PRESETS.items()},
+    "preset:FILE": lambda path, options: outside_agents.preset(Path(path), options),
+    "external": lambda rest, options: ExternalAgent(outside_agents.show),
+    "human": lambda rest, options: Human(outside_agents.show),
 }
 USERS: dict[str, Maker] = {
     "llm:MODEL": _llm_user,
     "scripted": lambda rest, options: ScriptedUser(),
     "replay:FILE": _replay,
     "reference": lambda rest, options: Reference(),
+    "human": lambda rest, options: Human(outside_agents.show),
 }
 _UPSTREAM_NAMES = ("llm", "llm_agent", "llm_agent_solo", "user_simulator", "dummy_user")
 """What tau2-bench's users pass to `--agent` and `--user`, along with a model."""
@@ -49,12 +68,23 @@ def with_specs(options: RunOptions) -> RunOptions:
     agent = _spec("agent", options.agent, options.agent_llm) or "reference"
     user = _spec("user", options.user, options.user_llm)
     if user is None:
-        user = agent if agent.startswith("llm:") or agent == "reference" else "scripted"
+        otherwise = f"llm:{options.agent_llm}" if options.agent_llm else "scripted"
+        user = agent if agent.startswith("llm:") or agent == "reference" else otherwise
     return options.model_copy(update={"agent": agent, "user": user})
 
 
-def make_agent(options: RunOptions) -> Participant:
-    return _make("agent", options.agent or "", AGENTS, options)
+def make_agent(options: RunOptions, ready_made: Participant | None = None) -> Participant:
+    spec = options.agent or ""
+    for flag, given, kind in [
+        ("continue", options.agent_continue, "chat:"),
+        ("python", options.agent_python, "python:"),
+    ]:
+        if given and not spec.startswith(kind):
+            raise InputError(f"--agent-{flag} is only for an agent that is written as {kind}...")
+    agent = ready_made or _make("agent", spec, AGENTS, options)
+    if isinstance(agent, RelayedAgent) and options.agent_timeout:
+        agent.patience = options.agent_timeout
+    return agent
 
 
 def make_user(options: RunOptions) -> Participant:
@@ -75,7 +105,7 @@ def _make(party: str, spec: str, makers: Mapping[str, Maker], options: RunOption
     kind, _, rest = spec.partition(":")
     form = next((form for form in makers if form.partition(":")[0] == kind), None)
     if form is None:
-        raise unknown(party, kind, makers)
+        raise InputError(f"unknown {party} {kind!r}; choose one of {', '.join(makers)}")
     if bool(rest) != (":" in form):
         raise InputError(f"write the {party} as {form}")
     return makers[form](rest, options)

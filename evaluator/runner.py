@@ -13,18 +13,21 @@ import anyio
 from client.conversation import episode_id
 from client.participant import Participant
 from evaluator.arena import Arena
+from evaluator.floor import do_nothing_floor
 from evaluator.folder import EpisodeLog, RunFolder
 from evaluator.judge import judge_and_grade
 from evaluator.options import RunOptions
 from evaluator.participants import with_specs
-from evaluator.results import EpisodeResult, Results, Scoreboard
-from evaluator.saved import Graded, Header
+from evaluator.reports.html import with_report
+from evaluator.results import EpisodeResult, Results
+from evaluator.saved import Graded, Header, SavedRun
+from evaluator.scoreboard import Scoreboard
 from servers.core.errors import InputError, first_cause
 from servers.core.source import Source, SuiteStamp
 from servers.core.suite import Suite
 from servers.core.task import Task
 
-_FREE_ON_RESUME = {"max_concurrency", "out", "resume"}
+_FREE_ON_RESUME = {"listen", "public_url", "max_concurrency", "out", "resume"}
 """Options that cannot change a result."""
 
 
@@ -58,7 +61,10 @@ class Run:
         """`on_result` also hears of the episodes that an earlier attempt finished."""
         self._check_folder()
         await self._check_participants()
-        board = Scoreboard(self.header)
+        suite, tasks = self.arena.match.suite, {task.id: task for task in self.tasks}
+        self.header.floor = do_nothing_floor(suite, self.tasks)
+        saved = SavedRun(self.folder.path, self.header, tasks, lambda: suite, self.folder.episodes)
+        board = Scoreboard(saved)
         with self.folder.writing() as log:
             self._check_folder()  # again, now that nobody else can change it
             if not self.folder.holds_run:
@@ -66,14 +72,14 @@ class Run:
             done = set()
             async for graded in self._finished_before(log):
                 done.add(graded.episode.id)
-                on_result(board.add(graded.episode, graded.verdict))
+                on_result(board.add(graded))
 
             def save(graded: Graded) -> None:
                 log.add(graded.episode, graded.verdict)
-                on_result(board.add(graded.episode, graded.verdict))
+                on_result(board.add(graded))
 
             await self._play(self._pending(done), self.header.planned - len(done), save)
-        return board.results(str(self.folder.path), (task.id for task in self.tasks))
+        return with_report(saved, board.results())
 
     async def _check_participants(self) -> None:
         for participant in self.arena.participants:

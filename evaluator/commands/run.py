@@ -5,8 +5,8 @@ from argparse import ArgumentParser, Namespace
 import anyio
 
 from evaluator.catalog import open_suite
-from evaluator.commands.flags import add_json, add_selection, add_source, positive, source_of
-from evaluator.commands.outputs import finish
+from evaluator.commands.flags import add_selection, add_source, positive, source_of
+from evaluator.commands.outputs import add_outputs, finish
 from evaluator.options import RunOptions
 from evaluator.participants import AGENTS, USERS
 from evaluator.progress import progress_bar
@@ -28,6 +28,14 @@ def add_arguments(parser: ArgumentParser) -> None:
     for role in ("agent", "user", "judge"):
         add(f"--{role}-llm-args", type=json_object, metavar="JSON", help="such as api_base and temperature")
 
+    add = parser.add_argument_group("agents with an MCP client of their own").add_argument
+    add("--agent-env", action="extend", nargs="+", metavar="NAME[=VALUE]", help="for its otherwise empty environment")
+    add("--agent-continue", metavar="COMMAND", help="a chat: agent's command for its later turns")
+    add("--agent-python", metavar="PATH", help="a python: agent's interpreter (default: this one)")
+    add("--agent-timeout", type=float, metavar="SECONDS", help="with no reply or call (default: 300; external: 1800)")
+    add("--listen", metavar="[HOST:]PORT", help="for the episodes' URLs (default: a free port on loopback)")
+    add("--public-url", metavar="URL", help="where agents reach that port, such as a tunnel's address")
+
     add = parser.add_argument_group("episodes").add_argument
     add("--num-trials", type=positive, metavar="N", help="episodes for each task (default: 1)")
     add("--seed", type=int, metavar="N", help="from which each trial's seed is drawn (default: 300)")
@@ -39,7 +47,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("results").add_argument
     add("--out", "--save-to", metavar="DIR", help="the run folder (default: a new one in ./runs)")
     add("--resume", "--auto-resume", action="store_true", help="run only what is missing or errored in --out")
-    add_json(parser)
+    add_outputs(parser)
 
 
 def run(args: Namespace) -> int:

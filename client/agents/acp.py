@@ -1,0 +1,102 @@
+"""`acp:COMMAND`: an agent that speaks the Agent Client Protocol, in one process an episode."""
+
+import sys
+from typing import Any, cast
+
+import acp
+from acp import schema
+from pydantic import ValidationError
+
+from client.agents.process import Process
+from client.agents.program import ProgramAgent, Workspace, as_text
+from client.endings import AgentFault
+from client.participant import Seat
+from client.relay import Relay
+from servers.core.errors import explain
+
+
+class AcpAgent(ProgramAgent):
+    async def run(self, seat: Seat, relay: Relay) -> None:
+        async with self.workspace(seat) as place, place.start(self.program.command) as process:
+            client, lines = _Client(seat), _Lines(process)
+            try:
+                async with acp.connect_to_agent(cast(acp.Client, client), lines) as agent:
+                    await self._converse(agent, client, place, seat, relay)
+            except acp.RequestError as error:
+                raise AgentFault(f"the agent answered with an ACP error: {error} {error.data or ''}".strip()) from None
+            except ValidationError as error:
+                raise AgentFault(f"the agent's answer is not valid ACP: {explain(error)}") from None
+            except ConnectionError:
+                if lines.fault:
+                    raise lines.fault from None
+                await process.finish()
+                if not relay.connected:
+                    raise AgentFault("the agent never connected: it exited without opening an ACP session") from None
+
+    async def _converse(self, agent: Any, client: "_Client", place: Workspace, seat: Seat, relay: Relay) -> None:
+        can = (await agent.initialize(protocol_version=acp.PROTOCOL_VERSION)).agent_capabilities
+        server = _server(place.values["mcp_url"], http=bool(can and can.mcp_capabilities and can.mcp_capabilities.http))
+        session = await agent.new_session(cwd=str(place.folder), mcp_servers=[server])
+        first = True
+        while (message := await relay.hear()) is not None:
+            text = self.introduced(seat, message) if first else message
+            client.said, first = "", False
+            await agent.prompt(session_id=session.session_id, prompt=[acp.text_block(as_text(text))])
+            relay.say(client.said.strip())
+
+
+def _server(url: str, http: bool) -> schema.HttpMcpServer | schema.McpServerStdio:
+    if http:
+        return schema.HttpMcpServer(type="http", name="tau", url=url, headers=[])
+    return schema.McpServerStdio(name="tau", command=sys.executable, args=["-Im", "client.agents.bridge", url], env=[])
+
+
+class _Client:
+    """Our side of the protocol. It offers no files and no terminal."""
+
+    def __init__(self, seat: Seat) -> None:
+        self._seat = seat
+        self._titles: dict[str, str] = {}
+        self.said = ""
+
+    async def session_update(self, session_id: str, update: Any, **meta: Any) -> None:
+        if isinstance(update, schema.AgentMessageChunk) and isinstance(update.content, schema.TextContentBlock):
+            self.said += update.content.text
+        elif isinstance(update, schema.ToolCallStart):
+            self._titles[update.tool_call_id] = update.title
+            self.said = self.said.rstrip() + "\n\n"
+
+    async def request_permission(
+        self, session_id: str, tool_call: schema.ToolCallUpdate, options: list[schema.PermissionOption], **meta: Any
+    ) -> schema.RequestPermissionResponse:
+        """Agents do not name the tool in one way, so what is refused is what says it is a shell, file or web tool."""
+        title = f"{self._titles.get(tool_call.tool_call_id, '')} {tool_call.title or ''}".strip()
+        ours = tool_call.kind in (None, "other") or any(tool.name in title for tool in self._seat.endpoint.tools())
+        if not ours:
+            self._seat.notes.append(f"the agent was refused permission for a tool of its own ({tool_call.kind})")
+        wanted = ("allow_once", "allow_always") if ours else ("reject_once", "reject_always")
+        chosen = next((option for kind in wanted for option in options if option.kind == kind), None)
+        if chosen is None:
+            return schema.RequestPermissionResponse(outcome=schema.DeniedOutcome(outcome="cancelled"))
+        return schema.RequestPermissionResponse(
+            outcome=schema.AllowedOutcome(outcome="selected", option_id=chosen.option_id)
+        )
+
+
+class _Lines:
+    """A process as the SDK's transport, so that it runs under the same limits as any other agent's."""
+
+    def __init__(self, process: Process) -> None:
+        self._process = process
+        self.send = process.send
+        self.fault: AgentFault | None = None
+
+    async def receive(self) -> dict[str, Any] | None:
+        try:
+            return await self._process.receive()
+        except AgentFault as fault:
+            self.fault = fault
+            return None
+
+    async def close(self) -> None:
+        """The process is stopped by whoever started it."""

@@ -1,0 +1,17 @@
+"""`chat:COMMAND`: a chat program, started once a turn. What it prints on standard output is its reply."""
+
+from client.agents.program import ProgramAgent, as_text
+from client.participant import Seat
+from client.relay import Relay
+
+
+class ChatAgent(ProgramAgent):
+    async def run(self, seat: Seat, relay: Relay) -> None:
+        command = self.program.command
+        async with self.workspace(seat) as place:
+            while (message := await relay.hear()) is not None:
+                async with place.start(command, message) as process:
+                    if "{prompt}" not in command:
+                        await process.write(as_text(message) + "\n")
+                    relay.say((await process.finish()).strip())
+                command = self.program.resume

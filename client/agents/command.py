@@ -1,0 +1,19 @@
+"""`cmd:COMMAND`: any program, started once an episode, that talks to the user through MCP tools."""
+
+from client.agents.program import ProgramAgent
+from client.agents.talk import HOW_TO_TALK, Talk
+from client.endings import AgentFault
+from client.participant import Seat
+from client.relay import Relay
+
+
+class CommandAgent(ProgramAgent):
+    async def run(self, seat: Seat, relay: Relay) -> None:
+        talk = Talk(relay)
+        prompt = self.introduced(seat, HOW_TO_TALK)
+        async with self.workspace(seat, *talk.tools()) as place, place.start(self.program.command, prompt) as process:
+            await process.finish()
+        if not (relay.connected or talk.left.is_set()):
+            raise AgentFault(
+                "the agent never connected: it exited without calling start_conversation or any other tool"
+            )

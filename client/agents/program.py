@@ -1,0 +1,146 @@
+"""An agent that is a program: how it is described, and the empty folder and environment that it starts in."""
+
+import json
+import os
+import re
+import shlex
+import shutil
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from client.agents.process import Output, Process, running
+from client.participant import Seat
+from client.prompts import fill
+from client.relay import RelayedAgent
+from servers.core.endpoint import ExtraTool
+from servers.core.errors import InputError
+
+INHERITED = ("PATH", "LANG", "LC_ALL", "LC_CTYPE", "TZ")
+_TEXTS = ("{prompt}", "{policy}")
+"""Placeholders for text that is not ours. It is never spliced into an argument, which a shell might then read."""
+
+
+@dataclass(frozen=True)
+class Program:
+    command: Sequence[str]
+    resume: Sequence[str] = ()
+    """For a chat program's later turns."""
+    model: str | None = None
+    env: Mapping[str, str] = field(default_factory=dict)
+    files: Mapping[str, str] = field(default_factory=dict)
+    """Written under its HOME."""
+    has_policy: bool = False
+    """Its settings make the policy its system prompt, so it is not told a second time."""
+
+
+def split_command(line: str) -> list[str]:
+    """A command line as words, with the paths in it made absolute, since it will run in another folder."""
+    try:
+        words = shlex.split(line)
+    except ValueError as error:
+        raise InputError(f"the agent's command cannot be read: {str(error).lower()}") from None
+    if not words:
+        raise InputError("the agent's command is empty")
+    return [words[0], *map(_anchored, words[1:])]
+
+
+def _anchored(word: str) -> str:
+    """A bare word that names a folder is left alone: it is more often a subcommand or a module."""
+    flag, value = re.fullmatch(r"(-[\w-]+=)?(.*)", word, re.DOTALL).groups("")  # type: ignore[union-attr]
+    path = os.path.expanduser(value)  # noqa: PTH111 (these never raise, where Path's do)
+    named = os.path.isfile(path) or (os.path.isdir(path) and ("/" in value or value in (".", "..")))  # noqa: PTH112, PTH113
+    return flag + str(Path(path).absolute()) if named or value.startswith(("./", "../")) else word
+
+
+def mcp_config(url: str) -> str:
+    return json.dumps({"mcpServers": {"tau": {"type": "http", "url": url}}})
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """Where one episode's processes run."""
+
+    folder: Path
+    env: Mapping[str, str]
+    values: Mapping[str, str]
+    """Of the placeholders."""
+    output: Output
+
+    def start(self, command: Sequence[str], prompt: str = "") -> AbstractAsyncContextManager[Process]:
+        texts = {"{prompt}": prompt, "{policy}": self.values["policy"]}
+        words = [as_text(texts[word]) if word in texts else fill(word, **self.values) for word in command]
+        return running(words, self.folder, self.env, self.output)
+
+
+def as_text(text: str) -> str:
+    """With a space in front where a program could take it for a flag, a file of flags or a command of its own."""
+    text = text.replace("\0", "").encode(errors="replace").decode()
+    return f" {text}" if text.startswith(("-", "+", "@", "/", "!")) else text
+
+
+@contextmanager
+def workspace(program: Program, url: str, policy: str) -> Iterator[Workspace]:
+    with TemporaryDirectory(prefix="tau-agent-", ignore_cleanup_errors=True) as name:
+        root = Path(name).resolve()
+        folder, home, temporary = root / "work", root / "home", root / "tmp"
+        for path in (folder, home, temporary):
+            path.mkdir()
+        config, policy_file = root / "mcp.json", root / "policy.md"
+        config.write_text(mcp_config(url), "utf-8")
+        policy_file.write_text(policy, "utf-8", "replace")
+        values = {"mcp_url": url, "mcp_config": str(config), "policy_file": str(policy_file), "home": str(home)}
+        values |= {"model": program.model} if program.model else {}
+        env = {name: os.environ[name] for name in INHERITED if name in os.environ}
+        env |= {"HOME": str(home), "TMPDIR": str(temporary), "NO_COLOR": "1"}
+        env |= {f"TAU_{name.upper()}": value for name, value in values.items() if name != "home"}
+        env |= {name: fill(value, **values) for name, value in program.env.items()}
+        values["policy"] = policy
+        quoted = {name: json.dumps(value, ensure_ascii=False)[1:-1] for name, value in (env | values).items()}
+        for relative, text in program.files.items():
+            (home / relative).parent.mkdir(parents=True, exist_ok=True)
+            (home / relative).write_text(fill(text, **quoted), "utf-8", "replace")
+        yield Workspace(folder, env, values, Output())
+
+
+class ProgramAgent(RelayedAgent):
+    def __init__(self, program: Program) -> None:
+        if os.name != "posix":
+            raise InputError("agents that are programs need Linux or macOS; on Windows use WSL, or --agent external")
+        self.program = replace(
+            program, command=_ready(program.command, program), resume=_ready(program.resume or program.command, program)
+        )
+
+    def introduced(self, seat: Seat, text: str) -> str:
+        """The text after the policy, unless the agent has that already."""
+        return (
+            text if self.program.has_policy else f"Follow this policy.\n\n<policy>\n{seat.policy}\n</policy>\n\n{text}"
+        )
+
+    @asynccontextmanager
+    async def workspace(self, seat: Seat, *extras: ExtraTool) -> AsyncIterator[Workspace]:
+        served = replace(seat, endpoint=replace(seat.endpoint, instructions=None)) if self.program.has_policy else seat
+        with served.publish(*extras) as url, workspace(self.program, url, seat.policy) as place:
+            try:
+                yield place
+            finally:
+                seat.output = str(place.output)
+
+
+def _ready(command: Sequence[str], program: Program) -> list[str]:
+    """The command with its program's full path. One that cannot work is refused."""
+    for word in command:
+        if word not in _TEXTS and (inside := next((text for text in _TEXTS if text in word), None)):
+            raise InputError(f"{inside} must be a whole argument of the agent's command, not a part of one")
+    if not program.model and any(
+        "{model}" in text for text in (*command, *program.env.values(), *program.files.values())
+    ):
+        raise InputError("this agent needs a model: add --agent-llm MODEL")
+    found = shutil.which(os.path.expanduser(command[0]), path=program.env.get("PATH"))  # noqa: PTH111
+    if found is None:
+        name = command[0].partition("=")[0]
+        hint = "; to set a variable, use --agent-env" if name != command[0] else ""
+        raise InputError(f"the agent's program {name!r} was not found, or is not executable{hint}")
+    return [str(Path(found).absolute()), *command[1:]]

@@ -1,0 +1,43 @@
+"""`python:FILE:NAME`: an agent function in a process of its own, and if need be in another interpreter."""
+
+import site
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+
+import anyio
+
+from client.agents import host
+from client.agents.program import Program, ProgramAgent, workspace
+from client.endings import AgentFault, HangUp
+from client.participant import Seat
+from client.relay import Relay
+from servers.core.errors import InputError
+
+
+class PythonAgent(ProgramAgent):
+    def __init__(self, target: str, interpreter: str | None, model: str | None, env: Mapping[str, str]) -> None:
+        self._target = target
+        file, _, name = target.rpartition(":")
+        if not file or not name.isidentifier():
+            raise InputError("write the agent as python:FILE:NAME, such as python:my_agent.py:agent")
+        command = [interpreter or sys.executable, "-u", host.__file__, str(Path(file).expanduser().absolute()), name]
+        imports = {"PYTHONPATH": str(Path.cwd()), "PYTHONUSERBASE": site.getuserbase()}
+        super().__init__(Program(command, model=model, env={**imports, **env}))
+
+    async def check(self) -> None:
+        with workspace(self.program, url="", policy="") as place, anyio.move_on_after(self.patience):
+            try:
+                async with place.start(self.program.command) as process:
+                    await process.finish()
+            except* AgentFault as faults:
+                why = str(place.output).rpartition("\n")[2] or faults.exceptions[0]
+                raise InputError(f"cannot load the agent {self._target}: {why}") from None
+
+    async def run(self, seat: Seat, relay: Relay) -> None:
+        async with self.workspace(seat) as place, place.start(self.program.command) as process:
+            while (line := await process.receive()) and "reply" in line:
+                await process.send({"message": await relay.exchange(line["reply"])})
+            if line:
+                relay.leave(HangUp(line["last_words"]))
+            await process.finish()
