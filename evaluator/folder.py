@@ -9,7 +9,7 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
@@ -54,18 +54,24 @@ class RunFolder:
         return {task.id: task for task in tasks}
 
     def episodes(self) -> Iterator[tuple[Episode, Verdict]]:
+        with _reading(self.path / EPISODES_FILE):
+            for _, text in self.lines():
+                line = _Line.model_validate(json.loads(text))
+                yield line.episode, line.verdict
+
+    def lines(self) -> Iterator[tuple[str, bytes]]:
+        """Each episode's id and its latest line, unparsed."""
         path = self.path / EPISODES_FILE
         if not path.exists():
             return
         with _reading(path), path.open("rb") as file:
-            for offset in _latest_offsets(file):
+            for key, offset in _latest_offsets(file).items():
                 file.seek(offset)
-                line = _Line.model_validate(json.loads(file.readline()))
-                yield line.episode, line.verdict
+                yield key, file.readline()
 
     def create(self, header: Header, tasks: Iterable[Task]) -> None:
         """The header comes last: a folder without one holds nothing worth keeping."""
-        write_atomically(self.path / TASKS_FILE, "".join(map(_json_line, tasks)))
+        write_atomically(self.path / TASKS_FILE, "".join(map(json_line, tasks)))
         write_atomically(self.path / HEADER_FILE, json.dumps(header.model_dump(), indent=2) + "\n")
 
     @contextmanager
@@ -94,7 +100,7 @@ class EpisodeLog:
         file.truncate(_end_of_last_line(file))
 
     def add(self, episode: Episode, verdict: Verdict) -> None:
-        data = _json_line(_Line(id=episode.id, episode=episode, verdict=verdict)).encode()
+        data = episode_line(episode, verdict)
         end = self._file.seek(0, os.SEEK_END)
         try:
             while data:
@@ -104,22 +110,26 @@ class EpisodeLog:
             raise InputError(f"{self._file.name}: cannot be written: {error.strerror}") from None
 
 
-def _json_line(record: BaseModel) -> str:
+def episode_line(episode: Episode, verdict: Verdict) -> bytes:
+    return json_line(_Line(id=episode.id, episode=episode, verdict=verdict)).encode()
+
+
+def json_line(record: BaseModel, fields: set[str] | None = None) -> str:
     try:
-        return record.model_dump_json(exclude_defaults=True) + "\n"
+        return record.model_dump_json(include=fields, exclude_defaults=True) + "\n"
     except PydanticSerializationError:  # half of a surrogate pair, which only an escape can hold
-        return json.dumps(record.model_dump(exclude_defaults=True), separators=(",", ":")) + "\n"
+        return json.dumps(record.model_dump(include=fields, exclude_defaults=True), separators=(",", ":")) + "\n"
 
 
-def _latest_offsets(file: BinaryIO) -> Iterable[int]:
-    latest: dict[Any, int] = {}
+def _latest_offsets(file: BinaryIO) -> dict[str, int]:
+    latest: dict[str, int] = {}
     offset = 0
     for line in file:
         if line.endswith(b"\n") and line.strip():
             start, found, _ = line.partition(b',"episode":')
             latest[json.loads(start + b"}" if found else line)["id"]] = offset
         offset += len(line)
-    return latest.values()
+    return latest
 
 
 def _end_of_last_line(file: BinaryIO) -> int:

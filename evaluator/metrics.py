@@ -1,9 +1,12 @@
-"""Scores over many episodes."""
+"""Scores over many episodes, with 95% intervals. The unit is the task, since trials of one task go together."""
 
-from collections.abc import Collection
-from math import comb
-from statistics import fmean
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from math import comb, fsum, sqrt
+from statistics import NormalDist, fmean
 from typing import NamedTuple
+
+_Z = NormalDist().inv_cdf(0.975)
 
 
 class Tally(NamedTuple):
@@ -12,7 +15,39 @@ class Tally(NamedTuple):
     passes: int
     trials: int
 
+    def all_pass(self, k: int = 1) -> float:
+        """pass^k: the chance that k of the trials, drawn without replacement, all pass."""
+        return comb(self.passes, k) / comb(self.trials, k)
 
-def pass_hat_k(tallies: Collection[Tally], k: int) -> float:
-    """The chance that k trials of a task all pass, averaged over tasks."""
-    return fmean(comb(passes, k) / comb(trials, k) for passes, trials in tallies)
+    def any_passes(self, k: int) -> float:
+        """pass@k: the chance that at least one of them does."""
+        return 1 - comb(self.trials - self.passes, k) / comb(self.trials, k)
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: float
+    low: float
+    high: float
+
+
+def mean_score(scores: Iterable[float]) -> Estimate:
+    """Of one score from 0 to 1 for each task. With a single trial, this is the Agresti-Coull interval."""
+    return _padded_mean(list(scores), lowest=0.0, padding=_Z**2 / 2)
+
+
+def mean_difference(differences: Iterable[float]) -> Estimate:
+    """Of one paired difference from -1 to 1 for each task. With a single trial, this is the Bonett-Price interval."""
+    return _padded_mean(list(differences), lowest=-1.0, padding=1)
+
+
+def _padded_mean(values: Sequence[float], lowest: float, padding: float) -> Estimate:
+    """The normal interval, after adding `padding` made-up tasks at each end of the scale.
+
+    Without them, tasks that all agree would give an interval of no width.
+    """
+    count = len(values) + 2 * padding
+    centre = (fsum(values) + padding * (lowest + 1)) / count
+    mean_square = (fsum(value**2 for value in values) + padding * (lowest**2 + 1)) / count
+    margin = _Z * sqrt((mean_square - centre**2) / count)
+    return Estimate(fmean(values), max(centre - margin, lowest), min(centre + margin, 1.0))

@@ -14,7 +14,7 @@ from servers.core.errors import first_cause
 _JUDGED_AT_ONCE = 8
 
 
-def regrade(run: SavedRun, on_graded: Callable[[Graded], None], keep_judgements: bool = True) -> None:
+def regrade(run: SavedRun, on_graded: Callable[[Graded], object], keep_judgements: bool = True) -> None:
     """With the judge's saved answers, or without any. Nothing is written."""
     for episode, saved in run.episodes():
         task = run.tasks.get(episode.task_id)
@@ -26,7 +26,7 @@ def regrade(run: SavedRun, on_graded: Callable[[Graded], None], keep_judgements:
         on_graded(Graded(task, episode, saved if saved and never_judged else run.grade(episode)))
 
 
-async def rejudge(run: SavedRun, judge: Model, on_graded: Callable[[Graded], None]) -> None:
+async def rejudge(run: SavedRun, judge: Model, on_graded: Callable[[Graded], object]) -> None:
     """Ask a judge anew. In a run folder its answers are saved, so that the next grading needs no model."""
     if any(task.needs_judge for task in run.tasks.values()):
         await judge.check()

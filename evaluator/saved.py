@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field
 
+from evaluator.floor import Floor
 from evaluator.grading import Verdict, grade
 from evaluator.options import RunOptions
 from servers.core.episode import Episode
@@ -26,6 +27,8 @@ class Header(BaseModel):
     suite: SuiteStamp
     options: RunOptions
     planned: int
+    floor: Floor | None = None
+    """Saved with a run, so that showing the run does not need its suite."""
     warnings: list[str] = Field(default_factory=list)
 
 

@@ -10,11 +10,18 @@ from evaluator.cli import DONE
 from evaluator.commands.flags import add_saved_input
 from evaluator.formats import open_saved
 from evaluator.formats.tau2_export import results_file
+from evaluator.reports.junit import junit
+from evaluator.reports.markdown import markdown
+from evaluator.reports.spreadsheet import spreadsheet
 from evaluator.saved import SavedRun
+from evaluator.scoreboard import results_of
 from servers.core.files import write_atomically
 
 FORMATS: dict[str, Callable[[SavedRun], str]] = {
     "tau2": lambda run: json.dumps(results_file(run), indent=1) + "\n",
+    "junit": lambda run: junit(results_of(run)),
+    "markdown": lambda run: markdown(results_of(run)),
+    "csv": lambda run: spreadsheet(results_of(run)),
 }
 
 

@@ -6,13 +6,11 @@ from pathlib import Path
 import anyio
 
 from client.models import Model
-from evaluator.commands.flags import add_json, add_saved_input
-from evaluator.commands.outputs import finish
+from evaluator.commands.flags import add_saved_input
+from evaluator.commands.outputs import add_outputs, finish
 from evaluator.formats import open_saved
 from evaluator.regrading import regrade, rejudge
-from evaluator.results import Scoreboard
-from evaluator.saved import Graded
-from servers.core.errors import InputError
+from evaluator.scoreboard import Scoreboard
 from servers.core.source import json_object
 
 
@@ -21,20 +19,15 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_saved_input(parser)
     parser.add_argument("--judge", metavar="MODEL|none", help="judge anew, or not at all (default: the saved answers)")
     parser.add_argument("--judge-llm-args", type=json_object, metavar="JSON", help="such as api_base")
-    add_json(parser)
+    add_outputs(parser)
 
 
 def run(args: Namespace) -> int:
     saved = open_saved(args.path, args.data)
-    if not saved.header.planned:
-        raise InputError(f"{args.path} holds no conversations")
-    board = Scoreboard(saved.header)
-
-    def count(graded: Graded) -> None:
-        board.add(graded.episode, graded.verdict)
-
+    saved.header.floor = None  # it is graded anew, like the rest
+    board = Scoreboard(saved)
     if args.judge in (None, "none"):
-        regrade(saved, count, keep_judgements=args.judge is None)
+        regrade(saved, board.add, keep_judgements=args.judge is None)
     else:
-        anyio.run(rejudge, saved, Model(args.judge.removeprefix("llm:"), args.judge_llm_args), count)
-    return finish(board.results(task_order=saved.tasks if saved.header.release else ()), args)
+        anyio.run(rejudge, saved, Model(args.judge.removeprefix("llm:"), args.judge_llm_args), board.add)
+    return finish(board.results(), args)

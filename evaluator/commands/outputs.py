@@ -1,21 +1,76 @@
-"""How `run` and `grade` hand over their results."""
+"""How `run` and `grade` hand over their results: on the screen, in files for CI, and as an exit status."""
 
-from argparse import Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Collection
+from contextlib import suppress
+from pathlib import Path
+from statistics import fmean
 
-from evaluator.cli import DONE, INCOMPLETE
-from evaluator.results import Results
-from evaluator.summary import print_summary
+from evaluator.cli import DONE, GATE_MISSED, INCOMPLETE
+from evaluator.commands.flags import add_json
+from evaluator.reports.junit import junit
+from evaluator.reports.markdown import markdown
+from evaluator.reports.spreadsheet import spreadsheet
+from evaluator.reports.summary import MOST_FAILURES, print_summary
+from evaluator.results import Results, Score
 from evaluator.terminal import notice, print_json
+from servers.core.files import write_atomically
+
+CI_FORMATS = {"junit": junit, "markdown": markdown, "csv": spreadsheet}
+_ROUNDING = 1e-9
+
+
+def add_outputs(parser: ArgumentParser) -> None:
+    add_json(parser)
+    add = parser.add_argument_group("for CI").add_argument
+    add("--fail-under", type=_share, metavar="SCORE", help="exit with status 1 if pass^1 is below this: 0.8 or 80%%")
+    add("--score", choices=["reward", "strict"], default="reward", help="the verdict that --fail-under goes by")
+    for name in CI_FORMATS:
+        add(f"--{name}", type=Path, metavar="FILE", help=f"also write the results as {name}")
 
 
 def finish(results: Results, args: Namespace, already_said: Collection[str] = ()) -> int:
-    """Print the results, and give the exit status."""
-    if args.json:
+    """Print and write the results, and give the exit status."""
+    print_results(results, results.out or str(args.path), args.json, already_said)
+    for name, render in CI_FORMATS.items():
+        if path := getattr(args, name):
+            write_output(path, render(results))
+    if args.fail_under is not None and not _meets_gate(results, args.score, args.fail_under):
+        return GATE_MISSED
+    return DONE if results.graded == results.planned else INCOMPLETE
+
+
+def print_results(
+    results: Results, path: str, as_json: bool, already_said: Collection[str] = (), most: int | None = MOST_FAILURES
+) -> None:
+    if as_json:
         print_json(results.model_dump())
     else:
-        print_summary(results)
+        print_summary(results, path, most)
     for warning in results.warnings:
         if warning not in already_said:
             notice("warning", warning)
-    return DONE if results.graded == results.planned else INCOMPLETE
+
+
+def write_output(path: Path, text: str) -> None:
+    with suppress(OSError):  # the write then fails, and says why
+        path.parent.mkdir(parents=True, exist_ok=True)
+    write_atomically(path, text)
+
+
+def _meets_gate(results: Results, score: Score, least: float) -> bool:
+    """An episode without a verdict counts as a failure, so that an outage cannot carry a run through."""
+    reached = fmean(task.bounds(score)[0] for task in results.tasks)
+    if missed := reached < least - _ROUNDING:
+        ungraded = results.planned - results.graded
+        counting = f", with {ungraded:,} ungraded counted as failed," if ungraded else ""
+        notice("gate missed", f"pass^1 by {score}{counting} is {reached:.2%}, below {least:.2%}")
+    return not missed
+
+
+def _share(text: str) -> float:
+    with suppress(ValueError):
+        share = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+        if 0 <= share <= 1:
+            return share
+    raise ArgumentTypeError(f"expected a score from 0 to 1, or a percentage such as 80%, not {text!r}")

@@ -1,0 +1,42 @@
+"""`evaluator compare`: whether a change helped."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from evaluator.cli import DONE, GATE_MISSED, INCOMPLETE
+from evaluator.commands.flags import add_json, add_saved_input
+from evaluator.commands.outputs import write_output
+from evaluator.comparison import compare
+from evaluator.formats import open_saved
+from evaluator.reports.markdown import comparison_markdown
+from evaluator.reports.summary import print_comparison
+from evaluator.scoreboard import results_of
+from evaluator.terminal import notice, print_json
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("a", type=Path, metavar="A", help="the run folder or results file from before")
+    add("b", type=Path, metavar="B", help="the one from after")
+    add("--common-tasks", action="store_true", help="leave out tasks that one run lacks, or whose content differs")
+    add("--score", choices=["reward", "strict"], default="reward", help="the verdict to go by (default: reward)")
+    add("--fail-on-regression", action="store_true", help="exit with status 1 if B is clearly worse")
+    add("--markdown", type=Path, metavar="FILE", help="also write the comparison as markdown")
+    add_saved_input(parser)
+    add_json(parser)
+
+
+def run(args: Namespace) -> int:
+    a, b = (results_of(open_saved(path, args.data)) for path in (args.a, args.b))
+    comparison = compare(a, b, args.score, args.common_tasks)
+    if args.json:
+        print_json(comparison.model_dump())
+    else:
+        print_comparison(comparison)
+    for warning in comparison.warnings:
+        notice("warning", warning)
+    if args.markdown:
+        write_output(args.markdown, comparison_markdown(comparison))
+    if args.fail_on_regression and comparison.verdict == "worse":
+        return GATE_MISSED
+    return INCOMPLETE if comparison.ungraded else DONE

@@ -1,0 +1,59 @@
+"""`evaluator show`: why a run's episodes failed, or one task's conversations."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from evaluator.cli import DONE
+from evaluator.commands.flags import add_json, add_saved_input
+from evaluator.commands.outputs import print_results
+from evaluator.formats import open_saved
+from evaluator.reports.conversation import episode_lines, task_lines
+from evaluator.reports.summary import print_lines
+from evaluator.saved import Graded, SavedRun
+from evaluator.scoreboard import results_of
+from evaluator.terminal import print_json
+from servers.core.errors import InputError, unknown
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("path", type=Path, metavar="RUN_OR_FILE")
+    parser.add_argument("task", nargs="?", metavar="TASK", help="a task's id, to see its conversations")
+    parser.add_argument("--trial", type=int, metavar="N", help="only this trial of the task, counted from 0")
+    parser.add_argument("--full", action="store_true", help="do not shorten the results of calls")
+    add_saved_input(parser)
+    add_json(parser)
+
+
+def run(args: Namespace) -> int:
+    if args.task is None and args.trial is not None:
+        raise InputError("--trial needs a TASK")
+    saved = open_saved(args.path, args.data)
+    if args.task is None:
+        print_results(results_of(saved), str(args.path), args.json, most=None)
+        return DONE
+    trials, task = _trials(saved, args.task, args.trial), saved.tasks.get(args.task)
+    if args.json:
+        episodes = [graded.episode.model_dump() | {"verdict": graded.verdict.model_dump()} for graded in trials]
+        print_json({"task": task and task.model_dump(exclude_defaults=True), "episodes": episodes})
+        return DONE
+    if task:
+        print_lines(task_lines(task))
+    for graded in trials:
+        print_lines(episode_lines(graded, args.full))
+    return DONE
+
+
+def _trials(saved: SavedRun, task_id: str, trial: int | None) -> list[Graded]:
+    found = [
+        Graded(saved.tasks.get(task_id), episode, verdict or saved.grade(episode))
+        for episode, verdict in saved.episodes()
+        if episode.task_id == task_id
+    ]
+    if not found:
+        if task_id in saved.tasks:
+            raise InputError(f"{saved.path} holds no conversation of task {task_id!r}")
+        raise unknown("task", task_id, saved.tasks)
+    found.sort(key=lambda graded: graded.episode.trial)
+    if chosen := [graded for graded in found if trial in (None, graded.episode.trial)]:
+        return chosen
+    raise unknown("trial", trial, [str(graded.episode.trial) for graded in found])

@@ -1,0 +1,136 @@
+"""The report: one HTML file that works offline, and that is drawn by the scripts in `page/` from the data inside it.
+
+Conversations and tasks are written as they come, in small compressed chunks. So memory does not grow with them here,
+and the browser unpacks only the chunk that is clicked on.
+"""
+
+import json
+import zlib
+from base64 import b64encode
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from hashlib import sha256
+from html import escape
+from importlib.resources import files
+from pathlib import Path
+from string import Template
+from typing import Any
+
+from evaluator.comparison import compare
+from evaluator.folder import RunFolder, episode_line, json_line
+from evaluator.reports import phrases
+from evaluator.results import Results
+from evaluator.saved import SavedRun
+from evaluator.scoreboard import Scoreboard
+from servers.core.errors import InputError
+from servers.core.files import write_atomically
+from servers.core.task import Task
+
+REPORT_FILE = "report.html"
+MOST_EPISODES_WITH_PASSES = 5000
+"""A larger run's report leaves out the conversations that pass both verdicts."""
+
+_CHUNK_BYTES = 1 << 18
+_SCRIPTS = ("dom.js", "data.js", "curve.js", "overview.js", "transcript.js", "drawer.js", "grid.js", "main.js")
+_TASK_FIELDS = {"description", "user_scenario", "evaluation_criteria"}
+
+
+def write_report(path: Path, runs: Sequence[SavedRun]) -> None:
+    write_atomically(path, _page(_saved_runs(runs)))
+
+
+def with_report(run: SavedRun, results: Results) -> Results:
+    """The results of a run that has just ended, with its folder and report. Failing to write one is a warning."""
+    results = results.model_copy(update={"out": str(run.path)})
+    try:
+        write_atomically(run.path / REPORT_FILE, _page(_finished_run(run, results)))
+        results.report = str(run.path / REPORT_FILE)
+    except Exception as error:
+        results.warnings.append(f"the results are saved, but there is no report: {error}")
+    return results
+
+
+def _finished_run(run: SavedRun, results: Results) -> Iterator[str]:
+    """The saved lines are copied unparsed, which is what keeps this cheap."""
+    left_out = {episode.id for episode in results.episodes if episode.passed_both and _is_large(run)}
+    yield from _chunks("episodes-0", ((key, line) for key, line in RunFolder(run.path).lines() if key not in left_out))
+    yield from _index(0, run, results)
+
+
+def _saved_runs(runs: Sequence[SavedRun]) -> Iterator[str]:
+    first = None
+    for n, run in enumerate(runs):
+        board = Scoreboard(run)
+        shown = (graded for graded in run.graded() if not (board.add(graded).passed_both and _is_large(run)))
+        yield from _chunks(f"episodes-{n}", ((g.episode.id, episode_line(g.episode, g.verdict)) for g in shown))
+        results = board.results()
+        yield from _index(n, run, results, first)
+        first = first or results
+
+
+def _is_large(run: SavedRun) -> bool:
+    return run.header.planned > MOST_EPISODES_WITH_PASSES
+
+
+def _index(n: int, run: SavedRun, results: Results, first: Results | None = None) -> Iterator[str]:
+    """A run's tasks, and all that the page needs before anything is clicked."""
+    wanted = {episode.task_id for episode in results.episodes if not (episode.passed_both and _is_large(run))}
+    yield from _chunks(f"tasks-{n}", (_task_line(task) for task in run.tasks.values() if task.id in wanted))
+    index = results.model_dump(exclude={"out", "report"}) | {
+        "name": run.path.resolve().name,
+        "title": phrases.title(results),
+        "headline": phrases.headline(results),
+        "facts": phrases.facts(results),
+        "caveats": [*phrases.caveats(results), *results.warnings],
+        "comparison": first and _comparison(first, results),
+    }
+    text = json.dumps(index, separators=(",", ":")).replace("<", "\\u003c")
+    yield f'<script type="application/json" class="run">{text}</script>\n'
+
+
+def _task_line(task: Task) -> tuple[str, bytes]:
+    return task.id, json_line(task, _TASK_FIELDS).encode()
+
+
+def _comparison(a: Results, b: Results) -> Mapping[str, Any]:
+    try:
+        comparison = compare(a, b, common_only=True)
+    except InputError as error:
+        return {"headline": f"Not comparable: {error}", "facts": {}, "warnings": [], "fixed": [], "broken": []}
+    in_words = {"headline": phrases.comparison_headline(comparison), "facts": phrases.comparison_facts(comparison)}
+    return comparison.model_dump() | in_words
+
+
+def _chunks(shelf: str, lines: Iterable[tuple[str, bytes]]) -> Iterator[str]:
+    """Takes lines of JSON, each with the key under which the page looks for it."""
+    keys, data = [], bytearray()
+    for key, line in lines:
+        keys.append(key)
+        data += line
+        if len(data) >= _CHUNK_BYTES:
+            yield _chunk(shelf, keys, data)
+            keys, data = [], bytearray()
+    if keys:
+        yield _chunk(shelf, keys, data)
+
+
+def _chunk(shelf: str, keys: list[str], data: bytearray) -> str:
+    packed = b64encode(zlib.compress(data, level=1)).decode()
+    return f'<script type="text/plain" class="{shelf}" data-keys="{escape(json.dumps(keys))}">{packed}</script>\n'
+
+
+def _page(data: Iterable[str]) -> Iterator[str]:
+    """The page's policy lets it run its own script and style, and load nothing."""
+    style, script = _asset("report.css"), "\n".join(map(_asset, _SCRIPTS))
+    values = {"style": style, "script": script, "style_hash": _hash(style), "script_hash": _hash(script)}
+    before, after = (Template(half).substitute(values) for half in _asset("report.html").split("$data"))
+    yield before
+    yield from data
+    yield after
+
+
+def _asset(name: str) -> str:
+    return files(__package__).joinpath("page", name).read_text("utf-8")
+
+
+def _hash(text: str) -> str:
+    return b64encode(sha256(text.encode()).digest()).decode()

@@ -1,0 +1,48 @@
+"""JUnit XML, which CI services show as a list of tests: one for each episode."""
+
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from evaluator.reports import phrases
+from evaluator.results import EpisodeResult, Results
+from evaluator.terminal import plain
+
+
+def junit(results: Results) -> str:
+    name = _legal(f"tau-mcp.{results.suite.domain}")
+    missing = results.planned - len(results.episodes)
+    totals = {
+        "name": name,
+        "tests": str(len(results.episodes) + bool(missing)),
+        "failures": str(sum(episode.reward == 0 for episode in results.episodes)),
+        "errors": str(results.errors + bool(missing)),
+        "time": f"{sum(episode.seconds for episode in results.episodes):.3f}",
+    }
+    root = Element("testsuites", totals)
+    suite = SubElement(root, "testsuite", totals, skipped="0")
+    properties = SubElement(suite, "properties")
+    for label, text in {"run": phrases.title(results), "result": phrases.headline(results)}.items():
+        SubElement(properties, "property", name=label, value=_legal(text))
+    suite.extend([_case(name, episode) for episode in results.episodes])
+    if missing:
+        case = SubElement(suite, "testcase", classname=name, name="the run is complete")
+        SubElement(case, "error", message=f"{phrases.counted(missing, 'episode')} not run")
+    indent(root)
+    return f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(root, "us-ascii").decode()}\n'
+
+
+def _case(suite: str, episode: EpisodeResult) -> Element:
+    name = _legal(f"task {episode.task_id}, trial {episode.trial}")
+    case = Element("testcase", classname=suite, name=name, time=f"{episode.seconds:.3f}")
+    lines = [_legal(line) for line in phrases.findings(episode)]
+    if episode.reward != 1:
+        tag = "error" if episode.reward is None else "failure"
+        message = lines[0] if lines else tag
+        SubElement(case, tag, type=episode.cause or episode.ending, message=message).text = "\n".join(lines)
+    elif lines:
+        SubElement(case, "system-out").text = "\n".join(lines)
+    return case
+
+
+def _legal(text: str) -> str:
+    """XML cannot hold these characters even as references."""
+    return plain(text).replace("\ufffe", "\\ufffe").replace("\uffff", "\\uffff")

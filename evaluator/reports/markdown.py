@@ -1,0 +1,65 @@
+"""A summary in Markdown, for a pull request or a CI job. Text that is not ours only ever stands as code."""
+
+import re
+from collections.abc import Iterable, Mapping
+
+from evaluator.comparison import Comparison
+from evaluator.reports import phrases
+from evaluator.results import Results
+from evaluator.terminal import plain
+
+_MOST_FAILURES = 25
+_LONGEST_FAILURE = 1500
+"""Together these keep a summary well within the 65,536 characters of a GitHub comment."""
+
+
+def markdown(results: Results) -> str:
+    failures = phrases.failures(results)
+    shown = ["\n  ".join([phrases.heading(e), *phrases.findings(e)]) for e in failures[:_MOST_FAILURES]]
+    hidden = len(failures) - len(shown)
+    return _paragraphs(
+        f"### {phrases.headline(results)}",
+        phrases.title(results, _code),
+        _listed(phrases.facts(results, _code)),
+        *phrases.caveats(results),
+        *_warnings(results.warnings),
+        "#### Failures" if failures else "",
+        _code_block("\n\n".join(text[:_LONGEST_FAILURE] for text in shown)),
+        f"And {hidden:,} more." if hidden else "",
+    )
+
+
+def comparison_markdown(comparison: Comparison) -> str:
+    return _paragraphs(
+        f"### {phrases.comparison_headline(comparison)}",
+        _listed(phrases.comparison_facts(comparison, _code)),
+        *_warnings(comparison.warnings),
+    )
+
+
+def _paragraphs(*texts: str) -> str:
+    return "\n\n".join(filter(None, texts)) + "\n"
+
+
+def _listed(facts: Mapping[str, str]) -> str:
+    return "\n".join(f"- **{label}**: {text}" for label, text in facts.items())
+
+
+def _warnings(warnings: Iterable[str]) -> list[str]:
+    return [f"Warning: {_code(warning)}" for warning in warnings]
+
+
+def _code(text: str) -> str:
+    text = " ".join(plain(text).split())
+    fence = _fence(text, 1)
+    return f"{fence} {text} {fence}" if "`" in text or not text else f"`{text}`"
+
+
+def _code_block(text: str) -> str:
+    fence = _fence(text, 3)
+    return text and f"{fence}text\n{plain(text)}\n{fence}"
+
+
+def _fence(text: str, shortest: int) -> str:
+    """More backticks than the text has in a row."""
+    return "`" * max([shortest, *(len(ticks) + 1 for ticks in re.findall("`+", text))])

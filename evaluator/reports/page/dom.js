@@ -1,0 +1,33 @@
+// Building elements. Strings only ever become text nodes, so nothing that a model wrote can turn into markup.
+
+const byId = (id) => document.getElementById(id);
+const words = (name) => name.replaceAll("_", " ");
+const percent = (share) => `${(share * 100).toFixed(1)}%`;
+const present = (children) => children.flat(Infinity).filter((child) => child || child === 0);
+
+function fill(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    else if (name === "style") Object.assign(element.style, value);
+    else if (value !== false && value != null) element.setAttribute(name, value);
+  }
+  for (const child of present(children)) element.append(child);
+  return element;
+}
+
+/** `h("p.note.small", {title}, children...)`. The attributes may be left out. */
+function h(selector, ...rest) {
+  const [tag, ...classes] = selector.split(".");
+  const element = document.createElement(tag);
+  element.classList.add(...classes.filter(Boolean));
+  return fill(element, rest[0]?.constructor === Object ? rest.shift() : {}, rest);
+}
+
+function svg(tag, attributes, ...children) {
+  return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+function definitions(entries) {
+  const shown = entries.filter(([, value]) => present([value]).length);
+  return h("dl", shown.map(([label, value]) => [h("dt", label), h("dd", value)]));
+}

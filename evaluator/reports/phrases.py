@@ -1,0 +1,191 @@
+"""Results in words. The terminal, the HTML report and the Markdown summary all say the same."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+
+from evaluator.comparison import Comparison, Side
+from evaluator.metrics import Estimate
+from evaluator.results import EpisodeResult, Results
+from servers.core.episode import Usage
+
+Quote = Callable[[str], str]
+"""Makes a name that is not ours, such as a task's or an agent's, safe where it is shown."""
+
+_ENOUGH_TRIALS = 3
+_MOST_IDS = 12
+_KS_SHOWN = (2, 3, 4, 8, 16, 32)
+
+
+def title(results: Results, quote: Quote = str) -> str:
+    suite = results.suite
+    name = " ".join(filter(None, [suite.name, suite.version, suite.variant]))
+    user = "no user" if results.solo else f"user {quote(str(results.user))}"
+    return (
+        f"{quote(suite.domain)}, suite {quote(name)} (hash {quote(suite.hash)}, wording: {quote(suite.wording)}); "
+        f"agent {quote(str(results.agent))}, {user}"
+    )
+
+
+def headline(results: Results) -> str:
+    """With episodes that have no verdict there is no score, only its bounds."""
+    passed = f"{sum(task.passes for task in results.tasks):,} of {results.planned:,} passed"
+    if results.bounds:
+        missing = results.planned - results.graded - results.errors
+        gaps = [counted(results.errors, "error")] * bool(results.errors) + [f"{missing:,} not run"] * bool(missing)
+        low, high = results.bounds
+        text = f"{passed}, {', '.join(gaps)}: the score lies between {low:.1%} and {high:.1%}"
+    else:
+        text = f"{passed}: pass^1 {_with_interval(results.estimates['pass^1'], '95% interval ')}"
+    return text + ("; a self-check, not a score" if results.self_check else "")
+
+
+def facts(results: Results, quote: Quote = str) -> dict[str, str]:
+    """What stands under the headline, by label."""
+    episodes = results.episodes
+    found = {
+        **_scores(results),
+        "do nothing": _floor(results),
+        "causes": _ranked(results.causes, quote),
+        "flaky": _ids(results.flaky, quote),
+        "conduct": _kinds((episode.conduct for episode in episodes), quote),
+        "user faults": _kinds((episode.simulator_faults for episode in episodes), quote),
+        "agent cost": _costs(results.cost_per_task, results.cost_per_pass),
+        **{f"{role} tokens": _tokens(usage) for role, usage in results.usage.items()},
+    }
+    return {label: text for label, text in found.items() if text}
+
+
+def caveats(results: Results) -> Iterator[str]:
+    """How far the score can be trusted."""
+    if results.bounds and results.out:
+        yield "To play what has no verdict, repeat the command with --resume and this folder as --out."
+    if results.user == "scripted" and not results.solo:
+        yield "The user was scripted, so the score is not comparable with an LLM user's."
+    if results.suite.official and not results.solo and (count := results.endings.get("agent_stop")):
+        yield f"{counted(count, 'episode')} ended with agent_stop: the agent hung up, which tau2-bench does not allow."
+    if (trials := max(task.planned for task in results.tasks)) < _ENOUGH_TRIALS:
+        yield f"This is {counted(trials, 'trial')} a task, and headline numbers want three (--num-trials 3)."
+
+
+def failures(results: Results) -> list[EpisodeResult]:
+    """The episodes that do not pass both verdicts, with those that fail `strict` alone last."""
+    return sorted((e for e in results.episodes if not e.passed_both), key=lambda episode: episode.reward == 1)
+
+
+def outcome(episode: EpisodeResult) -> str:
+    if episode.reward is None:
+        return "error"
+    if episode.reward == episode.strict:
+        return "passed" if episode.reward else "failed"
+    return "passed, but fails strict" if episode.reward else "failed, but passes strict"
+
+
+def heading(episode: EpisodeResult) -> str:
+    cause = f" ({words(episode.cause)})" if episode.cause else ""
+    return f"task {episode.task_id}, trial {episode.trial}: {outcome(episode)}{cause}"
+
+
+def findings(episode: EpisodeResult) -> list[str]:
+    """All that the verdict has to say, line by line."""
+    wrong_call = episode.first_wrong_call
+    lines = [
+        *([episode.explanation] if episode.explanation else []),
+        *([f"first wrong call: number {wrong_call + 1}"] if wrong_call is not None else []),
+        *(episode.reason or "").splitlines(),
+        *(f"strict differs: {line}" for line in episode.disagreement),
+        *(f"conduct: {line}" for line in episode.conduct),
+        *(f"user fault: {line}" for line in episode.simulator_faults),
+    ]
+    return list(dict.fromkeys(lines))
+
+
+def comparison_headline(comparison: Comparison) -> str:
+    verdict = "No clear difference" if comparison.verdict == "no_clear_difference" else f"B is {comparison.verdict}"
+    low, high = (f"{end * 100:+.1f}" for end in comparison.interval)
+    if comparison.ungraded or comparison.difference is None:
+        ungraded = counted(comparison.ungraded, "episode")
+        return f"{verdict}: with {ungraded} ungraded, the 95% interval runs from {low} to {high} points"
+    return f"{verdict}: {comparison.difference * 100:+.1f} points (95% interval {low} to {high})"
+
+
+def comparison_facts(comparison: Comparison, quote: Quote = str) -> dict[str, str]:
+    def side(run: Side) -> str:
+        score = "" if run.score is None or comparison.ungraded else f"{run.score:.1%} by {comparison.score}; "
+        return f"{score}agent {quote(str(run.agent))}; cost {_costs(run.cost_per_task, run.cost_per_pass)}"
+
+    left_out = f"; {comparison.left_out:,} others left out" if comparison.left_out else ""
+    return {
+        "A": side(comparison.a),
+        "B": side(comparison.b),
+        "paired": counted(comparison.tasks, "task") + left_out,
+        "fixed": _ids(comparison.fixed, quote) or "none",
+        "broken": _ids(comparison.broken, quote) or "none",
+    }
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def words(name: str) -> str:
+    return name.replace("_", " ")
+
+
+def _scores(results: Results) -> dict[str, str]:
+    differ = sum(episode.reward != episode.strict for episode in results.episodes)
+    differs = f"; differs from reward in {counted(differ, 'episode')}" if differ else ""
+    if results.bounds:
+        return {"strict": f"{sum(task.strict_passes for task in results.tasks):,} passed{differs}"}
+    scores = {"strict": _with_interval(results.estimates["strict"]) + differs}
+    highest = len(results.pass_hat_k)
+    for k in range(2, highest + 1):
+        if k in _KS_SHOWN or k == highest:
+            every, some = (_with_interval(results.estimates[f"pass{sign}{k}"]) for sign in "^@")
+            scores[f"pass^{k}"] = f"{every}; pass@{k} {some}"
+    return scores
+
+
+def _with_interval(estimate: Estimate, label: str = "") -> str:
+    return f"{estimate.value:.1%} ({label}{estimate.low:.1%} to {estimate.high:.1%})"
+
+
+def _floor(results: Results) -> str:
+    if (floor := results.floor) is None:
+        return ""
+    unjudged = f"; a judge might fail {floor.unjudged:,} of its passes" if floor.unjudged else ""
+    return f"scores {floor.reward:.1%} on these tasks (strict {floor.strict:.1%}), which is the floor{unjudged}"
+
+
+def _ranked(counts: Mapping[str, int], quote: Quote) -> str:
+    return ", ".join(f"{quote(words(name))} {count:,}" for name, count in counts.items())
+
+
+def _kinds(lines_of_episodes: Iterable[Sequence[str]], quote: Quote) -> str:
+    """In how many episodes each kind of `kind: detail` line stands."""
+    kinds = (dict.fromkeys(line.partition(":")[0] for line in lines) for lines in lines_of_episodes)
+    return _ranked(dict(Counter(kind for found in kinds for kind in found).most_common()), quote)
+
+
+def _ids(ids: Sequence[str], quote: Quote) -> str:
+    listed = ", ".join(map(quote, ids[:_MOST_IDS])) + (", ..." if len(ids) > _MOST_IDS else "")
+    return f"{counted(len(ids), 'task')}: {listed}" if ids else ""
+
+
+def _costs(per_task: float | None, per_pass: float | None) -> str:
+    if per_task is None:
+        return "unknown"
+    return f"{_dollars(per_task)} per task, " + ("no pass" if per_pass is None else f"{_dollars(per_pass)} per pass")
+
+
+def _tokens(usage: Usage) -> str:
+    if not (usage.input_tokens or usage.output_tokens or usage.cost):
+        return ""
+    cost = "cost unknown" if usage.cost is None else _dollars(usage.cost)
+    counts = f"{usage.input_tokens:,} in, {usage.output_tokens:,} out" if usage.input_tokens else "not counted"
+    return f"{counts}; {cost}"
+
+
+def _dollars(amount: float) -> str:
+    if 0 < amount < 0.0001:
+        return "under $0.0001"
+    return f"${amount:.4f}" if 0 < amount < 1 else f"${amount:,.2f}"

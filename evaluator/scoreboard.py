@@ -1,0 +1,128 @@
+"""From graded episodes to the results of a run, keeping no transcripts."""
+
+from collections import Counter
+from collections.abc import Sequence
+from statistics import fmean
+
+from evaluator.floor import do_nothing_floor
+from evaluator.metrics import Estimate, mean_score
+from evaluator.results import EpisodeResult, Results, TaskResult
+from evaluator.saved import Graded, SavedRun
+from servers.core.episode import Usage
+from servers.core.errors import InputError
+
+_HIGHEST_K = 32
+_WITHOUT_MODEL = {"reference", "noop", "replay", "scripted", "human", "dummy_user"}
+"""Kinds of participant that are known to cost nothing."""
+
+
+def results_of(run: SavedRun) -> Results:
+    board = Scoreboard(run)
+    for graded in run.graded():
+        board.add(graded)
+    return board.results()
+
+
+class Scoreboard:
+    def __init__(self, run: SavedRun) -> None:
+        if not run.header.planned:
+            raise InputError(f"{run.path} holds no conversations")
+        self._run = run
+        self._episodes: list[EpisodeResult] = []
+        self._usage = {"agent": Usage(), "user": Usage(), "judge": Usage()}
+        self._unjudged = 0
+
+    def add(self, graded: Graded) -> EpisodeResult:
+        self._episodes.append(result := EpisodeResult.of(graded))
+        self._usage["agent"].add(graded.episode.agent_usage)
+        self._usage["user"].add(graded.episode.user_usage)
+        self._usage["judge"].add(graded.episode.judge_usage)
+        self._unjudged += bool(graded.verdict.unjudged)
+        return result
+
+    def results(self) -> Results:
+        run, header, episodes = self._run, self._run.header, self._in_order()
+        tasks, usage = self._tasks(), self._priced_usage()
+        graded = [episode for episode in episodes if episode.reward is not None]
+        passes, open_ = sum(task.passes for task in tasks), header.planned - len(graded)
+        scored = [task for task in tasks if task.graded]
+        highest_k = min(min((task.graded for task in scored), default=0), header.options.num_trials, _HIGHEST_K)
+        ks = range(1, highest_k + 1)
+        estimates, cost = _estimates(scored, ks), usage["agent"].cost
+        return Results(
+            suite=header.suite,
+            agent=header.options.agent,
+            user=header.options.user,
+            solo=header.source.solo,
+            self_check=header.options.agent == "reference",
+            planned=header.planned,
+            graded=len(graded),
+            errors=len(episodes) - len(graded),
+            pass_hat_k={str(k): estimates[f"pass^{k}"].value for k in ks},
+            pass_at_k={str(k): estimates[f"pass@{k}"].value for k in ks},
+            estimates=estimates,
+            bounds=(passes / header.planned, (passes + open_) / header.planned) if open_ > 0 else None,
+            mean_reward=_mean([episode.reward for episode in graded]),
+            mean_strict=_mean([episode.strict for episode in graded]),
+            mean_partial_credit=_mean([episode.partial_credit for episode in graded]),
+            floor=header.floor or do_nothing_floor(run.suite(), (run.tasks[task.id] for task in tasks if task.hash)),
+            causes=dict(Counter(episode.cause for episode in graded if episode.cause).most_common()),
+            flaky=[task.id for task in scored if 0 < task.passes < task.graded],
+            endings=Counter(episode.ending for episode in episodes),
+            usage=usage,
+            cost_per_task=cost / len(episodes) if cost is not None and episodes else None,
+            cost_per_pass=cost / passes if cost is not None and passes else None,
+            warnings=[*header.warnings, *self._judge_warning()],
+            tasks=tasks,
+            episodes=episodes,
+        )
+
+    def _in_order(self) -> list[EpisodeResult]:
+        """A run of ours by trial and task, whichever finished first. A foreign file keeps its own order."""
+        if not self._run.header.release:
+            return self._episodes
+        place = {task_id: n for n, task_id in enumerate(self._run.tasks)}
+        return sorted(self._episodes, key=lambda episode: (episode.trial, place.get(episode.task_id, 0)))
+
+    def _tasks(self) -> list[TaskResult]:
+        """A run of ours knows what it set out to play. Of a foreign file, we know only what it holds."""
+        run, played = self._run, Counter(episode.task_id for episode in self._episodes)
+        planned = played | Counter(dict.fromkeys(run.tasks, run.header.options.num_trials if run.header.release else 0))
+        tasks = {
+            task.id: TaskResult(task.id, task.hash, task.tags or (), planned[task.id])
+            for task in run.tasks.values()
+            if planned[task.id]
+        }
+        for episode in self._episodes:
+            task = tasks.setdefault(episode.task_id, TaskResult(episode.task_id, None, (), planned[episode.task_id]))
+            task.graded += episode.reward is not None
+            task.passes += episode.reward or 0
+            task.strict_passes += episode.strict or 0
+        return list(tasks.values())
+
+    def _priced_usage(self) -> dict[str, Usage]:
+        """A party that reaches its model by itself and reports nothing has an unknown cost, not none."""
+        header, usage = self._run.header, dict(self._usage)
+        specs = {"agent": header.options.agent, "user": None if header.source.solo else header.options.user}
+        for party, spec in specs.items():
+            if spec and spec.partition(":")[0] not in _WITHOUT_MODEL and usage[party] == Usage():
+                usage[party] = Usage(cost=None)
+        return usage
+
+    def _judge_warning(self) -> list[str]:
+        text = f"natural-language assertions were left out of {self._unjudged} episodes, for want of a judge"
+        return [text] if self._unjudged else []
+
+
+def _estimates(tasks: Sequence[TaskResult], ks: range) -> dict[str, Estimate]:
+    estimates = {}
+    for k in ks:
+        estimates[f"pass^{k}"] = mean_score(task.tally().all_pass(k) for task in tasks)
+        estimates[f"pass@{k}"] = mean_score(task.tally().any_passes(k) for task in tasks)
+    if tasks:
+        estimates["strict"] = mean_score(task.tally("strict").all_pass() for task in tasks)
+    return estimates
+
+
+def _mean(values: Sequence[float | None]) -> float | None:
+    return fmean(value or 0 for value in values) if values else None
