@@ -1,5 +1,6 @@
 """The rules of a conversation, with no input or output: who speaks next, who sees what, and when it is over."""
 
+import copy
 from collections.abc import Callable, Sequence
 
 from servers.core.episode import Ending
@@ -24,10 +25,17 @@ class Transcript:
         if history:
             last = history[-1]
             self.next = OTHER[last.party] if last.is_speech else last.party
-            if last.role == "user" and last.is_speech and self._is_stop(last):
+            self._user_has_left = rules.last_word and any(map(self._is_stop, history[:-1]))
+            if self._is_stop(last):
                 self.end("user_stop")
         elif rules.record_greeting and not rules.solo:
             self.messages.append(Message(role="assistant", content=rules.greeting))
+
+    def fork(self) -> "Transcript":
+        """An independent copy. It shares the messages so far, which are never edited."""
+        fork = copy.copy(self)
+        fork.messages, fork.on_end = list(self.messages), lambda: None
+        return fork
 
     def view(self, party: Party) -> list[Message]:
         """A party's own messages and results, and the other's speech. Text beside a tool call is not passed on."""
@@ -105,7 +113,8 @@ class Transcript:
         return None
 
     def _is_stop(self, message: Message) -> bool:
-        return any(marker in (message.content or "") for marker in self.rules.stop_markers)
+        spoken = (message.content or "") if message.role == "user" and message.is_speech else ""
+        return any(marker in spoken for marker in self.rules.stop_markers)
 
     def _without_markers(self, message: Message) -> Message:
         text = message.content or ""

@@ -66,11 +66,21 @@ class Judgement(BaseModel):
     reason: str = ""
 
 
+class Origin(BaseModel):
+    """Where an episode was forked from."""
+
+    run: str
+    episode: str
+    turn: int
+    """The first that was played anew."""
+
+
 class Episode(BaseModel):
     id: str
     task_id: str
     trial: int = 0
     seed: int | None = None
+    forked_from: Origin | None = None
     ending: Ending
     problem: str | None = None
     """What went wrong, for an ending that is somebody's fault."""

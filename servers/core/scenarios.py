@@ -137,9 +137,9 @@ def generated_suite(
     return Suite(domain, data, policy, tasks, splits=splits_of(tasks), now=now, templates=templates)
 
 
-def generate(suite: Suite, templates: Templates, count: int, seed: int) -> Iterator[Task]:
+def generate(suite: Suite, templates: Templates, count: int, seed: int, start: int = 0) -> Iterator[Task]:
     """Fresh tasks for a suite. Each depends only on the seed and its position, and has a customer of its own."""
-    for index in range(count):
+    for index in range(start, start + count):
         draft = Draft(Random(f"{seed}:{index}"), suite.data, suite.now)
         yield _task(suite.domain.name, templates, draft, index, f"{seed}-{index}")
 
