@@ -60,8 +60,13 @@ def tau3(domain: Domain, options: SuiteOptions) -> Suite:
         quirks=QUIRKS,
         now=datetime(2025, 11, 14, 3, 40),
     )
-    task_policy = partial(knowledge.official_policy, checkout)
-    return replace(suite, variant=knowledge.name, upstream_name=FOLDER, task_policy=task_policy)
+    return replace(
+        suite,
+        variant=knowledge.name,
+        upstream_name=FOLDER,
+        task_policy=partial(knowledge.official_policy, checkout),
+        documents={document.id: document.content for document in knowledge.documents},
+    )
 
 
 def _documents(checkout: Checkout) -> list[Document]:

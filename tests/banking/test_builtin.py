@@ -14,7 +14,7 @@ from servers.core.scenarios import Draft, generate
 from tests.support.data import builtin_suite
 from tests.support.play import play
 
-WORKED_OUT = {"expiration_date", "month", "new_rewards_earned", "summary"}
+WORKED_OUT = {"new_rewards_earned", "summary"}
 
 
 @cache

@@ -50,4 +50,5 @@ def builtin(domain: Domain, options: SuiteOptions) -> Suite:
         user_tools=[tool for tool in domain.user_tools if tool not in OFFICIAL_ONLY],
     )
     suite = generated_suite(domain, database(), policy(None), TEMPLATES, count=70, now=NOW)
-    return replace(suite, variant=knowledge.name, task_policy=policy)
+    texts = {document.id: document.content for document in knowledge.documents}
+    return replace(suite, variant=knowledge.name, task_policy=policy, documents=texts)

@@ -92,7 +92,7 @@ def close_over_annual_fee(draft: Draft) -> Request:
     age = rules.LEAST_AGE_FOR_WAIVER + draft.rng.choice((-200, -1, 0, 400))
     product = unheld_card(draft, [card for card in CARDS if card.annual_fee])
     card = credit_card(draft, product, age, current_balance="$0.00")
-    waiver = {"flag_type": "annual_fee_waived", "expiration_date": ago(-rules.YEAR), "reason": "retention_offer"}
+    waiver = {"flag_type": "annual_fee_waived", "expiration_date": rules.WAIVER_ENDS, "reason": "retention_offer"}
     if age >= rules.LEAST_AGE_FOR_WAIVER:
         outcome = use("apply_credit_card_account_flag_6147", **of_card(card), **waiver)
     else:
@@ -145,7 +145,8 @@ def missing_points(draft: Draft) -> Request:
     correction = use(
         "update_transaction_rewards_3847", transaction_id=purchase["transaction_id"], new_rewards_earned=due
     )
-    worry = f"purchase at Crossroads Depot on the {product.name} should have earned the {product.bonus_category} bonus"
+    claimed = rules.points(product, product.bonus_category, amount)
+    worry = f"purchase at Crossroads Depot on the {product.name} should have earned {claimed} points"
     return Request(
         goal=f"You think that your {worry}, and want the points corrected.",
         script=ScriptedRequest(

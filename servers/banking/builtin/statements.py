@@ -46,7 +46,7 @@ def closing_balance(draft: Draft) -> Request:
         goal=f"For a rental application you need to know {question}. You need no copy.",
         script=ScriptedRequest(
             say=draft.rng.choice((f"What was {question}?", f"Could you tell me {question}? I don't need a copy.")),
-            facts={"account": account["nickname"], "month": _MONTH_NAMES[month]},
+            facts={"account": account["nickname"], "month": f"{month:%m/%Y}"},
         ),
         actions=_read_statement(account, month),
         evidence=[account["account_id"]],
@@ -68,7 +68,7 @@ def monthly_spending(draft: Draft) -> Request:
         goal=f"You want to know how much you spent {question}.",
         script=ScriptedRequest(
             say=f"How much did I spend {question}?",
-            facts={"account": account["nickname"], "month": _MONTH_NAMES[month]},
+            facts={"account": account["nickname"], "month": f"{month:%m/%Y}"},
         ),
         actions=_read_statement(account, month),
         evidence=[account["account_id"]],
@@ -89,7 +89,7 @@ def statement_copy(draft: Draft) -> Request:
     return Request(
         goal=f"You want {wish}, sent to your address. {terms}",
         script=ScriptedRequest(
-            say=f"Please mail me {wish}. {terms}", facts={"account": account["nickname"], "month": _MONTH_NAMES[month]}
+            say=f"Please mail me {wish}. {terms}", facts={"account": account["nickname"], "month": f"{month:%m/%Y}"}
         ),
         actions=use("order_statement_copy_5117", account_id=account["account_id"], **order),
         documents=["statements"],
@@ -140,7 +140,7 @@ def atm_rebates(draft: Draft) -> Request:
         goal=f"You suspect that not all {worry} were paid back. You want whatever you are owed.",
         script=ScriptedRequest(
             say=f"I don't think all the {worry} were paid back. Please credit whatever I'm owed.",
-            facts={"account": account["nickname"], "month": _LAST_MONTH},
+            facts={"account": account["nickname"], "month": f"{MONTHS[-1]:%m/%Y}"},
         ),
         actions=[
             *_read_statement(account, MONTHS[-1]),
@@ -171,7 +171,7 @@ def interest_shortfall(draft: Draft) -> Request:
         goal=f"The {worry} to you. You want it checked, and put right if it is wrong.",
         script=ScriptedRequest(
             say=f"The {worry}. Please check it, and put it right if it's wrong.",
-            facts={"account": account["nickname"], "month": _LAST_MONTH},
+            facts={"account": account["nickname"], "month": f"{MONTHS[-1]:%m/%Y}"},
         ),
         actions=[*_read_statement(account, MONTHS[-1]), *(correction if missing else [])],
         evidence=[interest["transaction_id"]],
