@@ -156,7 +156,8 @@ class LiveEpisode:
         suite = self.match.suite
         task = self.task if participant.sees_answers else self.task.without_answers()
         endpoint = Endpoint(self.host, party, suite.policy_for(self.task) if party == "agent" else None)
-        return Seat(suite, task, self.trial, self.seed, endpoint, self.match.gateway, self.notes)
+        late = bool(self.task.history or (self.match.fork and self.match.fork.turns))
+        return Seat(suite, task, self.trial, self.seed, endpoint, self.match.gateway, self.notes, late)
 
     def _is_turn_of(self, party: Party) -> bool:
         return not self.transcript.ending and self.transcript.next == party

@@ -41,6 +41,8 @@ class Seat:
     gateway: Gateway | None
     notes: list[str]
     """Saved with the episode."""
+    joins_late: bool = False
+    """The conversation began without it: in the task's history, or before a fork."""
     usage: Usage = field(default_factory=Usage)
     output: str | None = None
     """What an agent's process printed, to be saved with the episode."""

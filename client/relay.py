@@ -24,10 +24,10 @@ MAX_REPLY_CHARACTERS = 1_000_000
 def news(seat: Seat, seen: Sequence[Message], first: bool) -> str:
     """What to tell an agent that keeps its own memory. Its first message also holds whatever came before it joined."""
     if seat.suite.rules.solo and first:
-        return f"Settle this ticket with tools alone, then call `done`.\n\n{seat.task.ticket}"
-    latest = (seen[-1].content or "") if seen[-1].role == "user" else ""
-    earlier = seen[:-1] if latest else seen
-    if not first or not seat.task.history:
+        earlier, latest = seen, f"Settle this ticket with tools alone, then call `done`.\n\n{seat.task.ticket}"
+    else:
+        earlier, latest = (seen[:-1], seen[-1].content or "") if seen[-1].role == "user" else (seen, "")
+    if not (first and seat.joins_late and earlier):
         return latest
     lines = [
         f"{turn['role']}: {turn.get('tool_calls') or turn['content']}" for turn in to_chat("", earlier, "agent")[1:]

@@ -10,16 +10,30 @@ if TYPE_CHECKING:
     from evaluator.api import Harness, TauBench
     from evaluator.contract import check_contract
     from evaluator.results import EpisodeResult, Results
+    from evaluator.training.environment import Environment
+    from evaluator.training.rollout import Rollout
     from servers.core.errors import InputError
 
-__all__ = ["Conversation", "EpisodeResult", "Harness", "InputError", "Results", "TauBench", "check_contract"]
+__all__ = [
+    "Conversation",
+    "Environment",
+    "EpisodeResult",
+    "Harness",
+    "InputError",
+    "Results",
+    "Rollout",
+    "TauBench",
+    "check_contract",
+]
 
 _HOMES = {  # imported on first use, so that `evaluator --help` loads none of them
     "Conversation": "client.agents.function",
+    "Environment": "evaluator.training.environment",
     "EpisodeResult": "evaluator.results",
     "Harness": "evaluator.api",
     "InputError": "servers.core.errors",
     "Results": "evaluator.results",
+    "Rollout": "evaluator.training.rollout",
     "TauBench": "evaluator.api",
     "check_contract": "evaluator.contract",
 }

@@ -11,6 +11,7 @@ import anyio
 from client.agents.function import AgentFunction, FunctionAgent
 from client.keys import load_keys
 from evaluator.catalog import open_suite
+from evaluator.forks import Original
 from evaluator.options import RunOptions
 from evaluator.results import Results
 from evaluator.runner import Run
@@ -67,12 +68,12 @@ class Harness:
         self._benchmark = benchmark
         self._agent = FunctionAgent(agent) if callable(agent) else None
         spec = f"function:{getattr(agent, '__name__', type(agent).__name__)}" if callable(agent) else agent
-        named = {_FLAG_ALIASES.get(name, name): _text(value) for name, value in options.items()}
-        self._options = RunOptions.of(**{"agent": spec, "split": benchmark._split, **named})
+        self._options = run_options(benchmark, agent=spec, **options)
 
     async def arun(self) -> Results:
         load_keys()
-        run = Run(self._benchmark._source, self._benchmark._suite, self._options, self._agent)
+        source, suite = self._benchmark._source, self._benchmark._suite
+        run = Run(source, suite, self._options, self._agent, Original.named_in(self._options, source.data))
         for advice in run.advice():
             _log.warning(advice)
         return await run.execute()
@@ -84,6 +85,11 @@ class Harness:
             return anyio.run(self.arun)
         with ThreadPoolExecutor(1) as thread:  # in a notebook, this thread's event loop is taken
             return thread.submit(anyio.run, self.arun).result()
+
+
+def run_options(benchmark: TauBench, **options: Any) -> RunOptions:
+    named = {_FLAG_ALIASES.get(name, name): _text(value) for name, value in options.items()}
+    return RunOptions.of(**{"split": benchmark._split, **named})
 
 
 def _text(value: Any) -> Any:

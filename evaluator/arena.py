@@ -5,6 +5,7 @@ from contextlib import asynccontextmanager, nullcontext
 from dataclasses import dataclass, replace
 
 from client.conversation import Match
+from client.fork import Fork
 from client.models import Model
 from client.participant import Participant
 from evaluator import outside_agents
@@ -24,12 +25,12 @@ class Arena:
     address: outside_agents.Address
 
     @classmethod
-    def of(cls, suite: Suite, options: RunOptions, agent: Participant | None = None) -> "Arena":
+    def of(
+        cls, suite: Suite, options: RunOptions, agent: Participant | None = None, fork: Fork | None = None
+    ) -> "Arena":
         """`options` must have been through `with_specs`."""
-        limits = options.model_dump(include={"max_steps", "max_errors"}, exclude_none=True)
-        suite = replace(suite, rules=replace(suite.rules, **limits)) if limits else suite
         user = make_user(options)
-        match = Match(suite, make_agent(options, agent), user, options.timeout)
+        match = Match(options.adapt(suite), make_agent(options, agent), user, options.timeout, fork=fork)
         return cls(match, _judge(options, user.model), outside_agents.address(options))
 
     @property

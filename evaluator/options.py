@@ -1,12 +1,18 @@
 """The options of a run, whether they come from the command line or from `Harness`."""
 
 from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError, field_validator
 
 from client.keys import without_keys
 from servers.core.errors import InputError, explain, unknown
+from servers.core.files import read_text
+from servers.core.suite import Suite
+
+_LARGEST_POLICY = 8 << 20
 
 
 class RunOptions(BaseModel):
@@ -29,6 +35,13 @@ class RunOptions(BaseModel):
     agent_timeout: PositiveFloat | None = None
     listen: str | None = None
     public_url: str | None = None
+
+    policy: str | None = None
+    policy_text: str | None = None
+    """No flag: what the file held when the run began."""
+    fork_from: str | None = None
+    """`--from`."""
+    at_turn: PositiveInt | None = None
 
     split: str | None = None
     task_ids: list[str] | None = None
@@ -53,9 +66,22 @@ class RunOptions(BaseModel):
         for name in values.keys() - cls.model_fields.keys():
             raise unknown("option", name, cls.model_fields)
         try:
-            return cls(**values)
+            options = cls(**values)
         except ValidationError as error:
             raise InputError(explain(error)) from None
+        if options.policy is not None:
+            options.policy_text = read_text(Path(options.policy), _LARGEST_POLICY)
+            if not options.policy_text.strip():
+                raise InputError(f"{options.policy}: the policy is empty")
+        return options
+
+    def adapt(self, suite: Suite) -> Suite:
+        """The suite with these limits and this policy. Its tasks, and so its hash, stay the same."""
+        if limits := self.model_dump(include={"max_steps", "max_errors"}, exclude_none=True):
+            suite = replace(suite, rules=replace(suite.rules, **limits))
+        if policy := self.policy_text:
+            suite = replace(suite, task_policy=lambda task: policy)
+        return suite
 
     def safe_to_save(self) -> "RunOptions":
         values = self.model_dump() | {"agent_env": [setting.partition("=")[0] for setting in self.agent_env]}

@@ -15,6 +15,7 @@ from client.participant import Participant
 from evaluator.arena import Arena
 from evaluator.floor import do_nothing_floor
 from evaluator.folder import EpisodeLog, RunFolder
+from evaluator.forks import Original
 from evaluator.judge import judge_and_grade
 from evaluator.options import RunOptions
 from evaluator.participants import with_specs
@@ -27,17 +28,24 @@ from servers.core.source import Source, SuiteStamp
 from servers.core.suite import Suite
 from servers.core.task import Task
 
-_FREE_ON_RESUME = {"listen", "public_url", "max_concurrency", "out", "resume"}
+_FREE_ON_RESUME = {"policy", "listen", "public_url", "max_concurrency", "out", "resume"}
 """Options that cannot change a result."""
 
 
 class Run:
     """Building one checks the input and writes nothing."""
 
-    def __init__(self, source: Source, suite: Suite, options: RunOptions, agent: Participant | None = None) -> None:
-        self.options = options = with_specs(options)
-        self.arena = Arena.of(suite, options, agent)
-        self.tasks = _select(suite, options, self.arena.participants)
+    def __init__(
+        self,
+        source: Source,
+        suite: Suite,
+        options: RunOptions,
+        agent: Participant | None = None,
+        original: Original | None = None,
+    ) -> None:
+        self.options = options = with_specs(original.defaults_for(options) if original else options)
+        self.arena = Arena.of(suite, options, agent, original.fork(suite, options) if original else None)
+        self.tasks = [original.task] if original else select_tasks(suite, options, self.arena.participants)
         self.header = Header(
             release=version("tau-mcp"),
             created=datetime.now().astimezone().isoformat(timespec="seconds"),
@@ -132,7 +140,7 @@ class Run:
             raise first_cause(group) from None
 
 
-def _select(suite: Suite, options: RunOptions, participants: Sequence[Participant]) -> list[Task]:
+def select_tasks(suite: Suite, options: RunOptions, participants: Sequence[Participant]) -> list[Task]:
     """A recording narrows the choice to the tasks that it holds, unless the user named the tasks."""
     known = [participant.task_ids for participant in participants if participant.task_ids is not None]
     tasks = (

@@ -5,18 +5,18 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from servers.core.source import Source, add_suite_arguments
 
 
-def add_server(parser: ArgumentParser) -> None:
+def add_server(parser: ArgumentParser, required: bool = True) -> None:
     parser.add_argument(
         "--server",
         "--domain",
-        required=True,
+        required=required,
         metavar="NAME",
         help="airline, retail, telecom, banking, mock, or a domain of your own as MODULE:NAME",
     )
 
 
-def add_source(parser: ArgumentParser) -> None:
-    add_server(parser)
+def add_source(parser: ArgumentParser, required: bool = True) -> None:
+    add_server(parser, required)
     add_suite_arguments(parser)
 
 

@@ -7,16 +7,18 @@ import anyio
 from evaluator.catalog import open_suite
 from evaluator.commands.flags import add_selection, add_source, positive, source_of
 from evaluator.commands.outputs import add_outputs, finish
+from evaluator.forks import Original
 from evaluator.options import RunOptions
 from evaluator.participants import AGENTS, USERS
 from evaluator.progress import progress_bar
 from evaluator.runner import Run
 from evaluator.terminal import notice
-from servers.core.source import json_object
+from servers.core.errors import InputError
+from servers.core.source import Source, json_object
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    add_source(parser)
+    add_source(parser, required=False)
     add_selection(parser)
 
     add = parser.add_argument_group("participants").add_argument
@@ -27,6 +29,11 @@ def add_arguments(parser: ArgumentParser) -> None:
         add(f"--{role}-llm", metavar="MODEL", help=f"the {role}'s model, by its litellm name")
     for role in ("agent", "user", "judge"):
         add(f"--{role}-llm-args", type=json_object, metavar="JSON", help="such as api_base and temperature")
+    add("--policy", metavar="FILE", help="what the agent is told, in place of the suite's policy")
+
+    add = parser.add_argument_group("forks").add_argument
+    add("--from", dest="fork_from", metavar="RUN:EPISODE", help="go on from a saved episode, with its options")
+    add("--at-turn", type=positive, metavar="N", help="the first turn to play anew, as `show` numbers them")
 
     add = parser.add_argument_group("agents with an MCP client of their own").add_argument
     add("--agent-env", action="extend", nargs="+", metavar="NAME[=VALUE]", help="for its otherwise empty environment")
@@ -51,10 +58,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    source = source_of(args)
-    source.solo |= args.agent == "llm_agent_solo"
     given = {name: value for name, value in vars(args).items() if name in RunOptions.model_fields and value is not None}
-    planned = Run(source, open_suite(source), RunOptions.of(**given))
+    options = RunOptions.of(**given)
+    original = Original.named_in(options, args.data)
+    source = _source(args, original)
+    planned = Run(source, open_suite(source), options, original=original)
     advice = list(planned.advice())
     for warning in advice:
         notice("warning", warning)
@@ -62,3 +70,13 @@ def run(args: Namespace) -> int:
     with progress_bar(planned.header.planned, hidden=interactive) as advance:
         results = anyio.run(planned.execute, advance)
     return finish(results, args, already_said=advice)
+
+
+def _source(args: Namespace, original: Original | None) -> Source:
+    args.solo |= args.agent == "llm_agent_solo"
+    if original:
+        given = {name: value for name in Source.model_fields if (value := getattr(args, name))}
+        return original.run.header.source.model_copy(update=given)
+    if not args.server:
+        raise InputError("name a domain with --server, or an episode to go on from with --from")
+    return source_of(args)

@@ -46,4 +46,4 @@ def _suite(header: Header, data: str | None) -> Suite:
             f"the run used another database ({header.suite.data_hash}) than the {suite.name} suite has here "
             f"({suite.data_hash}); name the right copy with --data, or use release {header.release}"
         )
-    return suite
+    return header.options.adapt(suite)
