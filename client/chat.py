@@ -2,13 +2,16 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from itertools import chain, repeat
 from typing import Any, NoReturn
 
 from servers.core.diff import deeper_than
 from servers.core.message import Message, Party, Role, ToolCall
 from servers.core.world import MAX_ARGUMENT_DEPTH
 
-_THINKING_FIELDS = ("reasoning_content", "thinking_blocks", "reasoning_items")
+_THINKING_FIELDS = ("reasoning_content", "thinking_blocks", "reasoning_items", "reasoning_details", "extra_content")
+_SIGNED_FIELDS = ("provider_specific_fields", "extra_content")
+"""Where Gemini signs a tool call: through litellm's own provider, and through its OpenAI-compatible address."""
 
 
 def to_chat(prompt: str, seen: Sequence[Message], party: Party) -> list[dict[str, Any]]:
@@ -18,12 +21,27 @@ def to_chat(prompt: str, seen: Sequence[Message], party: Party) -> list[dict[str
 
 def from_chat(reply: Mapping[str, Any], role: Role) -> Message:
     calls = [_tool_call(call, role) for call in reply.get("tool_calls") or []]
-    thinking = {name: reply[name] for name in _THINKING_FIELDS if reply.get(name)}
-    return Message(role=role, content=reply.get("content"), tool_calls=calls or None, thinking=thinking or None)
+    text = reply.get("content") or (reply.get("provider_specific_fields") or {}).get("refusal") or reply.get("content")
+    return Message(role=role, content=text, tool_calls=calls or None, thinking=_thinking(reply) or None)
 
 
 def function_tool(name: str, description: str | None, schema: Mapping[str, Any]) -> dict[str, Any]:
     return {"type": "function", "function": {"name": name, "description": description, "parameters": schema}}
+
+
+def _thinking(reply: Mapping[str, Any]) -> dict[str, Any]:
+    """All that a provider wants back with its model's message. litellm nests the fields that it does not know."""
+    fields = {**(reply.get("provider_specific_fields") or {}), **reply}
+    thinking = _pick(fields, _THINKING_FIELDS)
+    if signatures := _pick(fields, ["thought_signatures"]):
+        thinking["provider_specific_fields"] = signatures
+    if any(signed := [_pick(call, _SIGNED_FIELDS) for call in reply.get("tool_calls") or []]):
+        thinking["tool_calls"] = signed
+    return thinking
+
+
+def _pick(fields: Mapping[str, Any], names: Sequence[str]) -> dict[str, Any]:
+    return {name: fields[name] for name in names if fields.get(name)}
 
 
 def _chat_message(message: Message, party: Party) -> dict[str, Any]:
@@ -32,12 +50,14 @@ def _chat_message(message: Message, party: Party) -> dict[str, Any]:
     if message.party != party:
         return {"role": "user", "content": message.content}
     own: dict[str, Any] = {"role": "assistant", "content": message.content, **(message.thinking or {})}
+    signed = chain(own.pop("tool_calls", ()), repeat({}))
     if message.tool_calls:
         own["tool_calls"] = [
             {
                 "id": call.id,
                 "type": "function",
                 "function": {"name": call.name, "arguments": json.dumps(call.arguments)},
+                **next(signed),
             }
             for call in message.tool_calls
         ]

@@ -2,19 +2,27 @@
 
 import os
 import re
-from collections.abc import Mapping
+from base64 import b64encode
+from collections.abc import Iterable, Mapping
 from io import StringIO
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 from dotenv import find_dotenv, load_dotenv
 
 from servers.core.files import read_text
 
 HIDDEN = "[hidden]"
-_SHORTEST_KEY = 8
-_SECRET_NAME = re.compile(r"key|secret|passw|credential|authorization|cookie|token(?!s|izer)", re.IGNORECASE)
-_SECRET_IN_URL = re.compile(r"(?<=://)[^/@\s]+(?=@)|(?:(?<=key=)|(?<=token=))[^&\s\"']+")
+_SHORTEST_KEY, _LONGEST_WORD = 8, 15
+_SECRET_NAME = re.compile(r"key|secret|passw|credential|authorization|cookie|headers|token(?!s|izer)", re.IGNORECASE)
+_SECRET_IN_TEXT = re.compile(r"(?<=://)[^/@\s]+(?=@)|(?:(?<=key=)|(?<=token=))[^&\s\"']+")
+_SECRET_IN_URL = re.compile(
+    r"""  ://(?P<login>[^/\s]+)@
+        | [?&](?!api[-_]version=)[^=&\s]+=(?P<parameter>[^&\s]+)
+        | (?<!/)/(?P<segment>sk-[\w-]+|[\w-]*\w{24}[\w-]*)(?=[/?]|$)""",
+    re.VERBOSE,
+)
 _seen: set[str] = set()
 
 
@@ -26,21 +34,21 @@ def load_keys() -> None:
 
 def remember(key: str) -> None:
     """Have `redact` hide this value from now on."""
-    if len(key) >= _SHORTEST_KEY:
-        _seen.add(key)
+    _seen.update(filter(_could_be_key, (key, key.strip(), unquote(key))))
 
 
 def without_keys(value: Any, secret: bool = False) -> Any:
     """Settings with each secret value hidden, at any depth. `redact` hides those values from then on."""
     if isinstance(value, Mapping):
         return {name: without_keys(item, secret or is_secret(str(name))) for name, item in value.items()}
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         return [without_keys(item, secret) for item in value]
     if not isinstance(value, str):
         return value
     if secret:
-        remember(value.removeprefix("Bearer "))
-    return HIDDEN if secret else redact(value)
+        remember(re.sub(r"(?i)^(bearer|basic|token|key) ", "", value))
+        return HIDDEN
+    return redact(_SECRET_IN_URL.sub(_hide_in_url, value) if re.match(r"\w+://", value) else value)
 
 
 def is_secret(name: str) -> bool:
@@ -49,7 +57,30 @@ def is_secret(name: str) -> bool:
 
 def redact(text: str) -> str:
     """Text without the keys that are in the environment, were passed as settings, or stand in a URL."""
-    in_environment = (value for name, value in os.environ.items() if len(value) >= _SHORTEST_KEY and is_secret(name))
-    for key in sorted({*_seen, *in_environment}, key=len, reverse=True):
+    in_environment = (value for name, value in os.environ.items() if _could_be_key(value) and is_secret(name))
+    return _SECRET_IN_TEXT.sub(HIDDEN, _hide({*_seen, *in_environment}, text))
+
+
+def hide_remembered(text: str) -> str:
+    """The part of `redact` that guesses nothing, for text that must otherwise stay as it is, such as a reply."""
+    return _hide(_seen, text)
+
+
+def _hide(keys: Iterable[str], text: str) -> str:
+    for key in sorted(keys, key=len, reverse=True):
         text = text.replace(key, HIDDEN)
-    return _SECRET_IN_URL.sub(HIDDEN, text)
+    return text
+
+
+def _hide_in_url(found: re.Match[str]) -> str:
+    secret = found[found.lastgroup or 0]
+    remember(secret)
+    if found["login"]:  # a server sees these two forms, and may echo either
+        remember(secret.partition(":")[2])
+        remember(b64encode(unquote(secret).encode(errors="replace")).decode())
+    return HIDDEN.join(found[0].rsplit(secret, 1))
+
+
+def _could_be_key(value: str) -> bool:
+    """A plain word is no key. Local servers are given `anything`, which must not be struck from what models say."""
+    return len(value) >= _SHORTEST_KEY and not (value.isalpha() and value.islower() and len(value) <= _LONGEST_WORD)

@@ -6,7 +6,7 @@ from typing import Any
 
 from client.chat import from_chat, function_tool, to_chat
 from client.endings import Outage
-from client.models import ContextOverflow, Model
+from client.models import Chat, ContextOverflow, Model
 from client.participant import Participant, Seat, Speaker
 from servers.core.message import ROLE, Message
 
@@ -25,13 +25,21 @@ class LLM(Participant):
             request["tools"] = [function_tool(tool.name, tool.description, tool.input_schema) for tool in tools]
             request["tool_choice"] = "required" if seat.suite.rules.solo else "auto"
 
+        unanswered: list[Chat] = []
+
         async def speak(seen: Sequence[Message]) -> Message:
+            self.model.traffic.permit()
+            chat = to_chat(prompt, seen, seat.party)
             try:
-                reply = await self.model.complete(to_chat(prompt, seen, seat.party), seat.usage, **request)
+                reply = await self.model.complete(chat, seat.usage, **request)
             except ContextOverflow as overflow:
                 if seat.party == "user":
                     raise Outage(f"the user simulator's {overflow}") from None
                 raise
-            return from_chat(reply, ROLE[seat.party])
+            message = from_chat(reply, ROLE[seat.party])
+            unanswered[:] = [] if message.tool_calls or (message.content or "").strip() else [*unanswered, chat]
+            return message
 
         yield speak
+        if seat.party == "user" and len(unanswered) > 1:  # its silence was an outage, so a resume must ask it afresh
+            self.model.forget(unanswered[0], **request)

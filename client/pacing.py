@@ -1,0 +1,66 @@
+"""When a model request may be sent, and how long to wait before sending a failed one again."""
+
+import random
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+import anyio
+
+from client.faults import Fault
+
+RETRIES = {"passing": 4, "rate_limit": 8}
+FIRST_WAIT, LONGEST_BACKOFF, LONGEST_WAIT = 1.0, 30.0, 300.0
+
+_timer: ContextVar[anyio.CancelScope | None] = ContextVar("timer", default=None)
+
+
+class Pace:
+    """Spaces the requests of a run evenly, and holds back all those to a model that has answered 429."""
+
+    def __init__(self, per_minute: float | None = None) -> None:
+        self._gap = 60 / per_minute if per_minute else 0.0
+        self._next_slot = 0.0
+        self._held_until: dict[object, float] = {}
+
+    async def turn(self, model: object) -> None:
+        while True:
+            now = time.monotonic()
+            slot = max(now, self._next_slot)
+            self._next_slot = slot + self._gap
+            await wait(slot - now)
+            held = self._held_until.get(model, 0) - time.monotonic()
+            if held <= 0:
+                return
+            await wait(held * random.uniform(1, 1.25))  # so that they do not all come back in the same instant
+
+    def hold(self, model: object, seconds: float) -> None:
+        self._held_until[model] = max(self._held_until.get(model, 0), time.monotonic() + seconds)
+
+
+def backoff(fault: Fault, retried: int, most: int | None = None) -> float | None:
+    """The seconds until the next try, or None if there is to be none. `most` takes the place of `RETRIES`."""
+    if fault.kind not in RETRIES or retried >= (RETRIES[fault.kind] if most is None else most):
+        return None
+    if fault.retry_after is not None:
+        return fault.retry_after if fault.retry_after <= LONGEST_WAIT else None
+    return min(FIRST_WAIT * 2.0 ** min(retried, 16), LONGEST_BACKOFF) * random.uniform(0.5, 1)
+
+
+@contextmanager
+def time_limit(seconds: float | None) -> Iterator[None]:
+    """Like `anyio.move_on_after`, but the clock stops during a `wait`: a rate limit is not the agent's fault."""
+    with anyio.move_on_after(seconds) as scope:
+        token = _timer.set(scope)
+        try:
+            yield
+        finally:
+            _timer.reset(token)
+
+
+async def wait(seconds: float) -> None:
+    if seconds > 0:
+        if scope := _timer.get():
+            scope.deadline += seconds
+        await anyio.sleep(seconds)
