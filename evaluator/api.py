@@ -2,19 +2,20 @@
 
 import asyncio
 import logging
-from concurrent.futures import ThreadPoolExecutor
 from os import PathLike, fspath
 from typing import Any
 
-import anyio
+from anyio.from_thread import start_blocking_portal
 
 from client.agents.function import AgentFunction, FunctionAgent
 from client.keys import load_keys
 from evaluator.catalog import open_suite
+from evaluator.estimate import Estimate
 from evaluator.forks import Original
 from evaluator.options import RunOptions
 from evaluator.results import Results
 from evaluator.runner import Run
+from evaluator.stopping import run_until_stopped
 from servers.core.source import Source
 from servers.core.task import Task
 
@@ -70,21 +71,30 @@ class Harness:
         spec = f"function:{getattr(agent, '__name__', type(agent).__name__)}" if callable(agent) else agent
         self._options = run_options(benchmark, agent=spec, **options)
 
+    def estimate(self) -> Estimate:
+        """What `--dry-run` prints."""
+        return self._plan().estimate()
+
     async def arun(self) -> Results:
-        load_keys()
-        source, suite = self._benchmark._source, self._benchmark._suite
-        run = Run(source, suite, self._options, self._agent, Original.named_in(self._options, source.data))
-        for advice in run.advice():
-            _log.warning(advice)
-        return await run.execute()
+        return await self._plan().execute()
 
     def run(self) -> Results:
         try:
             asyncio.get_running_loop()
         except RuntimeError:
-            return anyio.run(self.arun)
-        with ThreadPoolExecutor(1) as thread:  # in a notebook, this thread's event loop is taken
-            return thread.submit(anyio.run, self.arun).result()
+            pass
+        else:
+            with start_blocking_portal() as portal:  # in a notebook, this thread's event loop is taken
+                return portal.call(self.arun)
+        return run_until_stopped(self.arun)
+
+    def _plan(self) -> Run:
+        load_keys()
+        source, suite = self._benchmark._source, self._benchmark._suite
+        run = Run(source, suite, self._options, self._agent, Original.named_in(self._options, source.data))
+        for advice in run.advice():
+            _log.warning(advice)
+        return run
 
 
 def run_options(benchmark: TauBench, **options: Any) -> RunOptions:

@@ -1,14 +1,18 @@
 """A run's suite, participants and judge, ready to play and grade any of its episodes."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, nullcontext
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from client.conversation import Match
 from client.fork import Fork
-from client.models import Model
+from client.library import connections
+from client.models import Model, Traffic
+from client.pacing import Pace
 from client.participant import Participant
 from evaluator import outside_agents
+from evaluator.grading import Verdict
 from evaluator.judge import judge_and_grade
 from evaluator.options import RunOptions
 from evaluator.participants import make_agent, make_user
@@ -23,6 +27,7 @@ class Arena:
     match: Match
     judge: Model | None
     address: outside_agents.Address
+    traffic: Traffic
 
     @classmethod
     def of(
@@ -31,22 +36,39 @@ class Arena:
         """`options` must have been through `with_specs`."""
         user = make_user(options)
         match = Match(options.adapt(suite), make_agent(options, agent), user, options.timeout, fork=fork)
-        return cls(match, _judge(options, user.model), outside_agents.address(options))
+        judge = _judge(options, user.model)
+        traffic = Traffic(Pace(options.max_rpm), Path(options.cache).expanduser() if options.cache else None)
+        for model in filter(None, [match.agent.model, user.model, judge]):
+            model.traffic = traffic
+        return cls(match, judge, outside_agents.address(options), traffic)
 
     @property
     def participants(self) -> list[Participant]:
         return [self.match.agent] if self.match.suite.rules.solo else [self.match.agent, self.match.user]
 
+    def models(self, tasks: Sequence[Task]) -> dict[str, Model]:
+        """Those that playing these tasks will call, by role."""
+        parties = {role: each.model for role, each in zip(("agent", "user"), self.participants, strict=False)}
+        judge = self.judge if any(task.needs_judge for task in tasks) else None
+        return {role: model for role, model in {**parties, "judge": judge}.items() if model}
+
     @asynccontextmanager
     async def open(self) -> AsyncIterator["Arena"]:
         """This arena, with an HTTP server for the participants that need one."""
         needed = any(participant.needs_url for participant in self.participants)
-        async with open_gateway(*self.address) if needed else nullcontext() as gateway:
+        async with connections(), open_gateway(*self.address) if needed else nullcontext() as gateway:
             yield replace(self, match=replace(self.match, gateway=gateway))
 
-    async def play(self, task: Task, trial: int, seed: int | None) -> Graded:
+    async def play(
+        self, task: Task, trial: int, seed: int | None, keep_unjudged: Callable[[Graded], None] = lambda graded: None
+    ) -> Graded:
+        """`keep_unjudged` gets a conversation that had finished when the run was stopped during its judging."""
         episode = await self.match.play(task, trial, seed)
-        return Graded(task, episode, await judge_and_grade(self.judge, self.match.suite, task, episode))
+        try:
+            return Graded(task, episode, await judge_and_grade(self.judge, self.match.suite, task, episode))
+        except BaseException:
+            keep_unjudged(Graded(task, episode, Verdict(error="the run stopped before the judge had answered")))
+            raise
 
 
 def _judge(options: RunOptions, users_model: Model | None) -> Model | None:

@@ -1,20 +1,17 @@
-"""A run folder: `run.json` and `tasks.jsonl`, written once, and `episodes.jsonl`, which gains a line an episode.
-
-Lines are only ever appended, so saving costs the same for every episode. A later line replaces an earlier one with the
-same id, and a last line that was cut off is ignored.
-"""
+"""A run folder: its settings, its tasks, its episodes and what it has cost. Only one process at a time writes to it."""
 
 import json
+import logging
 import os
+import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
 
 from filelock import FileLock, Timeout
-from pydantic import BaseModel, ValidationError
-from pydantic_core import PydanticSerializationError
+from pydantic import ValidationError
 
+from evaluator.episode_log import EpisodeLog, json_line, os_errors, read_episodes, read_lines
 from evaluator.grading import Verdict
 from evaluator.saved import FORMAT, Header
 from servers.core.episode import Episode
@@ -22,23 +19,24 @@ from servers.core.errors import InputError, explain
 from servers.core.files import parse_json, read_json, read_text, write_atomically
 from servers.core.task import Task
 
-HEADER_FILE, TASKS_FILE, EPISODES_FILE, _LOCK_FILE = "run.json", "tasks.jsonl", "episodes.jsonl", ".lock"
-
-
-class _Line(BaseModel):
-    id: str
-    """First on the line, so that it can be read without parsing the rest."""
-    episode: Episode
-    verdict: Verdict
+HEADER_FILE, TASKS_FILE, EPISODES_FILE = "run.json", "tasks.jsonl", "episodes.jsonl"
+_SPENT_FILE, _LOCK_FILE = "spent.txt", ".lock"
+_log = logging.getLogger("evaluator")
 
 
 class RunFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
+        self._warned = False
 
     @property
     def holds_run(self) -> bool:
         return (self.path / HEADER_FILE).is_file()
+
+    @property
+    def holds_episodes(self) -> bool:
+        path = self.path / EPISODES_FILE
+        return path.is_file() and path.stat().st_size > 0
 
     def header(self) -> Header:
         raw = read_json(self.path / HEADER_FILE)
@@ -54,101 +52,105 @@ class RunFolder:
         return {task.id: task for task in tasks}
 
     def episodes(self) -> Iterator[tuple[Episode, Verdict]]:
-        with _reading(self.path / EPISODES_FILE):
-            for _, text in self.lines():
-                line = _Line.model_validate(json.loads(text))
-                yield line.episode, line.verdict
+        path, damaged = self.path / EPISODES_FILE, list[int]()
+        if self.holds_episodes:
+            yield from read_episodes(path, damaged)
+        if damaged and not self._warned:
+            self._warned = True
+            more = f" (and {len(damaged) - 1} more)" if len(damaged) > 1 else ""
+            _log.warning("%s: line %d%s is damaged, and was left out", path, min(damaged), more)
 
     def lines(self) -> Iterator[tuple[str, bytes]]:
-        """Each episode's id and its latest line, unparsed."""
-        path = self.path / EPISODES_FILE
-        if not path.exists():
-            return
-        with _reading(path), path.open("rb") as file:
-            for key, offset in _latest_offsets(file).items():
-                file.seek(offset)
-                yield key, file.readline()
+        """Each episode's id and its latest line, as it was saved."""
+        return read_lines(self.path / EPISODES_FILE) if self.holds_episodes else iter(())
 
-    def create(self, header: Header, tasks: Iterable[Task]) -> None:
-        """The header comes last: a folder without one holds nothing worth keeping."""
-        write_atomically(self.path / TASKS_FILE, "".join(map(json_line, tasks)))
-        write_atomically(self.path / HEADER_FILE, json.dumps(header.model_dump(), indent=2) + "\n")
+    def spent(self) -> float:
+        """On every attempt, including episodes that were cut off or have been replaced."""
+        try:
+            return float((self.path / _SPENT_FILE).read_bytes())
+        except (OSError, ValueError):
+            return 0.0
+
+    def record_spent(self, dollars: float) -> None:
+        """One short write in place, which a kill cannot tear and which needs no more disk."""
+        path = self.path / _SPENT_FILE
+        with os_errors(path), path.open("r+b" if path.exists() else "wb", buffering=0) as file:
+            file.write(f"{dollars:<20.9f}\n".encode())
+
+    def check_vacant(self) -> None:
+        """Refuse to start on top of results or of somebody's own files. A run without episodes may be replaced."""
+        if self.holds_run and self.holds_episodes:
+            raise InputError(f"{self.path} already holds a run; add --resume to continue it, or name another --out")
+        if self.holds_episodes:
+            raise InputError(f"{self.path} holds episodes, but its {HEADER_FILE} is gone; name another --out")
+        if not (self.path / EPISODES_FILE).exists():
+            for name in (HEADER_FILE, TASKS_FILE, _SPENT_FILE):
+                if (self.path / name).exists():
+                    raise InputError(f"{self.path} has a {name} that a run would overwrite; name another --out")
 
     @contextmanager
-    def writing(self) -> Iterator["EpisodeLog"]:
+    def starting(self, header: Header, tasks: Iterable[Task]) -> Iterator[EpisodeLog]:
+        """`writing`, for a new run. If that is refused before it has saved an episode, it leaves nothing behind."""
+        new_folders = [path for path in (self.path, *self.path.parents) if not path.exists()]
+        in_place = not (new_folders and self._appear(header, tasks))
+        with self.writing() as log:
+            self.check_vacant()
+            try:
+                if in_place:
+                    self._create(header, tasks)
+                yield log
+            except InputError:
+                if not self.holds_episodes:
+                    self._remove(new_folders)
+                raise
+
+    @contextmanager
+    def writing(self) -> Iterator[EpisodeLog]:
         """Take the folder's lock, which the system releases if this process dies."""
-        lock = FileLock(self.path / _LOCK_FILE, timeout=0)
+        with ExitStack() as stack:
+            with os_errors(self.path):
+                try:
+                    stack.enter_context(FileLock(self.path / _LOCK_FILE, timeout=0))
+                except Timeout:
+                    raise InputError(f"another process is writing to {self.path}") from None
+                log = EpisodeLog(stack.enter_context((self.path / EPISODES_FILE).open("a+b", buffering=0)))
+            stack.callback(log.sync)
+            yield log
+
+    def write_header(self, header: Header) -> None:
+        write_atomically(self.path / HEADER_FILE, json.dumps(header.model_dump(), indent=2) + "\n")
+
+    def _create(self, header: Header, tasks: Iterable[Task]) -> None:
+        with os_errors(self.path):
+            (self.path / _SPENT_FILE).unlink(missing_ok=True)
+            (self.path / EPISODES_FILE).touch()
+        write_atomically(self.path / TASKS_FILE, map(json_line, tasks))
+        self.write_header(header)
+
+    def _appear(self, header: Header, tasks: Iterable[Task]) -> bool:
+        """Build the folder under another name, so that it appears whole. False if another process came first."""
+        draft = RunFolder(self.path.parent / f".{self.path.name}.{os.getpid()}.partial")
         try:
-            self.path.mkdir(parents=True, exist_ok=True)
-            lock.acquire()
-            file = (self.path / EPISODES_FILE).open("a+b", buffering=0)
-        except Timeout:
-            raise InputError(f"another process is writing to {self.path}") from None
-        except OSError as error:
-            raise InputError(f"{self.path}: cannot be written: {error.strerror}") from None
-        try:
-            with file:
-                yield EpisodeLog(file)
-                os.fsync(file.fileno())
+            with os_errors(self.path):
+                draft.path.mkdir(parents=True, exist_ok=True)
+            draft._create(header, tasks)
+            with suppress(OSError):
+                draft.path.rename(self.path)
+            return not draft.path.exists()
         finally:
-            lock.release()
+            shutil.rmtree(draft.path, ignore_errors=True)
 
-
-class EpisodeLog:
-    def __init__(self, file: BinaryIO) -> None:
-        self._file = file
-        file.truncate(_end_of_last_line(file))
-
-    def add(self, episode: Episode, verdict: Verdict) -> None:
-        data = episode_line(episode, verdict)
-        end = self._file.seek(0, os.SEEK_END)
-        try:
-            while data:
-                data = data[self._file.write(data) :]
-        except OSError as error:
-            self._file.truncate(end)
-            raise InputError(f"{self._file.name}: cannot be written: {error.strerror}") from None
-
-
-def episode_line(episode: Episode, verdict: Verdict) -> bytes:
-    return json_line(_Line(id=episode.id, episode=episode, verdict=verdict)).encode()
-
-
-def json_line(record: BaseModel, fields: set[str] | None = None) -> str:
-    try:
-        return record.model_dump_json(include=fields, exclude_defaults=True) + "\n"
-    except PydanticSerializationError:  # half of a surrogate pair, which only an escape can hold
-        return json.dumps(record.model_dump(include=fields, exclude_defaults=True), separators=(",", ":")) + "\n"
-
-
-def _latest_offsets(file: BinaryIO) -> dict[str, int]:
-    latest: dict[str, int] = {}
-    offset = 0
-    for line in file:
-        if line.endswith(b"\n") and line.strip():
-            start, found, _ = line.partition(b',"episode":')
-            latest[json.loads(start + b"}" if found else line)["id"]] = offset
-        offset += len(line)
-    return latest
-
-
-def _end_of_last_line(file: BinaryIO) -> int:
-    end = file.seek(0, os.SEEK_END)
-    while end:
-        start = file.seek(max(end - 65536, 0))
-        if (newline := file.read(end - start).rfind(b"\n")) >= 0:
-            return start + newline + 1
-        end = start
-    return 0
+    def _remove(self, folders: Iterable[Path]) -> None:
+        with suppress(OSError):
+            for name in (HEADER_FILE, TASKS_FILE, _SPENT_FILE, EPISODES_FILE, _LOCK_FILE):
+                (self.path / name).unlink(missing_ok=True)
+            for folder in folders:
+                folder.rmdir()
 
 
 @contextmanager
 def _reading(path: Path) -> Iterator[None]:
     try:
         yield
-    except InputError:
-        raise
     except ValidationError as error:
         raise InputError(f"{path} is damaged: {explain(error)}") from None
-    except (OSError, ValueError, KeyError, TypeError) as error:
-        raise InputError(f"{path} is damaged: {error}") from None

@@ -47,6 +47,8 @@ async def _ask(judge: Model, wording: Wording, episode: Episode, assertions: Seq
             return judgements
         again = f"That cannot be used. Answer with the JSON alone, with exactly {len(assertions)} entries in `results`."
         chat += [{"role": "assistant", "content": text or "(nothing)"}, {"role": "user", "content": again}]
+    for length in range(2, len(chat), 2):
+        judge.forget(chat[:length])
     raise Outage(f"{judge.name} gave no complete answer in {ATTEMPTS} attempts")
 
 

@@ -53,6 +53,9 @@ class RunOptions(BaseModel):
     timeout: PositiveFloat | None = None
 
     max_concurrency: PositiveInt = Field(default=8, le=100_000)
+    max_cost: PositiveFloat | None = Field(default=None, allow_inf_nan=False)
+    max_rpm: PositiveFloat | None = Field(default=None, allow_inf_nan=False)
+    cache: str | None = None
     out: str | None = None
     resume: bool = False
 

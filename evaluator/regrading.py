@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from contextlib import nullcontext
 
-import anyio
-
+from client.library import connections
 from client.models import Model
 from evaluator.folder import RunFolder
+from evaluator.grading import Verdict
 from evaluator.judge import judge_and_grade
 from evaluator.saved import Graded, SavedRun
-from servers.core.errors import first_cause
+from evaluator.workers import for_each
+from servers.core.episode import Episode
 
 _JUDGED_AT_ONCE = 8
 
@@ -28,22 +29,18 @@ def regrade(run: SavedRun, on_graded: Callable[[Graded], object], keep_judgement
 
 async def rejudge(run: SavedRun, judge: Model, on_graded: Callable[[Graded], object]) -> None:
     """Ask a judge anew. In a run folder its answers are saved, so that the next grading needs no model."""
-    if any(task.needs_judge for task in run.tasks.values()):
-        await judge.check()
-    suite, folder, episodes = run.suite(), RunFolder(run.path), run.episodes()
+    folder = RunFolder(run.path)
 
-    async def work() -> None:
-        for episode, _ in episodes:
-            task = run.tasks.get(episode.task_id)
-            verdict = await judge_and_grade(judge, suite, task, episode) if task else run.grade(episode)
-            if log and task and task.needs_judge and not verdict.error:
-                log.add(episode, verdict)
-            on_graded(Graded(task, episode, verdict))
+    async def judge_one(saved: tuple[Episode, Verdict | None]) -> None:
+        episode = saved[0]
+        task = run.tasks.get(episode.task_id)
+        verdict = await judge_and_grade(judge, run.suite(), task, episode) if task else run.grade(episode)
+        if log and task and task.needs_judge and not verdict.error:
+            log.add(episode, verdict)
+        on_graded(Graded(task, episode, verdict))
 
-    with folder.writing() if folder.holds_run else nullcontext() as log:
-        try:
-            async with anyio.create_task_group() as workers:
-                for _ in range(_JUDGED_AT_ONCE):
-                    workers.start_soon(work)
-        except BaseExceptionGroup as group:
-            raise first_cause(group) from None
+    async with connections():
+        if any(task.needs_judge for task in run.tasks.values()):
+            await judge.check()
+        with folder.writing() if folder.holds_run else nullcontext() as log:
+            await for_each(run.episodes(), judge_one, _JUDGED_AT_ONCE)

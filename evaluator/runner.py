@@ -1,39 +1,51 @@
 """A run: every trial of the chosen tasks, many at once, each saved as it finishes."""
 
+import logging
 import re
-from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+import shlex
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from importlib.metadata import version
-from itertools import count
+from itertools import takewhile
 from pathlib import Path
-from random import Random
-
-import anyio
+from secrets import token_hex
 
 from client.conversation import episode_id
+from client.keys import without_keys
+from client.library import connections
 from client.participant import Participant
 from evaluator.arena import Arena
+from evaluator.budget import Budget, LimitReached, cost_of
+from evaluator.episode_log import EpisodeLog
+from evaluator.estimate import Estimate, estimate
 from evaluator.floor import do_nothing_floor
-from evaluator.folder import EpisodeLog, RunFolder
+from evaluator.folder import RunFolder
 from evaluator.forks import Original
 from evaluator.judge import judge_and_grade
 from evaluator.options import RunOptions
 from evaluator.participants import with_specs
 from evaluator.reports.html import with_report
 from evaluator.results import EpisodeResult, Results
+from evaluator.resuming import check_resumable, warn_of_moved_servers
 from evaluator.saved import Graded, Header, SavedRun
 from evaluator.scoreboard import Scoreboard
+from evaluator.selection import Job, jobs, select_tasks, split_warnings
+from evaluator.workers import allow_open_files, for_each
 from servers.core.errors import InputError, first_cause
 from servers.core.source import Source, SuiteStamp
 from servers.core.suite import Suite
-from servers.core.task import Task
 
-_FREE_ON_RESUME = {"policy", "listen", "public_url", "max_concurrency", "out", "resume"}
-"""Options that cannot change a result."""
+Save = Callable[[Graded], None]
+_FILES_AN_EPISODE, _SPARE_FILES = 8, 256
+_log = logging.getLogger("evaluator")
 
 
 class Run:
     """Building one checks the input and writes nothing."""
+
+    budget: Budget
+    """There once the run is executing."""
 
     def __init__(
         self,
@@ -44,128 +56,163 @@ class Run:
         original: Original | None = None,
     ) -> None:
         self.options = options = with_specs(original.defaults_for(options) if original else options)
+        self.source = source.resolved(suite)
+        """With any keys in it, unlike the header's."""
         self.arena = Arena.of(suite, options, agent, original.fork(suite, options) if original else None)
         self.tasks = [original.task] if original else select_tasks(suite, options, self.arena.participants)
         self.header = Header(
             release=version("tau-mcp"),
             created=datetime.now().astimezone().isoformat(timespec="seconds"),
-            source=source.resolved(suite),
+            source=self.source.model_copy(update={"settings": without_keys(source.settings)}),
             suite=SuiteStamp.of(suite),
             options=options.safe_to_save(),
             planned=len(self.tasks) * options.num_trials,
-            warnings=list(suite.warnings),
+            warnings=[*suite.warnings, *split_warnings(suite, options.split)],
         )
         if options.resume and not options.out:
             raise InputError("--resume needs the run's folder: add --out DIR")
-        self.folder = RunFolder(Path(options.out) if options.out else _new_folder(self.header))
+        self.folder = RunFolder(Path(options.out).expanduser() if options.out else _new_folder(self.header))
+        self._resuming = options.resume and self.folder.holds_run
+        self._tasks = {task.id: task for task in self.tasks}
 
     def advice(self) -> Iterator[str]:
         """What to tell the user before the first episode."""
         yield from self.header.warnings
         if self.arena.judge is None and (judged := sum(task.needs_judge for task in self.tasks)):
             yield f"{judged} tasks have natural-language assertions, which are left out without --judge MODEL"
+        if self.options.max_cost and self.arena.match.agent.needs_url:
+            yield "--max-cost counts the user and the judge only: what this agent spends on its own model is not seen"
+
+    def estimate(self) -> Estimate:
+        """Needs no key and no network, and writes nothing."""
+        if self._resuming:
+            check_resumable(self.folder, self.header, self._tasks)
+        to_run = self.header.planned - sum(1 for _ in self._saved())
+        return estimate(self.arena, self.tasks, self.header.planned, to_run)
 
     async def execute(self, on_result: Callable[[EpisodeResult], None] = lambda result: None) -> Results:
         """`on_result` also hears of the episodes that an earlier attempt finished."""
-        self._check_folder()
-        await self._check_participants()
-        suite, tasks = self.arena.match.suite, {task.id: task for task in self.tasks}
+        suite = self.arena.match.suite
         self.header.floor = do_nothing_floor(suite, self.tasks)
-        saved = SavedRun(self.folder.path, self.header, tasks, lambda: suite, self.folder.episodes)
+        saved = SavedRun(self.folder.path, self.header, self._tasks, lambda: suite, self.folder.episodes)
         board = Scoreboard(saved)
-        with self.folder.writing() as log:
-            self._check_folder()  # again, now that nobody else can change it
-            if not self.folder.holds_run:
-                self.folder.create(self.header, self.tasks)
-            done = set()
-            async for graded in self._finished_before(log):
-                done.add(graded.episode.id)
-                on_result(board.add(graded))
+        async with connections():
+            if not self._resuming:
+                self.folder.check_vacant()
+                await self._check_models()
+            with self._writing() as log, self._saying_how_to_resume():
+                await self._complete(log, lambda graded: on_result(board.add(graded)))
+        results = board.results()
+        if self.budget.exhausted and results.graded < results.planned:
+            spent = f"${self.budget.spent:.4f} spent, and --max-cost is ${self.budget.limit:g}"
+            results.warnings.append(f"stopped with {spent}; to go on, raise it and add {self._resume_flags}")
+        return with_report(saved, results)
 
-            def save(graded: Graded) -> None:
+    async def _complete(self, log: EpisodeLog, count: Save) -> None:
+        """Play what is missing. An episode of which only the grading failed is graded again, not played again."""
+        done, ungraded, cost = set(), set(), 0.0
+        for graded in self._saved():
+            done.add(graded.episode.id)
+            cost += cost_of(graded.episode)
+            if graded.verdict.error:
+                ungraded.add(graded.episode.id)
+            else:
+                count(graded)
+        left = self.header.planned - len(done)
+        if self._resuming and (left or ungraded):
+            await self._check_models()
+        self._open_budget(max(cost, self.folder.spent()))
+
+        async def grade_again(graded: Graded) -> None:
+            if not self.budget.exhausted:
+                task = self._tasks[graded.episode.task_id]
+                graded.verdict = await judge_and_grade(self.arena.judge, self.arena.match.suite, task, graded.episode)
                 log.add(graded.episode, graded.verdict)
-                on_result(board.add(graded))
+            count(graded)
 
-            await self._play(self._pending(done), self.header.planned - len(done), save)
-        return with_report(saved, board.results())
+        def save(graded: Graded) -> None:
+            log.add(graded.episode, graded.verdict)
+            self.budget.settle(graded.episode)
+            count(graded)
 
-    async def _check_participants(self) -> None:
-        for participant in self.arena.participants:
-            await participant.check()
-        if self.arena.judge and any(task.needs_judge for task in self.tasks):
-            await self.arena.judge.check()
+        if ungraded:
+            again = (graded for graded in self._saved() if graded.episode.id in ungraded)
+            await for_each(again, grade_again, min(len(ungraded), self.options.max_concurrency))
+        if left:
+            missing = (job for job in jobs(self.tasks, self.options) if episode_id(job[0].id, job[1]) not in done)
+            await self._play(takewhile(lambda job: not self.budget.exhausted, missing), left, save)
 
-    def _check_folder(self) -> None:
-        if not self.folder.holds_run:
-            return
-        if not self.options.resume:
-            raise InputError(
-                f"{self.folder.path} already holds a run; add --resume to continue it, or name another --out"
-            )
-        was, now = _settings(self.folder.header()), _settings(self.header)
-        if changed := [f"{name} was {was[name]!r}, now {now[name]!r}" for name in now if was[name] != now[name]]:
-            raise InputError(f"cannot resume {self.folder.path}: {'; '.join(changed)}")
-
-    async def _finished_before(self, log: EpisodeLog) -> AsyncIterator[Graded]:
-        """An episode that only its grading failed is graded again, not played again."""
-        tasks = {task.id: task for task in self.tasks}
-        for episode, verdict in self.folder.episodes():
-            if episode.ending == "infrastructure_error":
-                continue
-            if verdict.error:
-                verdict = await judge_and_grade(
-                    self.arena.judge, self.arena.match.suite, tasks[episode.task_id], episode
-                )
-                log.add(episode, verdict)
-            yield Graded(tasks[episode.task_id], episode, verdict)
-
-    def _pending(self, done: set[str]) -> Iterator[tuple[Task, int, int]]:
-        """Task, trial and seed, in the reference's order and with its seeds."""
-        seeds = Random(self.options.seed)
-        for trial in range(self.options.num_trials):
-            seed = seeds.randint(0, 1_000_000)
-            yield from ((task, trial, seed) for task in self.tasks if episode_id(task.id, trial) not in done)
-
-    async def _play(self, pending: Iterator[tuple[Task, int, int]], left: int, save: Callable[[Graded], None]) -> None:
-        async def work(arena: Arena) -> None:
-            for task, trial, seed in pending:
-                save(await arena.play(task, trial, seed))
-
+    async def _play(self, pending: Iterator[Job], left: int, save: Save) -> None:
+        """The only part that plays episodes. `pending` runs dry early when the cost limit is reached."""
         limits = [participant.most_at_once for participant in self.arena.participants]
+        at_once = min(left, self.options.max_concurrency, *filter(None, limits))
+        allow_open_files(at_once * _FILES_AN_EPISODE + _SPARE_FILES)
+
+        async def play(job: Job) -> None:
+            with suppress(LimitReached):
+                async with self.budget.room():
+                    save(await arena.play(*job, keep_unjudged=save))
+
         try:
-            async with self.arena.open() as arena, anyio.create_task_group() as workers:
-                for _ in range(min(left, self.options.max_concurrency, *filter(None, limits))):
-                    workers.start_soon(work, arena)
+            async with self.arena.open() as arena:
+                await for_each(pending, play, at_once)
         except BaseExceptionGroup as group:
             raise first_cause(group) from None
 
+    def _saved(self) -> Iterator[Graded]:
+        """The episodes of earlier attempts that need not be played again."""
+        for episode, verdict in self.folder.episodes() if self._resuming else ():
+            planned = episode.task_id in self._tasks and 0 <= episode.trial < self.options.num_trials
+            sound = episode.id == episode_id(episode.task_id, episode.trial)
+            if planned and sound and episode.ending != "infrastructure_error":
+                yield Graded(self._tasks[episode.task_id], episode, verdict)
 
-def select_tasks(suite: Suite, options: RunOptions, participants: Sequence[Participant]) -> list[Task]:
-    """A recording narrows the choice to the tasks that it holds, unless the user named the tasks."""
-    known = [participant.task_ids for participant in participants if participant.task_ids is not None]
-    tasks = (
-        suite.tasks
-        if known and not (options.split or options.task_ids)
-        else suite.select(options.split, options.task_ids)
-    )
-    playable = [task for task in tasks if all(task.id in ids for ids in known)]
-    if options.task_ids and len(playable) < len(tasks):
-        raise InputError(f"the recording lacks task {next(task.id for task in tasks if task not in playable)!r}")
-    if not playable:
-        raise InputError(
-            "there is no task to run: the selection is empty" + (", or not in the recording" if known else "")
-        )
-    return playable[: options.num_tasks]
+    @contextmanager
+    def _writing(self) -> Iterator[EpisodeLog]:
+        with self.folder.writing() if self._resuming else self.folder.starting(self.header, self.tasks) as log:
+            if self._resuming:
+                was = check_resumable(self.folder, self.header, self._tasks)
+                warn_of_moved_servers(was, self.header)
+                self.header.created = was.created
+                if self.header != was:  # more trials, new limits, or data that has moved
+                    self.folder.write_header(self.header)
+            yield log
 
+    async def _check_models(self) -> None:
+        models = self.arena.models(self.tasks)
+        for model in models.values():
+            if self.options.max_cost and model.route and model.price(1, 1) is None:
+                raise InputError(
+                    f"--max-cost needs a price for {model.name}: add input_cost_per_token and output_cost_per_token, "
+                    "in dollars, to its arguments"
+                )
+        for participant in self.arena.participants:
+            await participant.check()
+        if "judge" in models and models["judge"] is not models.get("user"):
+            await models["judge"].check(called_late=True)
 
-def _settings(header: Header) -> dict[str, object]:
-    suite = {f"suite {name}": value for name, value in header.suite.model_dump(exclude={"data_hash"}).items()}
-    source = header.source.model_dump(include={"settings", "solo"})
-    return suite | source | header.options.model_dump(exclude=_FREE_ON_RESUME)
+    def _open_budget(self, earlier: float) -> None:
+        guess = estimate(self.arena, self.tasks, 1, 1).cost if self.options.max_cost else None
+        self.budget = Budget(self.options.max_cost, earlier, guess or 0, self.folder.record_spent)
+        self.arena.traffic.permit, self.arena.traffic.charge = self.budget.permit, self.budget.charge
+
+    @contextmanager
+    def _saying_how_to_resume(self) -> Iterator[None]:
+        advice = f"what had finished is saved; to go on, repeat the command with {self._resume_flags}"
+        try:
+            yield
+        except InputError as error:
+            raise InputError(f"{error} ({advice})") if self.folder.holds_episodes else error from None
+        except BaseException:
+            _log.warning(advice)
+            raise
+
+    @property
+    def _resume_flags(self) -> str:
+        return f"--resume --out {shlex.quote(str(self.folder.path))}"
 
 
 def _new_folder(header: Header) -> Path:
     agent = (header.options.agent or "").partition(":")[0]
-    name = re.sub(r"[^\w-]+", "-", f"{datetime.now():%Y%m%d-%H%M%S}-{header.suite.domain}-{agent}")
-    paths = (Path("runs", name if n == 1 else f"{name}-{n}") for n in count(1))
-    return next(path for path in paths if not path.exists())
+    name = f"{datetime.now():%Y%m%d-%H%M%S}-{header.suite.domain}-{agent}-{token_hex(2)}"
+    return Path("runs", re.sub(r"[^\w-]+", "-", name))

@@ -1,5 +1,6 @@
 """One module for each subcommand of `evaluator`."""
 
+import logging
 from argparse import Namespace
 from importlib import import_module
 
@@ -9,7 +10,14 @@ from evaluator.terminal import notice
 from servers.core.errors import InputError, first_cause
 
 
+class _Warnings(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        notice("warning", redact(record.getMessage()))
+
+
 def dispatch(args: Namespace) -> int:
+    log, warnings = logging.getLogger("evaluator"), _Warnings()
+    log.addHandler(warnings)
     try:
         load_keys()
         status: int = import_module(f"{__name__}.{args.command}").run(args)
@@ -19,4 +27,6 @@ def dispatch(args: Namespace) -> int:
             raise cause from None
         notice("error", redact(str(cause)))
         return BAD_INPUT
+    finally:
+        log.removeHandler(warnings)
     return status

@@ -16,6 +16,8 @@ from evaluator.reports.markdown import markdown
 from evaluator.reports.spreadsheet import spreadsheet
 from evaluator.saved import SavedRun
 from evaluator.scoreboard import results_of
+from evaluator.selection import TRAIN_IN_BASE
+from evaluator.terminal import notice
 from servers.core.errors import InputError
 from servers.core.files import write_atomically
 
@@ -40,6 +42,8 @@ def run(args: Namespace) -> int:
     if args.only_passes and args.format != "chat":
         raise InputError("--only-passes needs --format chat: in any other it would misstate the score")
     saved = open_saved(args.path, args.data)
+    if TRAIN_IN_BASE in saved.header.warnings:
+        notice("warning", TRAIN_IN_BASE)
     text = chat_lines(saved, only_passes=True) if args.only_passes else FORMATS[args.format](saved)
     if args.out:
         write_atomically(args.out, text)

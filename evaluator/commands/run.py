@@ -2,9 +2,8 @@
 
 from argparse import ArgumentParser, Namespace
 
-import anyio
-
 from evaluator.catalog import open_suite
+from evaluator.cli import DONE
 from evaluator.commands.flags import add_selection, add_source, positive, source_of
 from evaluator.commands.outputs import add_outputs, finish
 from evaluator.forks import Original
@@ -12,7 +11,8 @@ from evaluator.options import RunOptions
 from evaluator.participants import AGENTS, USERS
 from evaluator.progress import progress_bar
 from evaluator.runner import Run
-from evaluator.terminal import notice
+from evaluator.stopping import run_until_stopped
+from evaluator.terminal import console, notice, plain, print_json
 from servers.core.errors import InputError
 from servers.core.source import Source, json_object
 
@@ -51,6 +51,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--timeout", type=float, metavar="SECONDS", help="for one episode")
     add("--max-concurrency", type=positive, metavar="N", help="episodes at once (default: 8)")
 
+    add = parser.add_argument_group("spending").add_argument
+    add("--dry-run", action="store_true", help="estimate requests, tokens and cost, and run nothing")
+    add("--max-cost", type=float, metavar="DOLLARS", help="for agent, user and judge, earlier attempts included")
+    add("--max-rpm", type=float, metavar="N", help="model requests a minute, for the whole run")
+    add("--cache", metavar="DIR", help="keep model replies here, and reuse them")
+
     add = parser.add_argument_group("results").add_argument
     add("--out", "--save-to", metavar="DIR", help="the run folder (default: a new one in ./runs)")
     add("--resume", "--auto-resume", action="store_true", help="run only what is missing or errored in --out")
@@ -66,10 +72,21 @@ def run(args: Namespace) -> int:
     advice = list(planned.advice())
     for warning in advice:
         notice("warning", warning)
+    if args.dry_run:
+        return _show_estimate(planned, args.json)
     interactive = any(participant.interactive for participant in planned.arena.participants)
     with progress_bar(planned.header.planned, hidden=interactive) as advance:
-        results = anyio.run(planned.execute, advance)
+        results = run_until_stopped(lambda: planned.execute(advance))
     return finish(results, args, already_said=advice)
+
+
+def _show_estimate(planned: Run, as_json: bool) -> int:
+    estimate = planned.estimate()
+    if as_json:
+        print_json(estimate.model_dump())
+    else:
+        console().print(plain("\n".join(estimate.lines())))
+    return DONE
 
 
 def _source(args: Namespace, original: Original | None) -> Source:

@@ -16,7 +16,8 @@ from string import Template
 from typing import Any
 
 from evaluator.comparison import compare
-from evaluator.folder import RunFolder, episode_line, json_line
+from evaluator.episode_log import episode_line, json_line
+from evaluator.folder import RunFolder
 from evaluator.reports import phrases
 from evaluator.results import Results
 from evaluator.saved import SavedRun

@@ -13,7 +13,7 @@ from evaluator.api import TauBench, run_options
 from evaluator.arena import Arena
 from evaluator.options import RunOptions
 from evaluator.participants import with_specs
-from evaluator.runner import select_tasks
+from evaluator.selection import select_tasks
 from evaluator.training.rollout import Rollout
 from servers.core.errors import InputError, unknown
 from servers.core.scenarios import generate
