@@ -1,37 +1,18 @@
-"""What it costs to load a large task file, and the official telecom suite beside a bare parse of its tasks.
+"""What it costs to load a large task file.
 
-Run it from the repository's root: python -m benchmarks.loading [--data DIR]
+Run it from the repository's root: python -m benchmarks.loading
 """
 
-import json
 import resource
-import time
 from argparse import ArgumentParser
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from servers.core import SuiteOptions, load_suite
-from servers.core.checkout import Checkout
+from benchmarks.measure import cpu_seconds
+from servers.core import load_suite
 from servers.core.scenarios import generate
 from servers.core.taskfile.documents import write_documents
 from servers.telecom import DOMAIN
-
-
-def cpu_seconds(work, repeats=1):
-    times = []
-    for _ in range(repeats):
-        start = time.process_time()
-        result = work()
-        times.append(time.process_time() - start)
-        del result
-    return min(times)
-
-
-def official(data):
-    text = Checkout.find("tau3", "telecom", data).text("tasks.json")
-    parse = cpu_seconds(lambda: json.loads(text), 5)
-    load = cpu_seconds(lambda: load_suite(DOMAIN, "tau3", SuiteOptions(data=data)), 5)
-    print(f"official telecom: {load:.2f} s, {load / parse:.1f} times json.loads of its tasks ({parse:.2f} s)")
 
 
 def task_file(count, suffix):
@@ -49,10 +30,7 @@ def task_file(count, suffix):
 
 if __name__ == "__main__":
     parser = ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, help="a checkout of tau2-bench; without it, only the task file is timed")
     parser.add_argument("--count", type=int, default=5000)
     parser.add_argument("--format", choices=["json", "jsonl", "yaml"], default="jsonl")
     args = parser.parse_args()
     task_file(args.count, args.format)
-    if args.data:
-        official(args.data)

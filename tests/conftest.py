@@ -3,6 +3,8 @@ import os
 import pytest
 from hypothesis import settings
 
+from servers.core.official.releases import RELEASES
+
 os.environ["LITELLM_OFFLINE_MODE"] = "true"
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
@@ -28,3 +30,13 @@ def pytest_runtest_makereport():
 def _in_an_empty_folder(tmp_path, monkeypatch):
     """Run folders and `.env` files are looked for, and made, in the working directory."""
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def no_real_hosts(monkeypatch, tmp_path):
+    """An empty cache, and mirrors that do not exist. Git may read local repositories only."""
+    monkeypatch.setenv("TAU_MCP_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("GIT_ALLOW_PROTOCOL", "file")
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    for release in RELEASES.values():
+        monkeypatch.setenv(release.url_variable, (tmp_path / "no-mirror").as_uri())

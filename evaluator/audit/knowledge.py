@@ -13,6 +13,7 @@ from typing import Any
 from client.prompts import scenario_text
 from servers.core.diff import leaves
 from servers.core.episode import Call
+from servers.core.message import PARTY
 from servers.core.suite import Suite
 from servers.core.task import Task
 from servers.core.tool import Tool
@@ -62,7 +63,7 @@ class Knowledge:
         """Call the tools that only read, with each new combination of known values, pausing after each."""
         readers = [
             (party, tool)
-            for party in ("agent", "user")
+            for party in PARTY.values()
             for tool in self._world.tools(party)
             if tool.kind == "read" and not tool.slow
         ]

@@ -1,20 +1,7 @@
-import os
-
 import pytest
 
 from servers.core.official.digests import files_digest, known
-from servers.core.official.releases import RELEASES
 from tests.data.copies import MOCK, TAU3_DATA, write
-
-
-@pytest.fixture(autouse=True)
-def no_real_hosts(monkeypatch, tmp_path):
-    """An empty cache, and mirrors that do not exist. Git may read local repositories only."""
-    monkeypatch.setenv("TAU_MCP_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setenv("GIT_ALLOW_PROTOCOL", "file")
-    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
-    for release in RELEASES.values():
-        monkeypatch.setenv(release.url_variable, (tmp_path / "no-mirror").as_uri())
 
 
 @pytest.fixture

@@ -1,0 +1,45 @@
+"""How fast fresh tasks are generated and audited, and how that grows with their number.
+
+python -m benchmarks.generation [--count 2000] [DOMAIN ...]
+"""
+
+import json
+from argparse import ArgumentParser
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from benchmarks.measure import EVALUATOR, command_cost
+
+
+def measure(domain, count, folder):
+    def generate(n):
+        file = folder / f"{n}.jsonl"
+        return command_cost(
+            *EVALUATOR, "tasks", "generate", "--server", domain, "--count", n, "--seed", 7, "--out", file
+        )
+
+    def audit(n):
+        return command_cost(*EVALUATOR, "audit", "--server", domain, "--suite", folder / f"{n}.jsonl", "--json")
+
+    one, some, many = generate(1), generate(count), generate(10 * count)
+    start_up, audited = audit(1), audit(count)
+    cells = [
+        domain,
+        f"{count / (some.cpu - one.cpu):,.0f}",
+        f"{(many.cpu - one.cpu) / (some.cpu - one.cpu):.1f}",
+        f"{many.peak_mib / some.peak_mib:.2f}",
+        f"{count / (audited.cpu - start_up.cpu):,.0f}",
+        f"{json.loads(audited.out)['clean']:,} of {count:,}",
+    ]
+    print(f"| {' | '.join(cells)} |", flush=True)
+
+
+if __name__ == "__main__":
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("--count", type=int, default=2_000)
+    parser.add_argument("domains", nargs="*", default=["airline", "retail", "telecom", "banking", "mock"])
+    args = parser.parse_args()
+    print("| Domain | Generated a second | CPU for ten times as many | Memory | Audited a second | Clean |")
+    for name in args.domains:
+        with TemporaryDirectory() as scratch:
+            measure(name, args.count, Path(scratch))

@@ -1,0 +1,84 @@
+"""How one process holds up: many episodes in flight, many open Worlds, and long runs.
+
+python -m benchmarks.scale --data TAU2_CHECKOUT [flight] [worlds] [length]
+"""
+
+import json
+import resource
+from argparse import ArgumentParser
+from contextlib import ExitStack
+from pathlib import Path
+from urllib.request import urlopen
+
+import anyio
+import httpx2
+import mcp
+from mcp.client.streamable_http import streamable_http_client
+
+from benchmarks.instant_model import instant_server
+from benchmarks.measure import EVALUATOR, command_cost
+from servers.airline import DOMAIN
+from servers.core import SuiteOptions, World, load_suite
+from servers.core.endpoint import Endpoint, Host
+from servers.core.gateway import open_gateway
+
+
+def run(data, *flags, **env):
+    cost = command_cost(*EVALUATOR, "run", "--server", "airline", "--data", data, "--json", *flags, env=env)
+    assert json.loads(cost.out)["mean_reward"] == 1
+    return cost
+
+
+def flight(data, episodes=1_000, delay=20):
+    with instant_server(data, delay) as url:
+        flags = ["--agent-llm", "openai/gpt-4.1", "--num-tasks", 5, "--num-trials", episodes // 5]
+        cost = run(data, *flags, "--max-concurrency", episodes, OPENAI_API_BASE=f"{url}/v1")
+        with urlopen(f"{url}/stats") as response:
+            seen = json.load(response)["most_in_flight"]
+    print(f"in flight at a model that takes {delay} s: {seen:,} requests, peak {cost.peak_mib:.0f} MiB")
+
+
+def worlds(data, count=10_000):
+    """Each World gets a write of its own over HTTP, and must end up with that and no other."""
+    suite = load_suite(DOMAIN, "tau3", SuiteOptions(data=data))
+    user = next(iter(suite.data["users"]))
+    hosts = [Host(World(suite)) for _ in range(count)]
+
+    async def write(http, pending):
+        for n, url in pending:
+            transport = streamable_http_client(url, http_client=http)
+            async with mcp.Client(transport, mode="2026-07-28", validate_tool_results=False) as client:
+                await client.call_tool("send_certificate", {"user_id": user, "amount": n + 1})
+
+    async def serve():
+        async with open_gateway() as gateway, httpx2.AsyncClient(timeout=60) as http:
+            with ExitStack() as published:
+                urls = [published.enter_context(gateway.publish(Endpoint(host, "agent"))) for host in hosts]
+                pending = enumerate(urls)
+                async with anyio.create_task_group() as clients:
+                    for _ in range(8):
+                        clients.start_soon(write, http, pending)
+
+    anyio.run(serve)
+    amounts = ([change.after["amount"] for call in host.world.calls for change in call.changes] for host in hosts)
+    crossed = sum(found != [n + 1] for n, found in enumerate(amounts))
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    print(f"{count:,} open Worlds behind one server: {crossed} with a wrong write, peak {peak:.0f} MiB")
+
+
+def length(data):
+    short, long = (run(data, "--num-trials", episodes // 50) for episodes in (2_000, 20_000))
+    print(
+        f"2,000 episodes: {short.cpu:.1f} s, {short.peak_mib:.0f} MiB; 20,000: {long.cpu:.1f} s, {long.peak_mib:.0f} MiB"
+    )
+    print(f"ratio: {long.cpu / short.cpu:.1f} in CPU, {long.peak_mib / short.peak_mib:.2f} in memory")
+
+
+if __name__ == "__main__":
+    parts = {"flight": flight, "length": length, "worlds": worlds}  # `worlds` last: a child inherits its parent's peak
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("parts", nargs="*")
+    args = parser.parse_args()
+    for name in args.parts or parts:
+        parts[name](args.data.resolve())
