@@ -1,20 +1,51 @@
-"""A user that needs no model."""
+"""A user that needs no model: it follows the task's script by rules, and its next message depends on nothing else."""
 
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 
 from client.participant import Participant, Seat, Speaker
-from client.prompts import instructions_text
 from client.transcript import STOP
-from servers.core.message import Message
+from client.users.hands import take
+from client.users.hearing import hear
+from client.users.replies import MAX_TURNS, Place, reply
+from client.users.steps import steps_in
+from client.users.toolbox import Toolbox
+from client.users.unscripted import script_from
+from servers.core.message import Message, ToolCall
+from servers.core.task import Script
 
 
 class ScriptedUser(Participant):
     @asynccontextmanager
     async def open(self, seat: Seat) -> AsyncIterator[Speaker]:
+        script = seat.task.script or script_from(seat.task.user_scenario)
+        toolbox = Toolbox(await seat.tools())
+
         async def speak(seen: Sequence[Message]) -> Message:
-            if len(seen) == 1:
-                return seat.message(instructions_text(seat.task.user_scenario.instructions))
-            return seat.message("Yes." if "?" in (seen[-1].content or "") and len(seen) < 20 else STOP)
+            move = next_move(script, toolbox, seen)
+            return seat.message(move) if isinstance(move, str) else seat.message(None, [move])
 
         yield speak
+
+
+def next_move(script: Script, toolbox: Toolbox, seen: Sequence[Message]) -> str | ToolCall:
+    """What to say, or the next call to make first."""
+    place = Place.after(
+        script, [message.content or "" for message in seen if message.role == "user" and message.is_speech]
+    )
+    turns = [n for n, message in enumerate(seen) if message.role == "assistant"]
+    if not place.raised or not turns or len(place.said) >= MAX_TURNS:
+        return place.move_on()
+    heard = hear(seen[turns[-1]].content or "")
+    if heard.handed_over:
+        return STOP
+    earlier = hear(seen[turns[-2]].content or "").text if len(turns) > 1 else ""
+    steps = steps_in(heard, toolbox, place.request.say, earlier) if toolbox.tools else []
+    work = take(steps, toolbox, heard.text, place.facts)
+    try:  # the turn is worked through afresh, with the results that are already in
+        call = next(work)
+        for result in (message for message in seen[turns[-1] :] if message.role == "tool"):
+            call = work.send(result.content or "")
+    except StopIteration as finished:
+        return reply(place, heard, finished.value, [step.sentence for step in steps])
+    return call
