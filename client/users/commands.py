@@ -18,11 +18,12 @@ _POLITE = (
     r"please|kindly|(?:could|can|would|will) you(?: mind)?|let's|let us|go ahead and|be sure to|remember to"
     r"|I(?:'d| would|'ll| will)? (?:need|like|want|ask) you to|I(?:'d| would)? (?:recommend|suggest)(?: that)?(?: you)?"
     r"|(?:you|we)(?:'ll| will| may| might)? (?:\w+ )?(?:need to|have to|should|must)|you can|(?:\w+ ){1,3}step is to"
-    r"|try(?: to)?(?= \w+ing| to| \w+ and)|(?:start|begin|proceed) (?:by|with|to)|follow \w+ \w+ to"
-    r"|(?:complete|make|submit)(?: the| a| your)?(?= pay)"
+    r"|try(?: to)?(?= \w+ing| to| \w+ and)|(?:start|begin|proceed) (?:by|with|to)(?: the)?|follow \w+ \w+ to"
+    r"|(?:complete|make|submit)(?: the| a| your)?(?= pay)|feel free to|take your time to"
 )
 _FILLER = (
     r"now|then|next|first|finally|also|just|simply|and|so|but|yes|ok|okay|(?:have|take) a|(?:tap|click|press) it to"
+    r"|(?!apply|reply)\w+ly"
 )
 _LEAD_IN = re.compile(rf"(?i)(?:\W*(?:(?P<polite>{_POLITE})|{_FILLER})\b)*\W*")
 _JOINT = re.compile(r"[,;:(]| - | (?=(?:and|then|but|please)\b)")
@@ -35,7 +36,8 @@ _NOT_NOW = re.compile(
     r".*?(?=;|\b(?:but|just|instead,)|, please| - |$)"
 )
 _LATER = pattern(
-    r"^(?:if|should) [^,]*(?:persists?|(?:doesn't|does not|don't|didn't) (?:work|help|fix|resolve)|need help|unsure)",
+    r"^(?:if|should) [^,]*(?:persists?|still|need help|unsure)",
+    r"^if [^,]*(?:doesn't|does not|don't|didn't) (?:work|help|fix|resolve)",
     r"^(?:otherwise|later|in (?:the )?future)",
 )
 _PLACE = pattern(r"(?:on|in|from) (?:your|the) (?:phone|device|screen|line|account)(?:'s)?(?: settings)?")
@@ -64,15 +66,17 @@ def wanted_now(sentence: str) -> str:
 def commands(sentence: str) -> Iterator[Command]:
     """Each clause that opens with a verb. A clause with no verb of ours ("and the VPN") shares the one before it."""
     last: Command | None = None
+    polite = explaining = False
     for clause in _clauses(sentence):
         lead_in = _LEAD_IN.match(clause)
         assert lead_in
         rest, joined = clause[lead_in.end() :], clause.startswith("and ")
         verb = ideas(rest)[0] if ideas(rest.partition(" ")[0]) and ideas(rest) else ""
-        shares = verb not in _FAMILY and not _EXPLANATION.match(rest)
+        shares = verb not in _FAMILY and not explaining and not _EXPLANATION.match(rest)
         if last and shares and (last.verb == LOOK or (last.verb == SWITCH and len(rest.split()) <= _SHORT)):
             yield _command(last.verb, rest, last.on)
-        led = lead_in["polite"] or (joined and last and re.match(r"\w+ing", rest))
+        led = lead_in["polite"] or (joined and polite and re.match(r"\w+ing", rest))
+        polite, explaining = polite or bool(led), explaining or bool(_EXPLANATION.search(rest))
         if verb and (led or not (_NO_VERB.match(rest) or (joined and not last))):
             command = _command(family_of(verb), rest, None)
             last = command if verb in _FAMILY or not last else last

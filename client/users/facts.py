@@ -28,7 +28,8 @@ def asked(question: str, names: Iterable[str]) -> list[str]:
 def lacking(question: str, known: Iterable[str]) -> list[str]:
     """What it asks for by name that the user does not have."""
     said, have = " ".join(["", *ideas(_PURPOSE.sub("", question)), ""]), [ideas(name) for name in known]
-    return [name for name in _OFTEN_ASKED if f" {' '.join(ideas(name))} " in said and ideas(name) not in have]
+    named = [name for name in _OFTEN_ASKED if f" {' '.join(ideas(name))} " in said]
+    return [name for name in named if not any(set(ideas(name)) <= set(words) for words in have)]
 
 
 def needs_more(question: str, found: bool) -> bool:

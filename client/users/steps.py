@@ -41,7 +41,8 @@ def steps_in(heard: Heard, toolbox: Toolbox, request: str, earlier: str) -> list
 
     def described(sentences: list[Sentence]) -> Iterator[tuple[int, Step]]:
         for number, sentence in enumerate(sentences):
-            before = [*(other.text for other in reversed(sentences[max(0, number - 4) : number])), earlier]
+            before = [other.text for other in reversed(sentences[max(0, number - 4) : number])]
+            before += [earlier] if number < 2 else []
             yield from ((sentence.start, step) for step in _described(sentence, before, toolbox, request))
 
     placed, named = list(described(heard.sentences)), list(_named(heard, toolbox))
@@ -83,7 +84,8 @@ def _described(sentence: Sentence, before: list[str], toolbox: Toolbox, request:
 
 def _meant(command: Command, before: list[str], toolbox: Toolbox) -> OwnTool | None:
     refers_back = len(ideas(command.text)) <= 1 or _PRONOUN.search(command.text.partition(" ")[2])
-    places = [command.text, *(before if refers_back and command.text else [])]
+    nearby = before[:1] if " back " in command.text else before  # "turn it back on" undoes this sentence's own step
+    places = [command.text, *(nearby if refers_back and command.text else [])]
     return next(filter(None, (toolbox.change(command, place) for place in places)), None)
 
 
@@ -104,7 +106,7 @@ def _named(heard: Heard, toolbox: Toolbox) -> Iterator[tuple[int, Step]]:
         for found in _IDENTIFIER.finditer(heard.text)
         if not any(found.start() in span for span in spans)
         and (found[0] in toolbox.tools or (runner and found[0] not in runner.parameters and _is_called(found)))
-    ]
+    ][: 3 * MAX_STEPS]
     for found, following in zip(mentions, [*mentions[1:], None], strict=False):
         sentence = next(s.text for s in reversed(heard.sentences) if s.start <= found.start())
         if found[0] not in wanted_now(sentence):

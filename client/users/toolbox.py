@@ -43,9 +43,12 @@ class OwnTool:
 
     def obeys(self, command: Command) -> bool:
         if command.verb == SWITCH and SWITCH in self.verbs:
-            return self.leaves_on in (None, command.on) or (command.on is None and bool(self.required))
+            flips = self.toggles and command.text.lower().startswith(("toggl", "flip"))
+            return flips or bool(self.required) if command.on is None else self.leaves_on in (None, command.on)
         verb = SET if command.verb == SWITCH and command.on is None else command.verb
-        return verb in self.verbs - {LOOK} or (verb == SET and self.toggles and command.on is not None)
+        if verb == SET:
+            return command.on is not None if self.toggles else SET in self.verbs and self.cues != self.subject
+        return verb in self.verbs - {LOOK}
 
 
 class Toolbox:
@@ -72,9 +75,11 @@ class Toolbox:
 
     def change(self, command: Command, about: str) -> OwnTool | None:
         """The tool that does what the command says to the thing that `about` names."""
-        words = set(ideas(about))
+        order = ideas(about)
+        words = set(order)
         able = [t for t in self.tools.values() if not t.reads and t.obeys(command) and (t.cues & words or not t.cues)]
-        return max(able, key=lambda tool: (len(tool.cues & words), -len(tool.subject - words)), default=None)
+        able.sort(key=lambda tool: min(map(order.index, tool.cues & words), default=0))  # a tie goes to the first named
+        return max(able, key=lambda tool: len(tool.cues & words), default=None)
 
     @cached_property
     def _switched(self) -> set[str]:
