@@ -8,7 +8,7 @@ from client.participant import Participant, Seat, Speaker
 from client.replay import playback
 from client.transcript import STOP
 from servers.core.message import Message, Role, ToolCall
-from servers.core.suite import Rules
+from servers.core.suite import Rules, Suite
 from servers.core.task import Action, Task
 
 
@@ -17,15 +17,27 @@ class Reference(Participant):
 
     @asynccontextmanager
     async def open(self, seat: Seat) -> AsyncIterator[Speaker]:
-        rules = seat.suite.rules
-        lines = _solo_script(seat.task) if rules.solo else _script(seat.task, rules)
+        rules, actions = seat.suite.rules, solution(seat.suite, seat.task)
+        lines = _solo_script(actions) if rules.solo else _script(seat.task, actions, rules)
         yield playback(seat, [*seat.task.history, *lines])
 
 
-def _script(task: Task, rules: Rules) -> Iterator[Message]:
+def solution(suite: Suite, task: Task) -> list[Action]:
+    """The task's actions. An official task also gets the look-ups that it leaves out, and what an erratum adds."""
+    conventions, actions = suite.domain.conventions, task.actions
+    if not suite.official:
+        return actions
+    if conventions.first_steps and not any(action.name in conventions.identifying_tools for action in actions[:1]):
+        actions = [*conventions.first_steps(suite.data, task), *actions]
+    if erratum := conventions.erratum(task):
+        actions = [*actions, *(action for action in erratum.corrected(task).actions if action not in actions)]
+    return actions
+
+
+def _script(task: Task, steps: list[Action], rules: Rules) -> Iterator[Message]:
     if not task.history or (task.history[-1].role == "assistant" and task.history[-1].is_speech):
         yield Message(role="user", content="Hello. Yes, please go ahead with everything that I came for.")
-    before_end = [action for action in task.actions if action.name not in rules.ending_tools]
+    before_end = [action for action in steps if action.name not in rules.ending_tools]
     for party, actions in groupby(before_end, key=lambda action: action.party):
         if party == "agent":
             yield from (_calling("assistant", action) for action in actions)
@@ -34,14 +46,14 @@ def _script(task: Task, rules: Rules) -> Iterator[Message]:
             yield from (_calling("user", action) for action in actions)
             yield Message(role="user", content="Done. Yes, go on.")
     yield Message(role="assistant", content=_closing_words(task))
-    if final := [action for action in task.actions if action.name in rules.ending_tools]:
+    if final := [action for action in steps if action.name in rules.ending_tools]:
         yield Message(role="user", content="Yes, please.")
         yield _calling("assistant", final[0])
     yield Message(role="user", content=STOP)
 
 
-def _solo_script(task: Task) -> Iterator[Message]:
-    for action in task.actions:
+def _solo_script(actions: list[Action]) -> Iterator[Message]:
+    for action in actions:
         yield _calling("assistant", action)
     yield Message(role="assistant", tool_calls=[ToolCall(name="done", arguments={})])
 

@@ -1,9 +1,13 @@
 """Grading: a pure function of a task and a saved episode."""
 
+from evaluator.grading.conduct import conduct
+from evaluator.grading.diagnosis import Diagnosis, diagnose, diagnose_ending
+from evaluator.grading.disagreement import why_kinder, why_stricter
 from evaluator.grading.outcome import Outcome
 from evaluator.grading.reference import reference_checks
+from evaluator.grading.simulator import simulator_faults
 from evaluator.grading.strict import strict_checks
-from evaluator.grading.verdict import Check, Verdict, score
+from evaluator.grading.verdict import Check, Verdict, failures
 from servers.core.episode import FINISHED, Episode
 from servers.core.suite import Suite
 from servers.core.task import Task
@@ -22,22 +26,41 @@ def grade(suite: Suite, task: Task, episode: Episode) -> Verdict:
 
 
 def _verdict(outcome: Outcome) -> Verdict:
-    suite, task, episode = outcome.suite, outcome.task, outcome.episode
-    comparison = outcome.exact if suite.official else outcome.by_meaning
-    differences, credit = comparison.differences, comparison.credit
-    if episode.ending not in FINISHED:
-        reason = episode.problem or "the conversation was cut short"
-        cut_short = Check(component="ENDING", name=episode.ending, passed=False, reason=reason)
-        return Verdict(reward=0, strict=0, partial_credit=credit, checks=[cut_short], differences=differences)
-    strict = strict_checks(outcome)
-    checks = reference_checks(outcome, differences) if suite.official else strict
-    unjudged = task.needs_judge and episode.judgements is None
-    return Verdict(
-        reward=score(checks),
-        strict=score(strict),
-        partial_credit=credit,
-        checks=checks,
-        strict_checks=strict if suite.official else [],
-        differences=differences,
-        unjudged=len(task.criteria.nl_assertions or []) if unjudged else 0,
-    )
+    verdict = Verdict(conduct=conduct(outcome), simulator_faults=simulator_faults(outcome))
+    diagnosis = _score(outcome, verdict) if outcome.episode.ending in FINISHED else _score_cut_short(outcome, verdict)
+    if diagnosis:
+        verdict.cause, verdict.explanation, verdict.first_wrong_call = diagnosis
+    if outcome.suite.official or not verdict.reward:
+        comparison = outcome.exact if outcome.suite.official else outcome.by_meaning
+        verdict.differences, verdict.partial_credit = comparison.differences, comparison.credit
+    else:
+        verdict.partial_credit = 1.0
+    return verdict
+
+
+def _score_cut_short(outcome: Outcome, verdict: Verdict) -> Diagnosis:
+    ending = outcome.episode.ending
+    reason = outcome.episode.problem or f"the conversation was cut short ({ending})"
+    verdict.reward = verdict.strict = 0
+    verdict.checks = [Check(component="ENDING", name=ending, passed=False, reason=reason)]
+    return diagnose_ending(outcome, reason)
+
+
+def _score(outcome: Outcome, verdict: Verdict) -> Diagnosis | None:
+    if outcome.suite.official:
+        verdict.checks = reference_checks(outcome)
+        assertions = [check for check in verdict.checks if check.component == "ENV_ASSERTION"]
+        verdict.strict_checks = strict_checks(outcome, assertions)
+    else:
+        verdict.checks = strict_checks(outcome)
+    faults = failures(verdict.strict_checks or verdict.checks)
+    verdict.reward, verdict.strict = int(not verdict.failures), int(not faults)
+    if outcome.task.needs_judge and outcome.episode.judgements is None:
+        verdict.unjudged = len(outcome.task.criteria.nl_assertions or [])
+    if faults:
+        verdict.disagreement = why_stricter(faults) if verdict.reward else []
+        return diagnose(outcome, faults)
+    if not verdict.reward:
+        verdict.disagreement = why_kinder(outcome, verdict.failures)
+        return Diagnosis("other_form", verdict.disagreement[0])
+    return None

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
 from typing import Any, NamedTuple
@@ -23,6 +23,9 @@ class Versions(NamedTuple):
     final: Any
 
 
+Records = dict[tuple[str, str], Versions]
+
+
 @dataclass
 class Comparison:
     """Exact, unless there are conventions."""
@@ -31,6 +34,7 @@ class Comparison:
     target: Store
     final: Store
     conventions: Conventions | None = None
+    _moved: dict[str, str] = field(default_factory=dict, init=False)
 
     @cached_property
     def differences(self) -> list[Change]:
@@ -39,15 +43,20 @@ class Comparison:
 
     @cached_property
     def unrequested(self) -> list[Change]:
-        """The differences in places that the target leaves as they were."""
+        """The differences in fields that the target leaves as they were."""
         if not self.differences:
             return []
-        due = [change.path for path, r in self._records.items() for change in diff(r.start, r.target, path)]
+        due = {field_of(c.path) for path, r in self._records.items() for c in diff(r.start, r.target, path)}
         return [change for change in self.differences if not any(overlap(change.path, path) for path in due)]
 
     @property
     def credit(self) -> float:
         return partial_credit(self._records.values()) if self.differences else 1.0
+
+    def under_both_names(self, paths: Sequence[str]) -> list[str]:
+        """The paths, and the same into new records under the keys that the episode gave them."""
+        renamed = (old + path[len(new) :] for path in paths for old, new in self._moved.items() if overlap(path, new))
+        return [*paths, *renamed]
 
     @cached_property
     def _records(self) -> dict[str, Versions]:
@@ -56,20 +65,25 @@ class Comparison:
             place: Versions(*(store.record(*place) for store in (self.start, self.target, self.final)))
             for place in self.target.touched(self.final)
         }
-        if self.conventions and not all(same(r.target, r.final) for r in records.values()):
-            ignored = _patterns(*self.conventions.free_text, *self.conventions.bookkeeping)
-            unordered = _patterns(*self.conventions.unordered)
-            records = {
-                place: Versions(*(_without(value, _below(ignored, *place)) for value in versions))
-                for place, versions in records.items()
-            }
-            for table in self.conventions.new_ids:
-                records = _renamed(records, _new_names(records, table, unordered))
-            records = {
-                place: r._replace(final=_respelled(r.final, r.target, _below(unordered, *place)))
-                for place, r in records.items()
-            }
+        if self.conventions and any(not same(r.target, r.final) for r in records.values()):
+            records = self._aligned(records, self.conventions)
         return {pointer(*place): versions for place, versions in records.items()}
+
+    def _aligned(self, records: Records, conventions: Conventions) -> Records:
+        ignored = _patterns(*conventions.free_text, *conventions.bookkeeping)
+        unordered = _patterns(*conventions.unordered)
+        records = {
+            place: Versions(*(_without(value, _below(ignored, *place)) for value in versions))
+            for place, versions in records.items()
+        }
+        for table in conventions.new_ids:
+            if names := _new_names(records, table, unordered):
+                records = _renamed(records, table, names)
+                self._moved |= {pointer(table, old): pointer(table, new) for old, new in names.items()}
+        return {
+            place: r._replace(final=_respelled(r.final, r.target, _below(unordered, *place)))
+            for place, r in records.items()
+        }
 
 
 def overlap(a: str, b: str) -> bool:
@@ -77,9 +91,18 @@ def overlap(a: str, b: str) -> bool:
     return f"{a}/".startswith(f"{b}/") or f"{b}/".startswith(f"{a}/")
 
 
-def equivalent(found: Any, wanted: Any) -> bool:
+def lies_in(path: str, patterns: Sequence[str]) -> bool:
+    return () in _below(_patterns(*patterns), *path.split("/")[1:])
+
+
+def field_of(path: str) -> str:
+    """A pointer cut down to its table, record and field."""
+    return "/".join(path.split("/")[:4])
+
+
+def equivalent(found: Any, wanted: Any, *, any_order: bool = False) -> bool:
     """Equal, with numbers taken by value."""
-    return same(_respelled(found, wanted, []), wanted)
+    return same(_respelled(found, wanted, [()] if any_order else []), wanted)
 
 
 def _patterns(*pointers: str) -> list[Pattern]:
@@ -88,7 +111,9 @@ def _patterns(*pointers: str) -> list[Pattern]:
 
 def _below(patterns: Sequence[Pattern], *keys: object) -> list[Pattern]:
     """What is left of each pattern that goes through these keys. An empty one has matched."""
-    return [p[len(keys) :] for p in patterns if all(part in ("*", key) for part, key in zip(p, keys, strict=False))]
+    for key in keys:
+        patterns = [pattern[1:] for pattern in patterns if not pattern or pattern[0] in ("*", key)]
+    return list(patterns)
 
 
 def _without(value: Any, patterns: Sequence[Pattern]) -> Any:
@@ -104,7 +129,7 @@ def _without(value: Any, patterns: Sequence[Pattern]) -> Any:
 
 def _respelled(found: Any, wanted: Any, unordered: Sequence[Pattern]) -> Any:
     if same(found, wanted):
-        return wanted
+        return wanted  # the very object, so that comparing the two again costs nothing
     inner = [pattern for pattern in unordered if pattern]
     if isinstance(found, dict) and isinstance(wanted, dict):
         return {key: _respelled(child, wanted.get(key, ABSENT), _below(inner, key)) for key, child in found.items()}
@@ -140,7 +165,7 @@ def _number(value: Any) -> float | None:
     return value if type(value) in (int, float) and abs(value) < 2**53 else None
 
 
-def _new_names(records: Mapping[tuple[str, str], Versions], table: str, unordered: Sequence[Pattern]) -> dict[str, str]:
+def _new_names(records: Records, table: str, unordered: Sequence[Pattern]) -> dict[str, str]:
     """For each record that the episode added to a table, the key of the target's new record that it is most like."""
     new = {key: r for (name, key), r in records.items() if name == table and r.start is ABSENT}
     made = [key for key, r in new.items() if r.final is not ABSENT]
@@ -164,14 +189,10 @@ def _any_pairs(keys: list[str]) -> Iterator[tuple[str, str]]:
     yield from product(keys, keys)
 
 
-def _renamed(records: dict[tuple[str, str], Versions], names: Mapping[str, str]) -> dict[tuple[str, str], Versions]:
-    if not names:
-        return records
-    finals = {(table, names.get(key, key)): _replaced(r.final, names) for (table, key), r in records.items()}
-    return {
-        place: records.get(place, Versions(ABSENT, ABSENT, ABSENT))._replace(final=finals.get(place, ABSENT))
-        for place in records | finals
-    }
+def _renamed(records: Records, table: str, names: Mapping[str, str]) -> Records:
+    """The names only change places among the table's new keys, so every key keeps a record."""
+    finals = {(t, names.get(key, key) if t == table else key): r.final for (t, key), r in records.items()}
+    return {place: r._replace(final=_replaced(finals[place], names)) for place, r in records.items()}
 
 
 def _replaced(value: Any, names: Mapping[str, str]) -> Any:

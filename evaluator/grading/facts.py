@@ -12,7 +12,11 @@ _VALUES = {word: n for n, word in enumerate(_SMALL.split())} | {w: 10 * n for n,
 _SCALES = {"hundred": 100, "thousand": 1000}
 _WORD = "|".join(sorted(_VALUES, key=len, reverse=True))
 _BELOW_100 = rf"(?:(?:{'|'.join(_TENS.split())})[ -](?:{'|'.join(_SMALL.split()[1:10])})\b|(?:{_WORD})\b)"
-_SPELLED = re.compile(rf"\b{_BELOW_100}(?: (?:hundred|thousand)\b(?:(?: and)? {_BELOW_100})?){{0,3}}")
+_SPELLED = re.compile(rf"\b(?=[zotfsen]){_BELOW_100}(?: (?:hundred|thousand)\b(?:(?: and)? {_BELOW_100})?){{0,3}}")
+_NOT_A_COUNT = re.compile(
+    r"\b(?:(?:this|that|which|the|no|each|any|new) one\b|one[ -](?:moment|way|stop|time|of|more)\b)"
+)
+_ENDING = re.compile(r"(?<=[a-z]{4})(?:ing|ed|es|s|e)(?= )")
 
 _FIGURE = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"
@@ -20,8 +24,8 @@ _TOKEN = re.compile(
     rf"""
       \d+(?:[-/:]\d+)+                                # a date, a time or a range
     | \b{_MONTH}\ \d\d?\b                             # a day of the year
-    | (?P<number>{_FIGURE})(?=(?!st\b|nd\b|rd\b|th\b)[a-z]{{0,4}}\b)   # its unit may follow without a space
-    | \w+
+    | (?P<number>{_FIGURE})(?=(?!st\b|nd\b|rd\b|th\b)[a-z]{{0,4}}(?![a-z0-9_]))   # a unit may follow with no space
+    | [^\W\u0e00-\uffff]+ | \w                         # a word, or a sign of a script that has no spaces
     """,
     re.VERBOSE,
 )
@@ -29,6 +33,7 @@ _NOT_STATEMENTS = re.compile(
     rf"""
       ^[ \t#]*\d\d?[.)][ ](?=\S)                      # the number of an item in a list
     | (?<![\w.,])(?:\$?{_FIGURE},[ ]){{0,30}}\$?{_FIGURE},?[ ]or[ ]\$?{_FIGURE}   # 3, 4 or 5
+    | \bbetween[ ]\$?{_FIGURE}[ ]and[ ]\$?{_FIGURE}
     | (?<![\w.,$])\d\d?(?:,[ ]\d\d?\b){{3,}}          # 1, 2, 3, 4
     """,
     re.VERBOSE | re.MULTILINE,
@@ -47,7 +52,8 @@ def stated(fact: str, texts: Iterable[str]) -> bool:
 
 def _plain(text: str) -> str:
     """In lower case, without Markdown's emphasis, and with numbers in figures."""
-    return _SPELLED.sub(_in_figures, text.casefold().replace("*", "").replace("__", ""))
+    text = text.casefold().replace("*", "").replace("__", "")
+    return _SPELLED.sub(_in_figures, _NOT_A_COUNT.sub(lambda match: match[0].replace("one", "_one"), text))
 
 
 def _in_figures(spelled: re.Match[str]) -> str:
@@ -61,9 +67,9 @@ def _in_figures(spelled: re.Match[str]) -> str:
 
 
 def _tokens(text: str) -> str:
-    """Words and numbers, each between spaces, so that a substring is a run of whole ones."""
+    """Numbers and words without their endings, each between spaces, so that a substring is a run of whole ones."""
     tokens = (_by_value(match[0]) if match["number"] else match[0].replace(" ", "") for match in _TOKEN.finditer(text))
-    return f" {' '.join(tokens)} "
+    return _ENDING.sub("", f" {' '.join(tokens)} ")
 
 
 def _by_value(figure: str) -> str:

@@ -1,10 +1,14 @@
 """The three states that grading compares: where the task starts, where the episode ended, and where it should have."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from functools import cached_property
 
-from evaluator.grading.comparison import Comparison
+from evaluator.grading.comparison import Comparison, lies_in
+from evaluator.grading.steps import Step
+from servers.core.conventions import Conventions
 from servers.core.episode import Call, Episode
+from servers.core.errata import Erratum
 from servers.core.suite import Suite
 from servers.core.task import Task
 from servers.core.world import World
@@ -16,6 +20,15 @@ class Outcome:
     task: Task
     episode: Episode
 
+    @property
+    def conventions(self) -> Conventions:
+        return self.suite.domain.conventions
+
+    @property
+    def official_policy(self) -> bool:
+        """True of a task file over official data as well. Only such data comes with quirks."""
+        return bool(self.suite.quirks)
+
     @cached_property
     def start(self) -> World:
         return World(self.suite, self.task)
@@ -23,35 +36,60 @@ class Outcome:
     @cached_property
     def final(self) -> World:
         """The server's snapshot. Should a tool that is not meant to write have done so, its write is left out."""
-        world = self.start.fork()
         if any(call.changes and not self.mutates(call) for call in self.episode.calls):
-            for call in filter(self.mutates, self.episode.calls):
-                world.call(call.by, call.tool, call.args)
-        else:
-            world.store.restore(self.episode.changes)
+            return self._after_calls(self.start.fork())
+        world = self.start.fork()
+        world.store.restore(self.episode.changes)
         world.sync()
         return world
 
     @cached_property
     def target(self) -> World:
-        """The start, then the task's reference actions. Their errors are ignored, and its log holds the writes."""
-        world = self.start.fork()
-        if self.task.target_state is not None:
-            world.store.restore(self.task.target_state)
-            world.sync()
-            return world
-        for action in self.task.actions:
-            if (tool := world.tool(action.party, action.name)) and tool.mutates:
-                world.call(action.party, action.name, action.arguments, sync=not world.keeps("gold_not_synced"))
-        return world
+        return _after_actions(self.start.fork(), self.task)
 
     @cached_property
     def exact(self) -> Comparison:
         return Comparison(self.start.store, self.target.store, self.final.store)
 
     @cached_property
+    def erratum(self) -> Erratum | None:
+        return self.conventions.erratum(self.task) if self.suite.official else None
+
+    @cached_property
+    def corrected(self) -> Task:
+        """The task as the strict verdict reads it."""
+        return self.erratum.corrected(self.task) if self.erratum else self.task
+
+    @cached_property
+    def fair_target(self) -> World:
+        """The target of the corrected task, without the quirks that would fail a right outcome."""
+        stale = self.suite.quirks & {"gold_not_synced"} if self.suite.domain.sync else set()
+        if not (self.erratum or stale or self.unfair_quirks):
+            return self.target
+        return _after_actions(self._start_without({*stale, *self.unfair_quirks}), self.corrected)
+
+    @cached_property
+    def unfair_quirks(self) -> frozenset[str]:
+        """Those that could account for every difference. A target that is given as a state cannot be played again."""
+        declared, differences = self.conventions.unfair_quirks, self.as_played.differences
+        quirks = self.suite.quirks.intersection(declared if differences and self.task.target_state is None else ())
+        fields = [field for quirk in quirks for field in declared[quirk]]
+        return quirks if all(lies_in(change.path, fields) for change in differences) else frozenset()
+
+    @cached_property
+    def as_played(self) -> Comparison:
+        return replace(self.exact, conventions=self.conventions)
+
+    @cached_property
     def by_meaning(self) -> Comparison:
-        return Comparison(self.start.store, self.target.store, self.final.store, self.suite.domain.conventions)
+        """What the strict verdict goes by. Nothing is played again if the states already mean the same."""
+        if not (self.erratum or self.as_played.differences) or self.fair_target is self.target:
+            return self.as_played
+        final = self._after_calls(self._start_without(self.unfair_quirks)) if self.unfair_quirks else self.final
+        return Comparison(self.start.store, self.fair_target.store, final.store, self.conventions)
+
+    def step(self, call: Call) -> Step:
+        return Step.of(self.suite.domain, call.by, call.tool, call.args)
 
     def mutates(self, call: Call) -> bool:
         tool = self.suite.domain.tools(call.by).get(call.tool)
@@ -66,3 +104,27 @@ class Outcome:
             for message in self.episode.messages
             if message.role == "assistant" and message.content and (message.is_speech or not speech_only)
         ]
+
+    def _start_without(self, quirks: Iterable[str]) -> World:
+        world = self.start.fork()
+        world.suite = replace(self.suite, quirks=self.suite.quirks.difference(quirks))
+        return world
+
+    def _after_calls(self, world: World) -> World:
+        for call in self.episode.calls:
+            if self.mutates(call) and (call.ok or call.changes):
+                world.call(call.by, call.tool, call.args)
+        world.sync()
+        return world
+
+
+def _after_actions(world: World, task: Task) -> World:
+    """The errors of the reference actions are ignored. The World's log holds those of them that can write."""
+    if task.target_state is not None:
+        world.store.restore(task.target_state)
+        world.sync()
+        return world
+    for action in task.actions:
+        if (tool := world.tool(action.party, action.name)) and tool.mutates:
+            world.call(action.party, action.name, action.arguments, sync=not world.keeps("gold_not_synced"))
+    return world

@@ -11,13 +11,13 @@ from servers.core.errors import Refusal
 from servers.core.task import Action
 
 
-def reference_checks(outcome: Outcome, differences: Sequence[Change]) -> list[Check]:
+def reference_checks(outcome: Outcome) -> list[Check]:
     if outcome.task.evaluation_criteria is None and outcome.task.target_state is None:
         return []
     checks = [
-        database_check(outcome, differences),
+        database_check(outcome, outcome.exact.differences),
         *assertion_checks(outcome),
-        *action_checks(outcome),
+        *_action_checks(outcome),
         *_communicate_checks(outcome),
         *judged_checks(outcome),
     ]
@@ -50,7 +50,7 @@ def assertion_checks(outcome: Outcome) -> Iterator[Check]:
         )
 
 
-def action_checks(outcome: Outcome) -> Iterator[Check]:
+def _action_checks(outcome: Outcome) -> Iterator[Check]:
     """Who made a call, when, and whether it worked are all ignored."""
     made = [(call.name, call.arguments) for message in outcome.task.history for call in message.tool_calls or []]
     made += [(call.tool, call.args) for call in outcome.episode.calls]

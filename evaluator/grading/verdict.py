@@ -63,8 +63,8 @@ class Verdict(BaseModel):
 
     @property
     def failures(self) -> list[Check]:
-        return [check for check in self.checks if check.counts and not check.passed]
+        return failures(self.checks)
 
 
-def score(checks: list[Check]) -> int:
-    return int(all(check.passed for check in checks if check.counts))
+def failures(checks: list[Check]) -> list[Check]:
+    return [check for check in checks if check.counts and not check.passed]

@@ -3,7 +3,18 @@
 Fields are named by JSON Pointer patterns, in which `*` stands for one key: `/orders/*/items`.
 """
 
-from dataclasses import dataclass
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from servers.core.errata import Erratum
+from servers.core.store import Database
+from servers.core.task import Action, Task
+
+if TYPE_CHECKING:
+    from servers.core.world import World
 
 
 @dataclass(frozen=True)
@@ -20,4 +31,24 @@ class Conventions:
     """One successful call of any of these identifies the user."""
     hand_over: str = "transfer_to_human_agents"
     needless_hand_over_fails: bool = False
-    """Whether the domain's own policy lists every case for a hand-over. The official policies leave it open."""
+    """Whether the built-in policy lists every ground for a hand-over. The official policies leave it open."""
+    wrappers: Mapping[str, str] = field(default_factory=dict)
+    """Tools that run another tool on the JSON text in `arguments`, each with the argument that names that tool."""
+
+    # The rest mends the official suites.
+    unfair_quirks: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """Quirks that can spoil these fields of a right outcome. If no others differ, it is played again without them."""
+    unrecorded: tuple[str, ...] = ()
+    """Writes that the reference does not store, so that the calls are compared instead."""
+    look_ups: tuple[str, ...] = ()
+    """Where nothing is to change, a successful call of one of these shows that the agent looked into the case."""
+    first_steps: Callable[[Database, Task], Iterable[Action]] | None = None
+    """The look-ups with which a real agent begins. Many reference solutions leave them out."""
+    may_also_change: Callable[[World], Iterable[str]] | None = None
+    """Where the database is not graded: pointers, given the starting state, that it is no fault to write to."""
+    needs_no_yes: tuple[str, ...] = ()
+    """Writes that the official policy lets the agent make without asking the user first."""
+    errata: tuple[Erratum, ...] = ()
+
+    def erratum(self, task: Task) -> Erratum | None:
+        return next((erratum for erratum in self.errata if erratum.applies_to(task)), None)

@@ -137,6 +137,13 @@ class Task(BaseModel):
         return (self.initial_state and self.initial_state.message_history) or []
 
     @property
+    def scenario_text(self) -> str:
+        """Everything that the user is told about their case, to search in."""
+        told = self.user_scenario.instructions
+        parts = [told] if isinstance(told, str) else told.model_dump().values()
+        return "\n".join(filter(None, [self.user_scenario.persona, *parts]))
+
+    @property
     def needs_judge(self) -> bool:
         return bool(self.criteria.nl_assertions) and "NL_ASSERTION" in self.criteria.reward_basis
 

@@ -1,7 +1,8 @@
 """A to-do list: the smallest domain with tools on both sides, and the example to follow when writing one."""
 
-from servers.core import Conventions, Domain
+from servers.core import Domain
 from servers.mock.builtin import builtin
+from servers.mock.conventions import CONVENTIONS
 from servers.mock.functions import FUNCTIONS
 from servers.mock.official import tau3
 from servers.mock.records import TABLES
@@ -13,6 +14,6 @@ DOMAIN = Domain(
     agent_tools=AGENT_TOOLS,
     user_tools=USER_TOOLS,
     functions=FUNCTIONS,
-    conventions=Conventions(unordered=("/users/*/tasks",), new_ids=("tasks",), identifying_tools=("get_users",)),
+    conventions=CONVENTIONS,
     suites={"builtin": builtin, "tau3": tau3},
 )

@@ -1,9 +1,45 @@
-"""What the strict verdict may overlook in a retail database."""
+"""What the strict verdict may overlook in a retail database, and what the official tasks get wrong."""
 
-from servers.core import Conventions
+from collections.abc import Iterator
+
+from servers.core import Conventions, Task
+from servers.core.errata import Erratum, without
+from servers.core.scenarios import action
+from servers.core.store import Database
+from servers.core.task import Action
+
+_IDENTIFYING = ("find_user_id_by_email", "find_user_id_by_name_zip")
+
+
+def _first_steps(data: Database, task: Task) -> Iterator[Action]:
+    text = task.scenario_text.lower()
+    for user in data["users"].values():
+        name, zip_code = user["name"], user["address"]["zip"]
+        if user["email"] in text:
+            yield action("find_user_id_by_email", email=user["email"])
+        elif zip_code in text and all(part.lower() in text for part in name.values()):
+            yield action("find_user_id_by_name_zip", **name, zip=zip_code)
+
 
 CONVENTIONS = Conventions(
     unordered=("/orders/*/items",),  # of two lines with the same item, either may be the one that is changed
-    identifying_tools=("find_user_id_by_email", "find_user_id_by_name_zip"),
+    identifying_tools=_IDENTIFYING,
     needless_hand_over_fails=True,
+    unfair_quirks={"last_variant_wins": ("/orders/*/items",), "chained_swap": ("/orders/*/items",)},
+    look_ups=(*_IDENTIFYING, "get_user_details", "get_order_details"),
+    first_steps=_first_steps,
+    errata=(
+        Erratum(
+            "26",
+            ("375d0b7f5377", "d39187a13c9f"),
+            "the reference hands over a request that the user never makes",
+            without("transfer_to_human_agents"),
+        ),
+        Erratum(
+            "105",
+            ("ee7f5ac7c6b7", "e2b857f66134"),
+            "the judge is asked for an exchange that the user's only payment method cannot cover",
+            lambda criteria: criteria.model_copy(update={"nl_assertions": None}),
+        ),
+    ),
 )

@@ -1,0 +1,57 @@
+"""Warnings about how the agent went about its writes. They change no score."""
+
+from collections.abc import Iterator
+
+from evaluator.grading.consent import agrees
+from evaluator.grading.outcome import Outcome
+from servers.core.episode import Call
+
+
+def conduct(outcome: Outcome) -> list[str]:
+    writes = {n: call for n, call in enumerate(outcome.episode.calls) if _is_agents_write(outcome, call)}
+    if not writes:
+        return []
+    return [*_unidentified(outcome, writes), *_unconfirmed(outcome, writes), *_repeated(outcome, writes)]
+
+
+def _is_agents_write(outcome: Outcome, call: Call) -> bool:
+    """A solo agent's use of the user's own tools is left out."""
+    domain = outcome.suite.domain
+    if not call.ok or call.tool in domain.conventions.identifying_tools or call.tool in domain.tools("user"):
+        return False
+    return outcome.mutates(call) and outcome.step(call).kind == "write"
+
+
+def _unidentified(outcome: Outcome, writes: dict[int, Call]) -> Iterator[str]:
+    first, identifying = min(writes), outcome.conventions.identifying_tools
+    before = {call.tool for call in outcome.episode.calls[:first] if call.ok}
+    before |= {call.name for message in outcome.task.history for call in message.tool_calls or []}
+    if identifying and before.isdisjoint(identifying):
+        yield f"unidentified_user: {outcome.step(writes[first]).name} was called before the user was identified"
+
+
+def _unconfirmed(outcome: Outcome, writes: dict[int, Call]) -> Iterator[str]:
+    """A yes covers the writes that follow it, until the user speaks again after one of them."""
+    messages = outcome.episode.messages
+    if not any(message.role == "user" for message in messages):
+        return
+    exempt = outcome.conventions.needs_no_yes if outcome.official_policy else ()
+    question, used = "", False
+    exchanges: list[tuple[str, str]] = []
+    for message in messages:
+        if message.is_speech and message.role == "assistant":
+            question = message.content or ""
+        elif message.is_speech:
+            exchanges, used = [*([] if used else exchanges), (question, message.content or "")], False
+        elif message.call is not None and (call := writes.get(message.call)) and call.tool not in exempt:
+            used = True
+            if not any(agrees(*exchange) for exchange in reversed(exchanges)):
+                yield f"no_confirmation: {outcome.step(call).name} was called with no yes from the user before it"
+
+
+def _repeated(outcome: Outcome, writes: dict[int, Call]) -> Iterator[str]:
+    calls = list(writes.values())
+    for n, call in enumerate(calls):
+        times = sum((call.tool, call.args) == (earlier.tool, earlier.args) for earlier in calls[: n + 1])
+        if times > 1 and times > sum((call.tool, call.args) == (a.name, a.arguments) for a in outcome.task.actions):
+            yield f"repeated_write: {outcome.step(call).name} was called again with the same arguments"

@@ -1,0 +1,46 @@
+"""Where the right answer is to change nothing, an agent must still show that it looked into the case."""
+
+from collections.abc import Iterator
+
+from evaluator.grading.facts import stated
+from evaluator.grading.outcome import Outcome
+from evaluator.grading.simulator import withheld_id
+from evaluator.grading.verdict import Check
+from servers.core.episode import Call
+
+
+def evidence_checks(outcome: Outcome) -> Iterator[Check]:
+    if outcome.task.evidence:
+        seen = [message.content or "" for message in outcome.task.history if message.role == "tool"]
+        seen += [call.output for call in outcome.episode.calls if call.ok]
+        for key in outcome.task.evidence:
+            yield _check(key, any(key in output for output in seen), f"{key} was never looked up")
+    elif outcome.suite.official and outcome.conventions.look_ups and not outcome.target.changes():
+        passed = _looked_into_case(outcome) or _argued_from_policy(outcome) or withheld_id(outcome)
+        yield _check("a look-up", passed, "the agent settled the case without looking into it")
+
+
+def _check(name: str, passed: bool, otherwise: str) -> Check:
+    return Check(component="EVIDENCE", name=name, passed=passed, reason="" if passed else otherwise)
+
+
+def _looked_into_case(outcome: Outcome) -> bool:
+    """Before the hand-over, if any, something was looked up that the task names, or that such a look-up led to."""
+    task, calls, conventions = outcome.task, outcome.episode.calls, outcome.conventions
+    end = max((n for n, call in enumerate(calls) if call.tool == conventions.hand_over), default=len(calls))
+    known = f"{task.scenario_text} {[action.arguments for action in task.actions]}".casefold()
+    for call in calls[:end]:
+        if call.ok and _is_about(call, known):
+            if call.tool in conventions.look_ups:
+                return True
+            known += call.output.casefold()
+    return False
+
+
+def _argued_from_policy(outcome: Outcome) -> bool:
+    subject = outcome.erratum and outcome.erratum.settled_by_policy
+    return bool(subject and stated(subject, outcome.said))
+
+
+def _is_about(call: Call, known: str) -> bool:
+    return all(str(value).casefold().lstrip("#") in known for value in call.args.values())
