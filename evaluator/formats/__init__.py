@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from evaluator.folder import HEADER_FILE, RunFolder
+from evaluator.folder import EPISODES_FILE, HEADER_FILE, RunFolder
 from evaluator.formats import ours, tau1, tau2
 from evaluator.saved import SavedRun
 from servers.core.call_log import STATE_FILE
@@ -32,7 +32,8 @@ def read_episodes(path: Path) -> Iterator[Episode]:
 
 
 def _run_folder(path: Path) -> RunFolder:
-    return RunFolder(path.parent if path.name == HEADER_FILE else path)
+    is_header = path.name == HEADER_FILE and (path.parent / EPISODES_FILE).is_file()
+    return RunFolder(path.parent if is_header else path)
 
 
 def _foreign(path: Path) -> Any:
