@@ -1,10 +1,11 @@
 """One episode in the terminal: what was said, each call with the state that it changed, and the verdict."""
 
-from collections import deque
 from collections.abc import Iterator
+from itertools import zip_longest
 
 from rich.text import Text
 
+from client.fork import Turn, turns
 from client.prompts import scenario_text
 from evaluator.grading.reasons import brief, call_text, difference_text
 from evaluator.reports.phrases import words
@@ -32,15 +33,11 @@ def episode_lines(graded: Graded, full: bool = False) -> Iterator[Text]:
     episode, verdict, result = graded.episode, graded.verdict, EpisodeResult.of(graded)
     yield Text()
     yield line_of(f"trial {episode.trial}", "bold")
-    waiting: deque[ToolCall] = deque()
-    for message in episode.messages:
-        if message.role == "tool":
-            yield from _call_lines(graded, waiting.popleft() if waiting else None, message, full)
-        else:
-            yield from _hanging(message.party, message.content or "", _STYLES[message.party])
-            waiting = deque(message.tool_calls or [])
-    for call in waiting:
-        yield from _hanging("not run", call_text(call.name, call.arguments))
+    if origin := episode.forked_from:
+        yield from _hanging("forked", f"from {origin.run}:{origin.episode} at turn {origin.turn}")
+    for number, turn in enumerate(turns(episode.messages), 1):
+        for n, line in enumerate(_turn_lines(graded, turn, full)):
+            yield Text.assemble((f"{'' if n else number:>3} ", "dim"), line)
     if not episode.messages:  # a server on its own logs calls, and hears no conversation
         for position, logged in enumerate(episode.calls):
             answer = Message(role="tool", content=logged.output, call=position)
@@ -48,10 +45,20 @@ def episode_lines(graded: Graded, full: bool = False) -> Iterator[Text]:
     yield from _hanging("ending", words(episode.ending) + (f": {episode.problem}" if episode.problem else ""))
     yield from _hanging("notes", "\n".join(episode.notes))
     yield from _hanging("output", episode.agent_output or "")
+    if not result.passed_both:
+        yield from _hanging("differs", "\n".join(map(difference_text, verdict.differences)), "red")
     yield Text()
     yield from verdict_lines(result)
-    unsaid = [text for text in map(difference_text, verdict.differences) if text not in (result.reason or "")]
-    yield from (line_of(f"  {text}") for text in unsaid if not result.passed_both)
+
+
+def _turn_lines(graded: Graded, turn: Turn, full: bool) -> Iterator[Text]:
+    message, *answers = turn
+    yield from _hanging(message.party, message.content or "", _STYLES[message.party])
+    for call, answer in zip_longest(message.tool_calls or [], answers):
+        if answer:
+            yield from _call_lines(graded, call, answer, full)
+        else:
+            yield from _hanging("not run", call_text(call.name, call.arguments))
 
 
 def _call_lines(graded: Graded, call: ToolCall | None, answer: Message, full: bool) -> Iterator[Text]:

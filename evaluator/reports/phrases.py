@@ -44,7 +44,7 @@ def facts(results: Results, quote: Quote = str) -> dict[str, str]:
     episodes = results.episodes
     found = {
         **_scores(results),
-        "do nothing": _floor(results),
+        "floor": _floor(results),
         "causes": _ranked(results.causes, quote),
         "flaky": _ids(results.flaky, quote),
         "conduct": _kinds((episode.conduct for episode in episodes), quote),
@@ -153,7 +153,7 @@ def _floor(results: Results) -> str:
     if (floor := results.floor) is None:
         return ""
     unjudged = f"; a judge might fail {floor.unjudged:,} of its passes" if floor.unjudged else ""
-    return f"scores {floor.reward:.1%} on these tasks (strict {floor.strict:.1%}), which is the floor{unjudged}"
+    return f"{floor.reward:.1%} for doing nothing on these tasks (strict {floor.strict:.1%}){unjudged}"
 
 
 def _ranked(counts: Mapping[str, int], quote: Quote) -> str:

@@ -46,7 +46,7 @@ const runs = [...document.querySelectorAll("script.run")].map((script, n) => ({
   letter: n < 26 ? String.fromCharCode(65 + n) : String(n + 1),
 }));
 
-/** One for each task, with its trials in each run. Runs share a row only where the task's content is the same. */
+/** A row for each task, those that always passed last. Runs share a row only where the task's content is the same. */
 function taskRows() {
   const rows = new Map();
   for (const run of runs) {
@@ -67,7 +67,8 @@ function taskRows() {
     for (const [mark, ids] of Object.entries(marked)) ids?.forEach((id) => byTask.get(id).marks.add(mark));
   }
   for (const row of rows.values()) row.trials.forEach((trials) => trials.sort((a, b) => a.trial - b.trial));
-  return [...rows.values()];
+  const clean = (row) => row.trials.flat().every((episode) => episode.outcome === "pass");
+  return [...rows.values()].sort((a, b) => clean(a) - clean(b));
 }
 
 const rows = taskRows();

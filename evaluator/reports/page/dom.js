@@ -27,6 +27,11 @@ function svg(tag, attributes, ...children) {
   return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
+/** Lets a long name wrap between its parts. */
+function breakable(name) {
+  return name.split(/(?<=[\]|/_])/).map((part) => [part, h("wbr")]);
+}
+
 function definitions(entries) {
   const shown = entries.filter(([, value]) => present([value]).length);
   return h("dl", shown.map(([label, value]) => [h("dt", label), h("dd", value)]));

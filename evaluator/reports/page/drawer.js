@@ -57,7 +57,7 @@ async function openDrawer(episode, shown = withCounterpart(episode)) {
   drawer.replaceChildren(
     h(
       "header",
-      h("h2", `Task ${episode.task_id}`, episode.row.tags.map((tag) => h("span.badge", words(tag)))),
+      h("h2", "Task ", breakable(episode.task_id), episode.row.tags.map((tag) => h("span.badge", words(tag)))),
       button("←", "Previous", () => step(-1)),
       button("→", "Next", () => step(1)),
       button("Close", "Close", closeDrawer),
@@ -69,6 +69,7 @@ async function openDrawer(episode, shown = withCounterpart(episode)) {
   drawer.scrollTop = 0;
   drawer.focus();
   markInGrid(episode);
+  episode.button?.scrollIntoView({ block: "nearest" });
 }
 
 function closeDrawer() {

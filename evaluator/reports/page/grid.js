@@ -58,7 +58,7 @@ function gridRow(row, matches) {
   const why = worst?.explanation ?? worst?.reason ?? worst?.disagreement[0];
   return h(
     "tr",
-    h("th", { scope: "row", title: row.id }, h("div", row.id)),
+    h("th", { scope: "row", title: row.id }, h("div", breakable(row.id))),
     row.trials.map((trials) => h("td", h("div.cells", trials.map(trialCell)))),
     h(
       "td.why",

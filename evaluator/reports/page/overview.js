@@ -1,6 +1,6 @@
 // The cards at the top: each run's scores, causes and curve, and how it compares with the first run.
 
-const DRAWN = new Set(["causes"]);
+const DRAWN_FACTS = /^(causes|pass\^)/;
 
 function runName(run) {
   return [runs.length > 1 && h("span.letter", run.letter), run.name];
@@ -20,13 +20,14 @@ function meter(label, { value, low, high }, floor) {
       floor > 0 && h("i.tick", { style: at(floor), title: `Doing nothing scores ${percent(floor)}` }),
       known && h("i.dot", { style: at(value) }),
     ),
-    h("span.muted.small", known ? `95% interval ${percent(low)} to ${percent(high)}` : "if the rest fail, or pass"),
+    h("span.muted.small", known ? `${percent(low)} to ${percent(high)}` : "if the rest fail, or pass"),
   );
 }
 
-function meters({ bounds, estimates, floor }) {
+function meters({ bounds, estimates, floor, pass_hat_k }) {
   if (bounds) return meter("bounds", { low: bounds[0], high: bounds[1] }, floor?.reward);
-  return [meter("pass^1", estimates["pass^1"], floor?.reward), meter("strict", estimates.strict, floor?.strict)];
+  const names = new Set(["pass^1", "strict", `pass^${Object.keys(pass_hat_k).length}`]);
+  return [...names].map((name) => meter(name, estimates[name], name === "strict" ? floor?.strict : floor?.reward));
 }
 
 function causeBars(run) {
@@ -53,7 +54,7 @@ function runCard(run) {
       "div.panels",
       h("div", h("div.meters", meters(run)), h("h3", "Causes, by either verdict"), causeBars(run)),
       hasCurve && h("div", h("h3", "Reliability over k trials"), curve(run)),
-      h("div", definitions(Object.entries(run.facts).filter(([label]) => !DRAWN.has(label)))),
+      h("div", definitions(Object.entries(run.facts).filter(([label]) => !DRAWN_FACTS.test(label)))),
     ),
     notes(run.caveats),
   );

@@ -2,41 +2,46 @@
 // Saved records leave out fields that have their default value.
 
 const PARTIES = { assistant: "agent", user: "user" };
-const LONGEST_INLINE_VALUE = 60;
+const CHANGE_LABELS = {
+  diff: { before: "expected", after: "found", add: "not expected: ", remove: "missing: " },
+  state: { before: "before", after: "after", add: "added: ", remove: "removed: " },
+};
 
+/** On one line, with spaces to wrap at. */
 function json(value = null) {
-  const text = JSON.stringify(value);
-  return text.length > LONGEST_INLINE_VALUE ? JSON.stringify(value, null, 2) : text;
+  return JSON.stringify(value, null, 1).replace(/,\n */g, ", ").replace(/\n */g, "");
 }
 
 function readable(text) {
   try {
-    return /^\s*[[{]/.test(text) ? json(parseExactly(text)) : text;
+    return /^\s*[[{]/.test(text) ? JSON.stringify(parseExactly(text), null, 2) : text;
   } catch {
     return text;
   }
 }
 
 function callText(name, args = {}) {
-  const parts = Object.entries(args).map(([key, value]) => [h("span.muted", `${key}=`), JSON.stringify(value)]);
+  const parts = Object.entries(args).map(([key, value]) => [h("span.muted", `${key}=`), json(value)]);
   return h("code", h("b", name), "(", parts.map((part, n) => [n > 0 && ", ", part]), ")");
 }
 
 /** The fields of one record stand under its name, so that long paths are not repeated. */
-function changeTable(kind, changes, beforeLabel, afterLabel) {
+function changeTable(kind, changes) {
+  const labels = CHANGE_LABELS[kind];
   const byRecord = new Map();
   for (const change of changes) {
     const parts = change.path.split("/").map((part) => part.replaceAll("~1", "/").replaceAll("~0", "~"));
     pushTo(byRecord, parts.slice(1, 3).join(" / "), { ...change, field: parts.slice(3).join("/") || "(record)" });
   }
-  const side = (name, absent, value) => h(`td.${name}`, absent ? h("i.muted", "nothing") : json(value));
+  const sides = ({ op, before, after }) =>
+    op === "replace"
+      ? [h("td.before", json(before)), h("td.after", json(after))]
+      : h(`td.${op}`, { colspan: 2 }, h("i.muted", labels[op]), json(op === "add" ? after : before));
   return [...byRecord].map(([record, fields]) =>
     h(
       `table.changes.${kind}`,
-      h("tr", h("th.record", record), h("th", beforeLabel), h("th", afterLabel)),
-      fields.map(({ field, op, before, after }) =>
-        h("tr", h("td", field), side("before", op === "add", before), side("after", op === "remove", after)),
-      ),
+      h("tr", h("th.record", breakable(record)), h("th", labels.before), h("th", labels.after)),
+      fields.map((change) => h("tr", h("td", breakable(change.field)), sides(change))),
     ),
   );
 }
@@ -56,7 +61,7 @@ function callCard(call, answer, { episode, verdict }) {
     ),
     call.malformed == null ? callText(call.name, call.arguments) : h("code", h("b", call.name), `(${call.malformed})`),
     h("details.result", h("summary", output.slice(0, 200) || "(empty)"), h("pre", readable(output))),
-    changeTable("state", logged?.changes ?? [], "before", "after"),
+    changeTable("state", logged?.changes ?? []),
   );
 }
 
@@ -104,7 +109,7 @@ function verdictBox(result, verdict, jump) {
       jump && h("button.jump", { onclick: jump }, "Go to the first wrong call"),
     ),
     result.explanation && h("p", result.explanation),
-    changeTable("diff", differences, "expected", "found"),
+    changeTable("diff", differences),
     definitions([
       [result.reward === null ? "error" : "not met", lines(reasons ?? [])],
       ["strict differs", lines(result.disagreement)],
@@ -131,7 +136,7 @@ async function transcript(result) {
   const talk = h("div.talk", turns(saved));
   const wrong = talk.querySelector(".wrong");
   return [
-    verdictBox(result, saved.verdict, wrong && (() => wrong.scrollIntoView({ block: "center" }))),
+    verdictBox(result, saved.verdict, wrong && (() => wrong.scrollIntoView())),
     talk,
     definitions([
       ["ending", words(result.ending) + (problem ? `: ${problem}` : "")],
