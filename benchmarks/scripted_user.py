@@ -1,6 +1,6 @@
 """The scripted user's replies to real agents' messages, to be read and labelled, and the share labelled sensible.
 
-Run it from the repository's root: python -m benchmarks.scripted_user RECORDINGS [--show] [--development]
+Run it from the repository's root: python -m benchmarks.scripted_user RECORDINGS DATA [--show]
 
 RECORDINGS is a folder of tau2-bench results files (`*.json.gz`). Conversations at even positions in a file are for
 development, and those at odd positions are held out. Each sampled turn is put to the user after the recorded
@@ -28,9 +28,10 @@ from servers.core.message import Message
 
 LABELS = Path(__file__).with_name("scripted_user_labels.json")
 PER_DOMAIN = 50
+SEED = 2025
 
 
-def sample(folder, held_out, seed):
+def sample(folder, held_out, draw):
     """As many turns from each domain: the agent's speech, after its greeting, that the recorded user answered."""
     turns = {}
     for path in sorted(folder.glob("*.json.gz")):
@@ -42,7 +43,11 @@ def sample(folder, held_out, seed):
                 if message["role"] == "assistant" and message["content"] and not message.get("tool_calls"):
                     turn = f"{path.name}:{number}:{at}", tasks[simulation["task_id"]], messages[: at + 1]
                     turns.setdefault(run["info"]["environment_info"]["domain_name"].split("-")[0], []).append(turn)
-    return {domain: Random(seed).sample(found, PER_DOMAIN) for domain, found in turns.items()}
+    drawn = {domain: [] for domain in turns}
+    for _ in range(draw):
+        turns = {domain: [turn for turn in found if turn not in drawn[domain]] for domain, found in turns.items()}
+        drawn = {domain: Random(SEED).sample(found, PER_DOMAIN) for domain, found in turns.items()}
+    return drawn
 
 
 async def answer(suite, task, messages):
@@ -72,11 +77,11 @@ async def main():
     parser.add_argument("data", type=Path, help="a checkout of tau2-bench")
     parser.add_argument("--show", action="store_true", help="print each turn that has no label, and its reply")
     parser.add_argument("--development", action="store_true", help="sample the conversations that are not held out")
-    parser.add_argument("--seed", type=int, default=2025)
+    parser.add_argument("--draw", type=int, default=2, help="draws share no turn; the first has shaped the rules")
     options = parser.parse_args()
     labels = json.loads(LABELS.read_text("utf-8")) if LABELS.exists() else {}
     shares = {}
-    for domain, turns in sample(options.recordings, not options.development, options.seed).items():
+    for domain, turns in sample(options.recordings, not options.development, options.draw).items():
         suite = load_suite(import_module(f"servers.{domain}").DOMAIN, "tau3", SuiteOptions(data=options.data))
         for place, task, messages in turns:
             calls, text = await answer(suite, Task(**task), [Message(**message) for message in messages])

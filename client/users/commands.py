@@ -9,7 +9,7 @@ from client.users.words import ideas, pattern
 LOOK, SWITCH, SET = "look", "switch", "set"
 
 _VERBS = {
-    LOOK: "check look see verify confirm test run try tell know open view read send load use",
+    LOOK: "check look see verify confirm test run try tell know open view read send load use using perform",
     SWITCH: "turn switch toggle flip enable disable activate deactivate connect disconnect grant allow give ensure",
     SET: "set change select choose enter",
 }
@@ -19,7 +19,7 @@ _POLITE = (
     r"|I(?:'d| would|'ll| will)? (?:need|like|want|ask) you to|I(?:'d| would)? (?:recommend|suggest)(?: that)?(?: you)?"
     r"|(?:you|we)(?:'ll| will| may| might)? (?:\w+ )?(?:need to|have to|should|must)|you can|(?:\w+ ){1,3}step is to"
     r"|try(?: to)?(?= \w+ing| to| \w+ and)|(?:start|begin|proceed) (?:by|with|to)(?: the)?|follow \w+ \w+ to"
-    r"|(?:complete|make|submit)(?: the| a| your)?(?= pay)|feel free to|take your time to"
+    r"|(?:complete|make|submit)(?: the| a| your)?(?= pay)|feel free to|take your time to|do (?:this|so) by"
 )
 _FILLER = (
     r"now|then|next|first|finally|also|just|simply|and|so|but|yes|ok|okay|(?:have|take) a|(?:tap|click|press) it to"
@@ -41,7 +41,7 @@ _LATER = pattern(
     r"^(?:otherwise|later|in (?:the )?future)",
 )
 _PLACE = pattern(r"(?:on|in|from) (?:your|the) (?:phone|device|screen|line|account)(?:'s)?(?: settings)?")
-_ON = pattern(r"(?<!not )(?:on|yes|enabl\w+|activat\w+|connect(?:ed|ing)?|grant\w*|allow\w*)")
+_ON = pattern(r"(?<!not )(?<!move )(?:on(?! to| with)|yes|enabl\w+|activat\w+|connect(?:ed|ing)?|grant\w*|allow\w*)")
 _OFF = pattern(r"off|no|not(?= on| enabled| active)|disabl\w+|deactivat\w+|disconnect\w*")
 _NO_VERB = re.compile(r"(?i)(?:\w+[^s]s|\w+ment|\w\w\w+ed|paid|\w\w+ing)\b")
 """Forms that give no order unless something leads in to them: "restarts", "payment", "restarting"."""
@@ -72,7 +72,7 @@ def commands(sentence: str) -> Iterator[Command]:
         assert lead_in
         rest, joined = clause[lead_in.end() :], clause.startswith("and ")
         verb = ideas(rest)[0] if ideas(rest.partition(" ")[0]) and ideas(rest) else ""
-        shares = verb not in _FAMILY and not explaining and not _EXPLANATION.match(rest)
+        shares = verb not in _FAMILY and not (explaining or lead_in["polite"] or _EXPLANATION.match(rest))
         if last and shares and (last.verb == LOOK or (last.verb == SWITCH and len(rest.split()) <= _SHORT)):
             yield _command(last.verb, rest, last.on)
         led = lead_in["polite"] or (joined and polite and re.match(r"\w+ing", rest))

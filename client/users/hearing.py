@@ -56,7 +56,8 @@ _REQUEST = pattern(
 _PLEASE_CONFIRM = pattern(r"(?:please|kindly|you|^) ?(?:\w+ly )?confirm")
 _LOOKS_AHEAD = pattern(r"^(?:once|after|as soon as)(?!.*(?:please|let me know|\?))", r"^(?:just )?to confirm[^?]*$")
 _OPEN_CHOICE = pattern(
-    r"how (?:would you|you'd|you would|do you|you) \w+ to|(?:keep|leave)\b.*\bor|with (?:either )?\w+ing or"
+    r"how (?:would you|you'd|you would|do you|you) \w+ to|(?:keep|leave)\b.*\bor|with (?:either )?\w+ing or",
+    r"^which|(?:one|any) of these|, or (?:\w+ ){3,4}to proceed",
 )
 _NOT_A_REQUEST = pattern(r"please (?:note|be aware|allow|hold|wait|bear|keep|understand|remember|contact|reach)")
 _REFUSED = pattern(
@@ -66,7 +67,9 @@ _REFUSED = pattern(
     r"(?:possible|allowed|permitted|eligible|refundable)|ineligible|denied|declined|too late",
     r"(?:not|doesn't|don't) (?:allow|permit|qualify)|against (?:\w+ )?policy|^(?:sorry, )?no(?=[.,!])(?!, )",
 )
-_FOR_NOW = pattern(r"until|unless|without (?:your|first|verif\w+)|before (?:I|we|you)")
+_FOR_NOW = pattern(
+    r"^(?:once|after)|again|further|undone|until|unless|without (?:your|first|verif\w+)|before (?:I|we|you)"
+)
 _DONE = pattern(
     r"(?:has|have|I've|we've)(?: \w+)?(?: been)? (?!verified|located|found|confirmed your|checked|reviewed|authent)"
     r"(?:\w{3,}ed|made|sent|put|set|given|paid)",
@@ -105,7 +108,7 @@ class Heard:
 
     @property
     def refused(self) -> bool:
-        """A condition that the user can still meet is no refusal."""
+        """A condition that can still be met is no refusal, nor is a warning about afterwards."""
         return any(refuses(s.text) and not _FOR_NOW.search(s.text) for s in self.sentences)
 
     @property
@@ -115,7 +118,7 @@ class Heard:
     @property
     def busy(self) -> bool:
         """The agent says what it is about to do."""
-        return any(map(_BUSY.search, self.of("statement")[-2:]))
+        return any(_BUSY.search(text) for text in self.of("statement")[-2:] if not text.startswith("If "))
 
     @property
     def awaits_consent(self) -> bool:

@@ -16,14 +16,15 @@ MAX_REPEATS = 3
 """Of one reply in a row."""
 YES = "Yes, please go ahead."
 
-_DEEDS = set(ideas("cancel return exchange book rebook change upgrade downgrade compensation credit suspend dispute"))
+_CHANGES = set(ideas("change exchange upgrade downgrade"))
+_DEEDS = _CHANGES | set(ideas("cancel return book rebook compensation credit suspend dispute"))
 _UNWILLING = re.compile(
     r"\bI(?: do not| don't| will not| won't| am not)(?: want| wish| willing| need|(?= pay)) ([^.,;]+)"
 )
 _NEGATION = pattern("no", "not", "without")
 _NOTHING = pattern("no", "none", "0")
 _PROPOSAL = pattern(r"(?:I|we|you) (?:can|could)(?! ?not|'t)|instead|alternative(?:ly)?")
-_CHOICE = pattern(r"or(?! (?:no|not|any|if|let|need|have)\b)")
+_CHOICE = pattern(r"or(?! (?:no|not|if|let|need|have)\b)")
 _ASKS_TO_KNOW = pattern(r"know|find out|told|tell me|how (?:much|many)|what|when")
 
 
@@ -81,8 +82,11 @@ def reply(place: Place, heard: Heard, report: Sequence[str] = (), obeyed: Sequen
 
 
 def _reply(place: Place, heard: Heard, report: Sequence[str], obeyed: Sequence[str]) -> str:
-    questions = [text for text in heard.of("question") if text not in obeyed or is_inquiry(text)]
-    if heard.done and heard.of("courtesy"):  # "Please keep the email" is advice
+    plain = [name for name in place.facts if len(ideas(name)) == 1]
+    questions = [
+        q for q in heard.of("question") if q not in obeyed or is_inquiry(q) or ("?" in q and facts.asked(q, plain))
+    ]
+    if heard.done:  # "Please keep the email" is advice
         questions = [text for text in questions if "?" in text or is_inquiry(text)]
     proposals = heard.of("confirm", "offer")
     answers, open_ = _answers(place, questions, proposals)
@@ -153,7 +157,8 @@ def _consent(place: Place, heard: Heard, proposals: Sequence[str]) -> list[str]:
 
 def _objection(place: Place, heard: Heard, proposals: Sequence[str]) -> str | None:
     """The user's own words against what is proposed."""
-    proposed = {idea for text in proposals if not _NEGATION.search(text) and text[:3] != "If " for idea in ideas(text)}
+    firm = [text.partition(", or ")[0] for text in proposals if not text.startswith("If ")]
+    proposed = set(ideas(" ".join(text for text in firm if not _NEGATION.search(text))))
     for unwilling in _UNWILLING.finditer("\n".join([place.wish, *place.request.facts.values()])):
         head, *rest = ideas(unwilling[1]) or [""]
         if head in proposed and (not rest or set(rest) & set(ideas(heard.text))):
@@ -165,15 +170,16 @@ def _is_sideline(place: Place, heard: Heard) -> bool:
     """Whether what the agent proposes, with the request done or refused, is something that was not asked for."""
     proposals = heard.of("confirm", "offer")
     offers = [*proposals, *(text for text in heard.of("statement") if _PROPOSAL.search(text) and not refuses(text))]
-    offered = set(ideas(" ".join(offers)))
-    wanted = set(ideas(" ".join([place.wish, *place.request.facts, *place.request.facts.values()])))
+    offered = _DEEDS.intersection(ideas(" ".join(offers)))
+    wanted = _DEEDS.intersection(ideas(" ".join([place.wish, *place.request.facts.values()])))
+    if not wanted or wanted & _CHANGES:
+        wanted |= _CHANGES
+    unasked = bool(offered) and not offered & wanted
     if heard.refused and _objection(place, heard, proposals):
         return True
     if heard.of("confirm"):
-        return heard.refused and bool(offered & _DEEDS) and not offered & _DEEDS & wanted - set(ideas("change"))
-    if heard.of("courtesy") and not any("?" in text for text in heard.of("offer")):
-        return True
-    return bool(offered & _DEEDS) and not offered & _DEEDS & wanted
+        return heard.refused and unasked
+    return unasked or (bool(heard.of("courtesy")) and not any("?" in text for text in proposals))
 
 
 def _in_full(place: Place) -> str:

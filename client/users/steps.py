@@ -93,7 +93,7 @@ def _checks(looks: list[str], toolbox: Toolbox, request: str, sentence: Sentence
     text = _IDENTIFIER.sub("", " ".join(looks))
     tools = list(toolbox.checks(set(ideas(text))))
     if not tools and _DOES_IT_WORK.search(text):
-        tools = list(toolbox.checks(set(ideas(request))))[:1]
+        tools = list(toolbox.checks(set(ideas(" ".join(request.split(". ")[:2])))))[:1]
     return (Step(tool, sentence=sentence.text) for tool in tools)
 
 

@@ -41,7 +41,15 @@ class OwnTool:
         choices = [choice for name in self.required for choice in self.choices(name)]
         return self.subject | set(ideas(" ".join(map(str, choices)))) - {"devic", "only"}
 
+    def is_meant(self, words: set[str], directly: bool) -> bool:
+        """A switch has to be named in full, since flipping the wrong one does harm."""
+        if self.toggles or not self.subject:
+            return self.subject <= words
+        return bool(words & (self.cues if directly else self.subject))
+
     def obeys(self, command: Command) -> bool:
+        if self.reads:
+            return False
         if command.verb == SWITCH and SWITCH in self.verbs:
             flips = self.toggles and command.text.lower().startswith(("toggl", "flip"))
             return flips or bool(self.required) if command.on is None else self.leaves_on in (None, command.on)
@@ -77,7 +85,7 @@ class Toolbox:
         """The tool that does what the command says to the thing that `about` names."""
         order = ideas(about)
         words = set(order)
-        able = [t for t in self.tools.values() if not t.reads and t.obeys(command) and (t.cues & words or not t.cues)]
+        able = [t for t in self.tools.values() if t.obeys(command) and t.is_meant(words, about == command.text)]
         able.sort(key=lambda tool: min(map(order.index, tool.cues & words), default=0))  # a tie goes to the first named
         return max(able, key=lambda tool: len(tool.cues & words), default=None)
 

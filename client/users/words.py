@@ -31,7 +31,8 @@ _SYNONYMS = {  # the first that fits wins, so a phrase stands above the words in
     "passenger": r"travell?ers?|who (?:is|will be) (?:flying|travell?ing)",
     "bag": r"(?:checked )?(?:bags?|baggages?|luggage|suitcases?)",
     "insurance": r"(?:travel|trip) (?:insurance|protection)",
-    "location": r"where (?:are you|you are)|abroad|overseas|country|located|(?:are you|you are) (?:\w+ )?travell?ing",
+    "location": r"where (?:are you|you are)|abroad|overseas|outside (?:your|the) (?:home|usual)"
+    r"|country|located|(?:are you|you are) (?:\w+ )?travell?ing",
     "bill": r"invoices?",
     "exchange": r"swap\w*|replac\w+",
     "cancel": r"cancell\w+",

@@ -63,6 +63,7 @@ def test_it_repeats_the_request_in_full_when_it_does_not_understand(user):
         "Confirm?",
         "ok? y/n",
         "Shall I go ahead?",
+        "Please reply yes to confirm. Once done, we can't cancel this again.",
         "Here it is:\n- Order ID: #W1\n- Refund: $20\n\nPlease reply **yes** to proceed, or tell me what to change.",
         "I have found the order. Once you confirm, I will submit the return.",
         "The shade cannot be returned, but I can return the lamp. Would you like me to proceed?",

@@ -43,6 +43,8 @@ def phone(chat):
         ("Turn off Wi-Fi Calling, as it upsets MMS and mobile data.", ["toggle_wifi_calling"]),
         ("Find Data Saver under data usage, and toggle it off.", ["toggle_data_saver_mode"]),
         ("You can switch to a plan with more data.", []),
+        ("Turn off Data Saver and then try using mobile data.", ["toggle_data_saver_mode"]),
+        ("There is no need to check calls. Let's move on to the next issue.", []),
         ("Don't restart the phone, just turn off Data Saver.", ["toggle_data_saver_mode"]),
         ("Make sure that mobile data is on.", []),
         ("Please do not turn off airplane mode or restart your phone.", []),
