@@ -68,9 +68,7 @@ def worlds(data, count=10_000):
 
 def length(data):
     short, long = (run(data, "--num-trials", episodes // 50) for episodes in (2_000, 20_000))
-    print(
-        f"2,000 episodes: {short.cpu:.1f} s, {short.peak_mib:.0f} MiB; 20,000: {long.cpu:.1f} s, {long.peak_mib:.0f} MiB"
-    )
+    print(f"2,000: {short.cpu:.1f} s, {short.peak_mib:.0f} MiB; 20,000: {long.cpu:.1f} s, {long.peak_mib:.0f} MiB")
     print(f"ratio: {long.cpu / short.cpu:.1f} in CPU, {long.peak_mib / short.peak_mib:.2f} in memory")
 
 

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Sequence
 from contextlib import AbstractAsyncContextManager, AbstractContextManager, asynccontextmanager, nullcontext
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 import mcp
 import mcp_types
@@ -17,6 +18,7 @@ from servers.core.message import ROLE, Message, Party, ToolCall
 from servers.core.protocol import endpoint_server
 from servers.core.suite import Suite
 from servers.core.task import Task
+from servers.core.tool import Tool
 
 Speaker = Callable[[Sequence[Message]], Awaitable[Message]]
 """Given what its party has seen so far, gives the next message, or raises `Ended`.
@@ -26,6 +28,12 @@ MCP client makes its calls itself, and returns only speech.
 """
 
 _IN_PROCESS_REVISION = "2026-07-28"  # named, so that connecting needs no discovery request
+
+
+@lru_cache(maxsize=64)
+def _listing_of(tools: tuple[Tool, ...]) -> list[mcp_types.Tool]:
+    """Empty until the first seat with these tools fills it."""
+    return []
 
 
 @dataclass(eq=False)
@@ -78,10 +86,13 @@ class Seat:
             yield
 
     async def tools(self) -> list[mcp_types.Tool]:
-        if not self.endpoint.tools():
-            return []
-        async with self._connection() as client:
-            return (await client.list_tools()).tools
+        """Listing costs as much as three calls, so episodes that are shown the same tools share one listing."""
+        shown = tuple(self.endpoint.tools())
+        listing = _listing_of(shown)
+        if shown and not listing:
+            async with self._connection() as client:
+                listing[:] = (await client.list_tools()).tools
+        return listing
 
     async def call(self, call: ToolCall) -> Result:
         async with self._connection() as client:

@@ -1,5 +1,6 @@
 """Exact, field-by-field comparison of JSON values: `2` is not `2.0`, and null is not absent."""
 
+import marshal
 from collections.abc import Iterator
 from typing import Any, Final, Literal
 
@@ -27,13 +28,13 @@ def same(a: Any, b: Any) -> bool:
         return True
     if type(a) is not type(b):
         return False
-    if isinstance(a, dict | list) and a == b and repr(a) == repr(b):  # the common case, several times faster
+    if isinstance(a, float):
+        return repr(a) == repr(b)
+    if a != b:
+        return False
+    if not isinstance(a, dict | list) or _same_bytes(a, b):
         return True
-    if isinstance(a, dict):
-        return a.keys() == b.keys() and all(same(value, b[key]) for key, value in a.items())
-    if isinstance(a, list):
-        return len(a) == len(b) and all(map(same, a, b))
-    return repr(a) == repr(b) if isinstance(a, float) else bool(a == b)
+    return all(same(child, b[key]) for key, child in _children(a).items())
 
 
 def diff(before: Any, after: Any, path: str = "") -> Iterator[Change]:
@@ -71,6 +72,14 @@ def deeper_than(value: Any, limit: int) -> bool:
             return False
         level = [child for item in containers for child in (item.values() if isinstance(item, dict) else item)]
     return True
+
+
+def _same_bytes(a: Any, b: Any) -> bool:
+    """A shortcut for the common case, in which keys are in the same order too."""
+    try:
+        return marshal.dumps(a, 2) == marshal.dumps(b, 2)
+    except ValueError:
+        return False
 
 
 def _children(container: dict[str, Any] | list[Any]) -> dict[Any, Any]:

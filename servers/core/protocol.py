@@ -84,7 +84,7 @@ def mcp_server(name: str, find: Callable[[Any], Endpoint | None]) -> Server[Any]
         on_get_prompt=get_prompt,
         get_tool_input_schema=lambda tool: None,  # or every call would also list the tools
     )
-    server.middleware.append(add_instructions)
+    server.middleware[:] = [add_instructions]  # in place of the default, which opens a tracing span for each request
     return server
 
 
