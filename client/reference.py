@@ -1,5 +1,6 @@
 """Either side of a conversation that plays a task's reference actions: a self-check, not a score."""
 
+import json
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager
 from itertools import groupby
@@ -42,8 +43,9 @@ def _script(task: Task, steps: list[Action], rules: Rules) -> Iterator[Message]:
         if party == "agent":
             yield from (_calling("assistant", action) for action in actions)
         else:
-            yield Message(role="assistant", content="Please do your part now.")
-            yield from (_calling("user", action) for action in actions)
+            theirs = list(actions)
+            yield Message(role="assistant", content="\n".join(map(_asking_for, theirs)))
+            yield from (_calling("user", action) for action in theirs)
             yield Message(role="user", content="Done. Yes, go on.")
     yield Message(role="assistant", content=_closing_words(task))
     if final := [action for action in steps if action.name in rules.ending_tools]:
@@ -60,6 +62,10 @@ def _solo_script(actions: list[Action]) -> Iterator[Message]:
 
 def _calling(role: Role, action: Action) -> Message:
     return Message(role=role, tool_calls=[ToolCall(name=action.name, arguments=action.arguments)])
+
+
+def _asking_for(action: Action) -> str:
+    return f"Please run {action.name}({json.dumps(action.arguments)})."
 
 
 def _closing_words(task: Task) -> str:
