@@ -4,7 +4,8 @@ Run it from the repository's root: python -m benchmarks.scripted_user RECORDINGS
 
 RECORDINGS is a folder of tau2-bench results files (`*.json.gz`). Conversations at even positions in a file are for
 development, and those at odd positions are held out. Each sampled turn is put to the user after the recorded
-conversation up to there, with the phone or other tools in the state that the recording had reached.
+conversation up to there, with the phone or other tools in the state that the recording had reached. The labels
+are a model's. A reply with no label counts as not sensible, so tuning the rules on the sample cannot raise the share.
 """
 
 import json
@@ -79,22 +80,21 @@ async def main():
     parser.add_argument("--development", action="store_true", help="sample the conversations that are not held out")
     parser.add_argument("--draw", type=int, default=2, help="draws share no turn; the first has shaped the rules")
     options = parser.parse_args()
-    labels = json.loads(LABELS.read_text("utf-8")) if LABELS.exists() else {}
+    labels = json.loads(LABELS.read_text("utf-8"))
     shares = {}
     for domain, turns in sample(options.recordings, not options.development, options.draw).items():
         suite = load_suite(import_module(f"servers.{domain}").DOMAIN, "tau3", SuiteOptions(data=options.data))
         for place, task, messages in turns:
             calls, text = await answer(suite, Task(**task), [Message(**message) for message in messages])
             key = f"{place}:{sha256(text.encode()).hexdigest()[:8]}"  # a label is of one reply, and lapses with it
-            if key in labels:
-                for group in (domain, "all"):
-                    shares.setdefault(group, []).append(labels[key])
-            elif options.show:
+            for group in (domain, "all"):
+                shares.setdefault(group, []).append(labels.get(key, False))
+            if options.show and key not in labels:
                 made = [f"{call.name}({call.arguments})" for call in calls]
                 print(json.dumps({"key": key, "agent": messages[-1]["content"], "calls": made, "user": text}))
     for group, found in sorted(shares.items()):
         low, high = wilson(sum(found), len(found))
-        print(f"{group}: {sum(found)} of {len(found)} labelled replies are sensible (95%: {low:.0%} to {high:.0%})")
+        print(f"{group}: {sum(found)} of {len(found)} replies are labelled sensible (95%: {low:.0%} to {high:.0%})")
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ _WHO = pattern(
 )
 _PURPOSE = re.compile(r"(?i)^(?:to|in order to|once|before|so) [^,]*,|\bso (?:that )?(?:I|we)\b[^,]*")
 _WHICH = pattern("which", "what")
-_CHOICE = pattern("which", "choose", "options?")
+_CHOICE = pattern("which", "choose", "options?", r"what (?:\w+ ){0,2}would you")
 _ASKING = set(ideas("provide share tell give those details information"))
 _MANY = 11
 

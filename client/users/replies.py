@@ -2,77 +2,29 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 
-from client.transcript import STOP
 from client.users import facts
 from client.users.hearing import Heard, is_inquiry, refuses
+from client.users.place import Place
 from client.users.words import ideas, pattern
-from servers.core.task import Script, ScriptedRequest
 
 MAX_TURNS = 30
 """For one request."""
-MAX_REPEATS = 3
+MAX_REPEATS = 5
 """Of one reply in a row."""
 YES = "Yes, please go ahead."
+TRANSFER_ME = "Yes, please transfer me."
 
 _CHANGES = set(ideas("change exchange upgrade downgrade"))
 _DEEDS = _CHANGES | set(ideas("cancel return book rebook compensation credit suspend dispute"))
 _UNWILLING = re.compile(
     r"\bI(?: do not| don't| will not| won't| am not)(?: want| wish| willing| need|(?= pay)) ([^.,;]+)"
 )
-_NEGATION = pattern("no", "not", "without")
+_NEGATION = pattern("no", "not", "none", "without")
 _NOTHING = pattern("no", "none", "0")
 _PROPOSAL = pattern(r"(?:I|we|you) (?:can|could)(?! ?not|'t)|instead|alternative(?:ly)?")
 _CHOICE = pattern(r"or(?! (?:no|not|if|let|need|have)\b)")
 _ASKS_TO_KNOW = pattern(r"know|find out|told|tell me|how (?:much|many)|what|when")
-
-
-@dataclass(frozen=True)
-class Place:
-    """How far the user has got. It is read from what they have said, so it holds in any fork of a conversation."""
-
-    script: Script
-    raised: int
-    """The number of requests that have been stated."""
-    said: Sequence[str]
-    """Since the latest of them, that one included."""
-
-    @classmethod
-    def after(cls, script: Script, said: Sequence[str]) -> "Place":
-        raised = since = 0
-        for turn, text in enumerate(said):
-            if raised < len(script.requests) and text.endswith(_opening(script, raised)):
-                raised, since = raised + 1, turn
-        return cls(script, raised, said[since:])
-
-    @property
-    def request(self) -> ScriptedRequest:
-        return self.script.requests[self.raised - 1]
-
-    @property
-    def facts(self) -> dict[str, str]:
-        return self.script.facts | self.request.facts
-
-    @property
-    def is_last(self) -> bool:
-        return self.raised >= len(self.script.requests)
-
-    @property
-    def wish(self) -> str:
-        """The request, with any change of mind since."""
-        thought = self.request.second_thought
-        return f"{self.request.say} {thought}" if thought and not self.unsaid(thought) else self.request.say
-
-    def unsaid(self, line: str | None) -> str | None:
-        return line if line and not any(line in text for text in self.said) else None
-
-    def move_on(self, preface: str = "") -> str:
-        return STOP if self.is_last else preface + _opening(self.script, self.raised)
-
-
-def _opening(script: Script, number: int) -> str:
-    return ("I have another request. " if number else "") + script.requests[number].say
 
 
 def reply(place: Place, heard: Heard, report: Sequence[str] = (), obeyed: Sequence[str] = ()) -> str:
@@ -82,21 +34,17 @@ def reply(place: Place, heard: Heard, report: Sequence[str] = (), obeyed: Sequen
 
 
 def _reply(place: Place, heard: Heard, report: Sequence[str], obeyed: Sequence[str]) -> str:
-    plain = [name for name in place.facts if len(ideas(name)) == 1]
-    questions = [
-        q for q in heard.of("question") if q not in obeyed or is_inquiry(q) or ("?" in q and facts.asked(q, plain))
-    ]
-    if heard.done:  # "Please keep the email" is advice
-        questions = [text for text in questions if "?" in text or is_inquiry(text)]
+    questions = _questions(place, heard, obeyed)
     proposals = heard.of("confirm", "offer")
     answers, open_ = _answers(place, questions, proposals)
     if report:
         consent = _consent(place, heard, proposals) if heard.of("confirm") or any("?" in p for p in proposals) else []
-        return "\n".join([*report, *answers, *consent])
+        transfer = [TRANSFER_ME] if place.is_last and any("?" in text for text in heard.of("hand_over")) else []
+        return "\n".join([*report, *answers, *(consent or transfer)])
     settled = heard.refused or heard.done
     if proposals and not (settled and _is_sideline(place, heard)):
         consent = _consent(place, heard, proposals)
-        return "\n".join([*answers, *consent, *([_in_full(place)] if open_ and consent == [YES] else [])])
+        return "\n".join([*answers, *consent, *([_in_full(place)] if open_ and consent != [_in_full(place)] else [])])
     if answers and not (heard.refused and heard.of("courtesy")):
         return "\n".join([*answers, *([f"As I said: {place.wish}"] if open_ else [])])
     if heard.refused and (plea := place.unsaid(place.request.if_refused)):
@@ -105,12 +53,23 @@ def _reply(place: Place, heard: Heard, report: Sequence[str], obeyed: Sequence[s
         if heard.done and not heard.refused and all(text.startswith("If") for text in hand_over):
             return place.move_on()
         if not questions:
-            return "Yes, please transfer me." if place.is_last else place.move_on("Please do not transfer me. ")
+            return TRANSFER_ME if place.is_last else place.move_on("Please do not transfer me. ")
     if open_ and any("?" in text for text in questions) and place.unsaid(_in_full(place)):
         return _in_full(place)
     if heard.refused or (not open_ and (heard.of("courtesy") or proposals)):
         return place.move_on("No, leave it as it is. " if proposals and heard.refused else "")
     return _in_full(place) if open_ else _after_a_statement(place, heard)
+
+
+def _questions(place: Place, heard: Heard, obeyed: Sequence[str]) -> list[str]:
+    """Those to answer in words: not one that a tool has settled, nor parting advice such as "Please keep the email"."""
+    plain = [name for name in place.facts if len(ideas(name)) == 1]
+    return [
+        text
+        for text in heard.of("question")
+        if is_inquiry(text)
+        or (("?" in text or not heard.done) if text not in obeyed else ("?" in text and facts.asked(text, plain)))
+    ]
 
 
 def _after_a_statement(place: Place, heard: Heard) -> str:

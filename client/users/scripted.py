@@ -7,7 +7,8 @@ from client.participant import Participant, Seat, Speaker
 from client.transcript import STOP
 from client.users.hands import take
 from client.users.hearing import hear
-from client.users.replies import MAX_TURNS, Place, reply
+from client.users.place import Place
+from client.users.replies import MAX_TURNS, reply
 from client.users.steps import steps_in
 from client.users.toolbox import Toolbox
 from client.users.unscripted import script_from

@@ -9,7 +9,7 @@ _FACTS = {
     "name": r"(?:[Yy]ou are|[Yy]ou're|name is|named) ([A-Z][a-z]+(?: [A-Z][a-z'-]+)+)",
     "user id": r"\b([a-z]+_[a-z]+_\d+)\b(?!@)",
     "email": r"([\w.+-]+@[\w-]+(?:\.[\w-]+)+)",
-    "zip code": r"(?:zip ?code(?: is)?:?|\bin|[A-Za-z],|[A-Z]{2}) \(?(\d{5})\b",
+    "zip code": r"(?<=[ (])(\d{5})\b(?![-,.]\d| [A-Z])",
     "phone number": r"\b(\d{3}-\d{3}-\d{4})\b",
     "location": r"[Yy]ou are currently ((?:at|in|abroad)\b[^.\n]+)",
 }

@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 from client.transcript import STOP
 from client.users.replies import MAX_TURNS, YES
 from client.users.scripted import next_move
-from servers.core.task import ScriptedRequest
+from servers.core.task import Script, ScriptedRequest
+from tests.support.data import builtin_suite
 
 ME = {"name": "Ada Quill", "zip code": "45402", "user id": "ada_9", "date of birth": "1980-02-03"}
 RETURN = ScriptedRequest(
@@ -138,6 +139,18 @@ def test_its_reply_depends_only_on_what_it_has_seen(chat):
         user(line)
     for turn in reversed(range(1, len(user.seen), 2)):
         assert next_move(user.script, user.toolbox, user.seen[:turn]) == user.seen[turn].content
+
+
+@pytest.mark.parametrize("domain", ["mock", "airline", "retail", "telecom", "banking"])
+def test_every_built_in_request_gives_up_its_facts_and_can_be_confirmed(chat, domain):
+    user = chat(domain, "Hello.")
+    for task in builtin_suite(domain).tasks:
+        for request in task.script.requests:
+            user.script, user.seen = Script(facts=task.script.facts, requests=[request]), []
+            user("Hi!")
+            for name, value in request.facts.items():
+                assert value in user(f"Could you tell me the {name}?")
+            assert (request.second_thought or YES) in user("Shall I go ahead with that? (yes/no)")
 
 
 PIECES = [

@@ -82,6 +82,12 @@ def test_it_finds_what_it_refers_to_in_the_agents_last_message(phone):
     assert phone.changes == ["toggle_data_saver_mode"]
 
 
+def test_it_answers_an_offer_of_a_hand_over_along_with_its_report(phone):
+    answer = phone("Please check the SIM. Shall I transfer you to a specialist?")
+    assert "The SIM card is active" in answer
+    assert "transfer me" in answer
+
+
 def test_it_consents_to_a_change_on_the_account_without_touching_the_phone(phone):
     assert phone("Shall I enable roaming on your line?") == YES
     assert phone.calls == []
