@@ -36,7 +36,10 @@ def _info(run: SavedRun, suite: Suite) -> dict[str, Any]:
         "seed": options.seed,
         "agent_info": _party(options.agent, "llm_agent_solo" if solo else "llm_agent", options.agent_llm_args),
         "user_info": _party("dummy_user" if solo else options.user, "user_simulator", options.user_llm_args),
-        "environment_info": {"domain_name": suite.upstream_name or suite.domain.name, "policy": suite.policy},
+        "environment_info": {
+            "domain_name": suite.upstream_name or suite.domain.name,
+            "policy": run.header.options.policy_text or suite.policy,
+        },
         "retrieval_config": suite.variant if suite.domain.name == "banking" else None,
         OUR_KEY: run.header.source.model_dump(exclude={"data"}),
     }

@@ -13,7 +13,7 @@ from evaluator.api import TauBench, run_options
 from evaluator.arena import Arena
 from evaluator.options import RunOptions
 from evaluator.participants import with_specs
-from evaluator.selection import select_tasks
+from evaluator.selection import select_tasks, split_warnings
 from evaluator.training.rollout import Rollout
 from servers.core.errors import InputError, unknown
 from servers.core.scenarios import generate
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from evaluator.training.gym import GymEnv
 
 _OPTIONS = (
-    *("user", "user_llm", "user_llm_args", "judge", "judge_llm_args"),
+    *("user", "user_llm", "user_llm_args", "judge", "judge_llm_args", "max_rpm", "cache"),
     *("task_ids", "num_tasks", "seed", "max_steps", "max_errors", "policy"),
 )
 _log = logging.getLogger("evaluator")
@@ -54,7 +54,7 @@ class Environment:
         self._tasks = [] if fresh_tasks else select_tasks(suite, self._options, self._arena.participants)
         if fresh_tasks:
             _check_fresh(self._arena, self._options)
-        for warning in (*suite.warnings, *self._advice()):
+        for warning in self._advice():
             _log.warning(warning)
 
     def task(self, number: int) -> Task:
@@ -87,11 +87,8 @@ class Environment:
         return GymEnv(self, deterministic=not (self._arena.match.user.model or self._arena.judge))
 
     def _advice(self) -> Iterator[str]:
-        if self._options.split == "train":
-            base = {task.id for task in self._suite.select("base")}
-            if seen := sum(task.id in base for task in self._tasks):
-                which = "every `train` task is" if seen == len(self._tasks) else f"{seen} `train` tasks are"
-                yield f"{which} in `base`, the default split: score the trained agent on `test`"
+        yield from self._suite.warnings
+        yield from split_warnings(self._suite, self._options.split)
         if self._arena.judge is None and (judged := sum(task.needs_judge for task in self._tasks)):
             yield f"{judged} tasks have natural-language assertions, which are left out without a judge"
 

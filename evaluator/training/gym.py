@@ -32,7 +32,7 @@ class GymEnv(gymnasium.Env[str, Action]):
     def __init__(self, environment: "Environment", deterministic: bool) -> None:
         self.observation_space = Text(_LONGEST_OBSERVATION, charset=string.printable)
         self.action_space = Text(_LONGEST_ACTION, charset=string.printable)
-        self.spec = EnvSpec("TauBench-v0", lambda: environment.gym(), nondeterministic=not deterministic)
+        self.spec = EnvSpec("TauBench-v0", lambda **no_options: environment.gym(), nondeterministic=not deterministic)
         self.rollout: Rollout | None = None
         self._has_ended = False
         self._environment = environment
