@@ -14,7 +14,7 @@ from dotenv import find_dotenv, load_dotenv
 from servers.core.files import read_text
 
 HIDDEN = "[hidden]"
-_SHORTEST_KEY, _LONGEST_WORD = 8, 15
+_SHORTEST_KEY, _SHORTEST_WORD, _SHORTEST_IN_REPLY = 6, 8, 12
 _SECRET_NAME = re.compile(r"key|secret|passw|credential|authorization|cookie|headers|token(?!s|izer)", re.IGNORECASE)
 _SECRET_IN_TEXT = re.compile(r"(?<=://)[^/@\s]+(?=@)|(?:(?<=key=)|(?<=token=))[^&\s\"']+")
 _SECRET_IN_URL = re.compile(
@@ -37,6 +37,10 @@ def remember(key: str) -> None:
     _seen.update(filter(_could_be_key, (key, key.strip(), unquote(key))))
 
 
+def remembered() -> frozenset[str]:
+    return frozenset(_seen)
+
+
 def without_keys(value: Any, secret: bool = False) -> Any:
     """Settings with each secret value hidden, at any depth. `redact` hides those values from then on."""
     if isinstance(value, Mapping):
@@ -57,13 +61,13 @@ def is_secret(name: str) -> bool:
 
 def redact(text: str) -> str:
     """Text without the keys that are in the environment, were passed as settings, or stand in a URL."""
-    in_environment = (value for name, value in os.environ.items() if _could_be_key(value) and is_secret(name))
+    in_environment = (value for name, value in os.environ.items() if len(value) >= _SHORTEST_WORD and is_secret(name))
     return _SECRET_IN_TEXT.sub(HIDDEN, _hide({*_seen, *in_environment}, text))
 
 
 def hide_remembered(text: str) -> str:
-    """The part of `redact` that guesses nothing, for text that must otherwise stay as it is, such as a reply."""
-    return _hide(_seen, text)
+    """For a model's reply, in which a stand-in for a key, such as `anything`, is more likely to be a word."""
+    return _hide((key for key in _seen if len(key) >= _SHORTEST_IN_REPLY), text)
 
 
 def _hide(keys: Iterable[str], text: str) -> str:
@@ -82,5 +86,5 @@ def _hide_in_url(found: re.Match[str]) -> str:
 
 
 def _could_be_key(value: str) -> bool:
-    """A plain word is no key. Local servers are given `anything`, which must not be struck from what models say."""
-    return len(value) >= _SHORTEST_KEY and not (value.isalpha() and value.islower() and len(value) <= _LONGEST_WORD)
+    """`sk-1234` could, but hiding `ollama` would hide the model's name too."""
+    return len(value) >= (_SHORTEST_WORD if value.isalpha() else _SHORTEST_KEY)

@@ -1,5 +1,6 @@
 """When a model request may be sent, and how long to wait before sending a failed one again."""
 
+import math
 import random
 import time
 from collections.abc import Iterator
@@ -59,8 +60,17 @@ def time_limit(seconds: float | None) -> Iterator[None]:
             _timer.reset(token)
 
 
+@contextmanager
+def clock_stopped() -> Iterator[None]:
+    scope = _timer.get() or anyio.CancelScope()
+    left, scope.deadline = scope.deadline - anyio.current_time(), math.inf
+    try:
+        yield
+    finally:
+        scope.deadline = anyio.current_time() + left
+
+
 async def wait(seconds: float) -> None:
     if seconds > 0:
-        if scope := _timer.get():
-            scope.deadline += seconds
-        await anyio.sleep(seconds)
+        with clock_stopped():
+            await anyio.sleep(seconds)

@@ -19,7 +19,7 @@ def cost_of(episode: Episode) -> float:
 
 
 class Budget:
-    """Requests made in this process are charged one by one. Those made elsewhere count when their episode is saved."""
+    """Requests made in this process are charged one by one. Those made elsewhere count through `catch_up`."""
 
     def __init__(self, limit: float | None, earlier: float, guess: float, record: Callable[[float], None]) -> None:
         """`guess` is the cost of an episode, until one has finished. `record` hears each new total."""
@@ -46,6 +46,12 @@ class Budget:
             raise InputError("--max-cost cannot be kept to: a model's answer came without token counts or a price")
         if cost:
             self._charged += cost
+            self._record(self.spent)
+
+    def catch_up(self, total: float) -> None:
+        """Hear what the whole run has spent, from where that is counted."""
+        if total - self._earlier > self._charged:
+            self._charged = total - self._earlier
             self._record(self.spent)
 
     def settle(self, episode: Episode) -> None:

@@ -56,6 +56,7 @@ class RunOptions(BaseModel):
     max_cost: PositiveFloat | None = Field(default=None, allow_inf_nan=False)
     max_rpm: PositiveFloat | None = Field(default=None, allow_inf_nan=False)
     cache: str | None = None
+    ray: str | None = Field(default=None, min_length=1)
     out: str | None = None
     resume: bool = False
 

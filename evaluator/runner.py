@@ -3,13 +3,14 @@
 import logging
 import re
 import shlex
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
 from datetime import datetime
 from importlib.metadata import version
 from itertools import takewhile
 from pathlib import Path
 from secrets import token_hex
+from typing import TYPE_CHECKING
 
 from client.conversation import episode_id
 from client.keys import without_keys
@@ -17,6 +18,7 @@ from client.library import connections
 from client.participant import Participant
 from evaluator.arena import Arena
 from evaluator.budget import Budget, LimitReached, cost_of
+from evaluator.cluster.connection import check_for_ray, connected
 from evaluator.episode_log import EpisodeLog
 from evaluator.estimate import Estimate, estimate
 from evaluator.floor import do_nothing_floor
@@ -35,6 +37,9 @@ from evaluator.workers import allow_open_files, for_each
 from servers.core.errors import InputError, first_cause
 from servers.core.source import Source, SuiteStamp
 from servers.core.suite import Suite
+
+if TYPE_CHECKING:
+    from evaluator.cluster.pool import Pool
 
 Save = Callable[[Graded], None]
 _FILES_AN_EPISODE, _SPARE_FILES = 8, 256
@@ -69,6 +74,8 @@ class Run:
             planned=len(self.tasks) * options.num_trials,
             warnings=[*suite.warnings, *split_warnings(suite, options.split)],
         )
+        if options.ray:
+            check_for_ray(options, self.arena)
         if options.resume and not options.out:
             raise InputError("--resume needs the run's folder: add --out DIR")
         self.folder = RunFolder(Path(options.out).expanduser() if options.out else _new_folder(self.header))
@@ -154,10 +161,18 @@ class Run:
                     save(await arena.play(*job, keep_unjudged=save))
 
         try:
-            async with self.arena.open() as arena:
+            async with self._on_ray(self.options.ray, at_once) if self.options.ray else self.arena.open() as arena:
                 await for_each(pending, play, at_once)
         except BaseExceptionGroup as group:
             raise first_cause(group) from None
+
+    @asynccontextmanager
+    async def _on_ray(self, address: str, at_once: int) -> AsyncIterator["Pool"]:
+        with connected(address):
+            from evaluator.cluster.pool import open_pool
+
+            async with open_pool(self.source, self.arena, self.tasks, self.options, self.budget, at_once) as pool:
+                yield pool
 
     def _saved(self) -> Iterator[Graded]:
         """The episodes of earlier attempts that need not be played again."""

@@ -50,6 +50,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--max-errors", type=positive, metavar="N", help="failed tool calls (default: the suite's, 10)")
     add("--timeout", type=float, metavar="SECONDS", help="for one episode")
     add("--max-concurrency", type=positive, metavar="N", help="episodes at once (default: 8)")
+    add("--ray", metavar="local|ADDRESS", help="play them on Ray workers: of this machine, or of a cluster")
 
     add = parser.add_argument_group("spending").add_argument
     add("--dry-run", action="store_true", help="estimate requests, tokens and cost, and run nothing")

@@ -70,6 +70,6 @@ RELEASES = {
         commit="59a200c6d575d595120f1cb70fea53cef0632f6b",
         domains_folder="tau_bench/envs",
         markers=("wiki.md",),
-        other_files=(TAU1_USER_FILE, "tau_bench/envs/{domain}/tasks_*.py", "tau_bench/envs/{domain}/tools/*.py"),
+        other_files=(TAU1_USER_FILE, "tau_bench/envs/{domain}/tasks_*", "tau_bench/envs/{domain}/tools/*.py"),
     ),
 }
