@@ -9,7 +9,7 @@ import anyio
 
 from client.chat import to_chat
 from client.endings import AgentFault, Ended, HangUp
-from client.keys import redact
+from client.keys import hide_remembered
 from client.participant import Participant, Seat, Speaker
 from servers.core.errors import first_cause
 from servers.core.message import Message
@@ -103,7 +103,7 @@ class Relay:
 def _admitted(reply: str) -> str:
     if len(reply) > MAX_REPLY_CHARACTERS:
         raise AgentFault(f"the agent's reply is longer than the limit of {MAX_REPLY_CHARACTERS:,} characters")
-    return redact(reply)
+    return hide_remembered(reply)
 
 
 class RelayedAgent(Participant):

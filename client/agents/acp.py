@@ -5,6 +5,7 @@ from typing import Any, cast
 
 import acp
 from acp import schema
+from acp.client.connection import ClientSideConnection
 from pydantic import ValidationError
 
 from client.agents.process import Process
@@ -33,7 +34,9 @@ class AcpAgent(ProgramAgent):
                 if not relay.connected:
                     raise AgentFault("the agent never connected: it exited without opening an ACP session") from None
 
-    async def _converse(self, agent: Any, client: "_Client", place: Workspace, seat: Seat, relay: Relay) -> None:
+    async def _converse(
+        self, agent: ClientSideConnection, client: "_Client", place: Workspace, seat: Seat, relay: Relay
+    ) -> None:
         can = (await agent.initialize(protocol_version=acp.PROTOCOL_VERSION)).agent_capabilities
         server = _server(place.values["mcp_url"], http=bool(can and can.mcp_capabilities and can.mcp_capabilities.http))
         session = await agent.new_session(cwd=str(place.folder), mcp_servers=[server])
@@ -41,7 +44,7 @@ class AcpAgent(ProgramAgent):
         while (message := await relay.hear()) is not None:
             text = self.introduced(seat, message) if first else message
             client.said, first = "", False
-            await agent.prompt(session_id=session.session_id, prompt=[acp.text_block(as_text(text))])
+            await agent.prompt(session.session_id, [schema.TextContentBlock(type="text", text=as_text(text))])
             relay.say(client.said.strip())
 
 

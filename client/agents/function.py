@@ -39,6 +39,7 @@ class FunctionAgent(RelayedAgent):
         raise HangUp(conversation._take_said())
 
     async def _call(self, conversation: Conversation) -> None:
+        result: object
         if inspect.iscoroutinefunction(self._function):
             result = self._function(conversation)
         else:  # each gets a thread of its own: a shared pool would leave episodes waiting

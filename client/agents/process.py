@@ -97,8 +97,9 @@ class Process:
         return b"".join([chunk async for chunk in self._stdout]).decode(errors="replace")
 
     def _stop(self) -> None:
-        with suppress(ProcessLookupError):
-            self._child.terminate()
+        if self._child.returncode is None:
+            with suppress(ProcessLookupError):  # `terminate` may reap the child, and asyncio then logs a warning
+                os.kill(self._child.pid, signal.SIGTERM)
 
     async def _drain(self, scope: anyio.CancelScope) -> None:
         with scope, self._unread:

@@ -1,0 +1,48 @@
+"""An agent on the ACP SDK. It asks leave for three tools, calls one of ours, and repeats what it was told."""
+
+import asyncio
+import sys
+
+import acp
+import mcp
+from acp import schema
+
+OPTIONS = [schema.PermissionOption(option_id=kind, name=kind, kind=kind) for kind in ("reject_once", "allow_once")]
+
+
+class Agent:
+    def on_connect(self, client):
+        self.client = client
+
+    async def initialize(self, protocol_version, **rest):
+        can = schema.AgentCapabilities(mcp_capabilities=schema.McpCapabilities(http="http" in sys.argv))
+        return schema.InitializeResponse(protocol_version=protocol_version, agent_capabilities=can)
+
+    async def new_session(self, cwd, mcp_servers, **rest):
+        if "locked" in sys.argv:
+            raise acp.RequestError.auth_required()
+        (server,) = mcp_servers
+        self.server = getattr(server, "url", None) or mcp.StdioServerParameters(
+            command=server.command, args=server.args
+        )
+        return schema.NewSessionResponse(session_id="only")
+
+    async def prompt(self, session_id, prompt, **rest):
+        for kind, title in [("execute", "ls"), ("read", "get_users (tau)"), ("other", "{}")]:
+            call = schema.ToolCallUpdate(tool_call_id=title, kind=kind, title=title)
+            answer = await self.client.request_permission(session_id=session_id, tool_call=call, options=OPTIONS)
+            await self.say(f"{answer.outcome.option_id} ")
+        async with mcp.Client(self.server, mode="legacy") as tools:
+            assert (await tools.list_tools()).tools
+            await tools.call_tool("get_users")
+        await self.say(prompt[0].text)
+        return schema.PromptResponse(stop_reason="end_turn")
+
+    async def say(self, text):
+        content = schema.TextContentBlock(type="text", text=text)
+        update = schema.AgentMessageChunk(session_update="agent_message_chunk", content=content)
+        await self.client.session_update(session_id="only", update=update)
+
+
+print("a banner, which is not JSON", flush=True)
+asyncio.run(acp.run_agent(Agent()))

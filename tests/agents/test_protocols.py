@@ -1,0 +1,102 @@
+"""Agents behind ACP and A2A, each on its protocol's own SDK."""
+
+import runpy
+import socket
+import sys
+import threading
+from contextlib import contextmanager
+
+import pytest
+import uvicorn
+
+from tests.support.agents import PROGRAMS, one_episode, refusal, solution, speech, user_saying
+from tests.support.data import ROOT, builtin_suite
+from tests.support.model_apis import scripted_model
+
+
+def acp_agent(mode):
+    pytest.importorskip("acp", reason="needs the `acp` extra")
+    return f"acp:{sys.executable} {PROGRAMS}/acp_agent.py {mode}"
+
+
+def test_an_acp_agent_is_told_the_policy_once_and_may_use_only_our_tools():
+    with user_saying("Hello.", "Yes.") as user:
+        episode, _ = one_episode(acp_agent("http"), *user)
+    first, second = speech(episode, "assistant")
+    assert builtin_suite("mock").policy in first and first.endswith("Hello.")
+    assert second == "reject_once allow_once allow_once Yes."
+    assert (episode.ending, [call.tool for call in episode.calls]) == ("user_stop", ["get_users"] * 2)
+    assert "refused permission" in episode.notes[0]
+
+
+def test_an_acp_agent_without_http_gets_the_bridge():
+    episode, _ = one_episode(acp_agent("stdio"), "--user", "reference")
+    assert (episode.problem, [call.tool for call in episode.calls]) == (None, ["get_users"])
+
+
+def test_an_acp_error_is_named():
+    episode, _ = one_episode(acp_agent("locked"))
+    assert (episode.ending, "Authentication required" in episode.problem) == ("agent_error", True)
+
+
+@pytest.fixture(scope="module")
+def example():
+    pytest.importorskip("pydantic_ai", reason="needs the `examples` extra")
+    return runpy.run_path(str(ROOT / "examples/a2a_agent.py"))
+
+
+@contextmanager
+def deployed(example, executor):
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        server = uvicorn.Server(uvicorn.Config(example["app"](url, executor), log_config=None, ws="none"))
+        thread = threading.Thread(target=server.run, args=[[listener]])
+        thread.start()
+        try:
+            yield f"a2a:{url}"
+        finally:
+            server.should_exit = True
+            thread.join()
+
+
+def test_the_a2a_example_finds_its_tools_and_remembers_the_conversation(example, monkeypatch):
+    with scripted_model(["Shall I?", *solution(), "Done."]) as model, user_saying("Hello.", "Yes.") as user:
+        for name, value in model.env.items():
+            monkeypatch.setenv(name, value)
+        with deployed(example, example["Support"]()) as agent:
+            episode, verdict = one_episode(agent, *user)
+    assert (speech(episode, "assistant"), verdict.reward) == (["Shall I?", "Done."], 1)
+
+
+def test_an_a2a_task_is_continued_while_it_asks_for_input(example):
+    from a2a.helpers import new_task_from_user_message, new_text_message, new_text_part
+    from a2a.server.tasks import TaskUpdater
+
+    seen = []
+
+    class Tasks(example["Support"]):
+        async def execute(self, context, event_queue):
+            seen.append((context.context_id, context.task_id, context.call_context.state["headers"]["authorization"]))
+            if not context.current_task:
+                await event_queue.enqueue_event(new_task_from_user_message(context.message))
+            task = TaskUpdater(event_queue, context.task_id, context.context_id)
+            await task.add_artifact([new_text_part(f"Part {len(seen)}.")])
+            step = [task.requires_input, task.complete, task.failed][len(seen) - 1]
+            await step(new_text_message(f"Status {len(seen)}."))
+
+    with deployed(example, Tasks()) as agent, user_saying("A", "B", "C") as user:
+        episode, _ = one_episode(agent, *user, "--agent-env", "A2A_TOKEN=t0")
+    assert speech(episode, "assistant") == ["Part 1.\n\nStatus 1.", "Part 2.\n\nStatus 2."]
+    assert (episode.ending, episode.problem) == (
+        "agent_error",
+        "the agent's A2A task stopped in TASK_STATE_FAILED. Status 3.",
+    )
+    contexts, tasks, tokens = zip(*seen, strict=True)
+    assert (len(set(contexts)), set(tokens)) == (1, {"Bearer t0"})
+    assert tasks[0] == tasks[1] != tasks[2]
+
+
+def test_an_a2a_agent_that_is_not_there_is_refused(example):
+    with deployed(example, None) as agent:
+        assert refusal(f"{agent}/elsewhere").refused("no A2A agent answers", "404")
+    assert refusal("a2a:localhost").refused("a2a:URL")
