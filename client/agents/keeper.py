@@ -9,7 +9,6 @@ import os
 import signal
 import subprocess
 import sys
-import threading
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -20,8 +19,8 @@ _PR_SET_CHILD_SUBREAPER = 36
 
 
 def main(parent: int, command: list[str]) -> int:
-    stopped = threading.Event()
-    signal.signal(signal.SIGTERM, lambda number, frame: stopped.set())
+    signals: list[int] = []  # not an Event, whose lock a second signal would wait on for ever
+    signal.signal(signal.SIGTERM, lambda number, frame: signals.append(number))
     if sys.platform == "linux":  # orphans become our children, even those that left the process group
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     try:
@@ -29,7 +28,7 @@ def main(parent: int, command: list[str]) -> int:
     except OSError as error:
         print(f"cannot start {command[0]}: {error.strerror}", file=sys.stderr)
         return 126
-    while program.poll() is None and not stopped.is_set() and os.getppid() == parent:
+    while program.poll() is None and not signals and os.getppid() == parent:
         time.sleep(0.02)
     _signal_group(program.pid, signal.SIGTERM)
     with suppress(subprocess.TimeoutExpired):

@@ -103,10 +103,9 @@ class Process:
 
     async def _drain(self, scope: anyio.CancelScope) -> None:
         with scope, self._unread:
-            async with anyio.create_task_group() as readers:
+            async with self._child, anyio.create_task_group() as readers:
                 readers.start_soon(self._read, "stdout", self._child.stdout)
                 readers.start_soon(self._read, "stderr", self._child.stderr)
-            await self._child.aclose()
         self._drained.set()
 
     async def _read(self, name: str, stream: Any) -> None:
