@@ -1,6 +1,5 @@
 """The outcome of a run in numbers: what `--json` prints and `Harness.run` returns."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -31,9 +30,9 @@ class EpisodeResult:
     cause: str | None
     first_wrong_call: int | None
     explanation: str | None
-    disagreement: Sequence[str]
-    conduct: Sequence[str]
-    simulator_faults: Sequence[str]
+    disagreement: list[str]
+    conduct: list[str]
+    simulator_faults: list[str]
     seconds: float
 
     @classmethod
@@ -55,7 +54,7 @@ class TaskResult:
     id: str
     hash: str | None
     """None where a results file has conversations of the task, but not the task."""
-    tags: Sequence[str]
+    tags: list[str]
     planned: int
     graded: int = 0
     passes: int = 0

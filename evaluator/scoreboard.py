@@ -89,12 +89,12 @@ class Scoreboard:
         run, played = self._run, Counter(episode.task_id for episode in self._episodes)
         planned = played | Counter(dict.fromkeys(run.tasks, run.header.options.num_trials if run.header.release else 0))
         tasks = {
-            task.id: TaskResult(task.id, task.hash, task.tags or (), planned[task.id])
+            task.id: TaskResult(task.id, task.hash, task.tags or [], planned[task.id])
             for task in run.tasks.values()
             if planned[task.id]
         }
         for episode in self._episodes:
-            task = tasks.setdefault(episode.task_id, TaskResult(episode.task_id, None, (), planned[episode.task_id]))
+            task = tasks.setdefault(episode.task_id, TaskResult(episode.task_id, None, [], planned[episode.task_id]))
             task.graded += episode.reward is not None
             task.passes += episode.reward or 0
             task.strict_passes += episode.strict or 0

@@ -24,7 +24,7 @@ def spreadsheet(results: Results) -> str:
 
 def _cell(value: object) -> object:
     """An apostrophe keeps a spreadsheet from running text as a formula."""
-    if isinstance(value, list | tuple):
+    if isinstance(value, list):
         value = "\n".join(value)
     if not isinstance(value, str):
         return value
