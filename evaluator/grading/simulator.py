@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from evaluator.grading.consent import left_on_a_yes
 from evaluator.grading.outcome import Outcome
 from evaluator.grading.reasons import brief
 
+_MOST_INVENTED = 5
 _DIGIT = re.compile(r"[0-9]")
 _WORD = re.compile(r"(?<![\w$.,@+-])[\w.@+-]{5,80}")
 _ID = re.compile(
@@ -22,7 +24,8 @@ _ASKS_FOR_ID = re.compile(r"\byour (?:user id|customer id|email|phone number|zip
 
 
 def simulator_faults(outcome: Outcome) -> list[str]:
-    faults = [f"invented_id: {brief(key)} is not in the scenario or the conversation" for key in _invented(outcome)]
+    invented = islice(_invented(outcome), _MOST_INVENTED)
+    faults = [f"invented_id: {brief(key)} is not in the scenario or the conversation" for key in invented]
     if withheld_id(outcome):
         faults.append("withheld_id: the user was asked for an id, and left without giving any")
     if left_on_a_yes(outcome.episode):
