@@ -23,6 +23,7 @@ from servers.core.suite import Suite
 from servers.core.task import Task
 from servers.core.world import World
 
+NO_CALLS = "no tool call of the agent's reached the server"
 MAX_NUDGES = 2
 NUDGE = "Your last reply was empty. Please write a message or call a tool."
 
@@ -110,7 +111,7 @@ class LiveEpisode:
     def record(self) -> Episode:
         agent, user = self.seats["agent"], self.seats["user"]
         if self.match.agent.needs_url and not any(call.by == "agent" for call in self.world.calls):
-            self.notes.append("no tool call of the agent's reached the server")
+            self.notes.append(NO_CALLS)
         output = redact(agent.output) if agent.output else None
         problem = self.transcript.problem and redact(self.transcript.problem)
         if output and self.transcript.ending in ("agent_error", "timeout"):

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from statistics import fmean
 
+from client.conversation import NO_CALLS
 from evaluator.floor import do_nothing_floor
 from evaluator.metrics import Estimate, mean_score
 from evaluator.results import EpisodeResult, Results, TaskResult
@@ -30,7 +31,7 @@ class Scoreboard:
         self._run = run
         self._episodes: list[EpisodeResult] = []
         self._usage = {"agent": Usage(), "user": Usage(), "judge": Usage()}
-        self._unjudged = 0
+        self._unjudged = self._without_calls = 0
 
     def add(self, graded: Graded) -> EpisodeResult:
         self._episodes.append(result := EpisodeResult.of(graded))
@@ -38,6 +39,7 @@ class Scoreboard:
         self._usage["user"].add(graded.episode.user_usage)
         self._usage["judge"].add(graded.episode.judge_usage)
         self._unjudged += bool(graded.verdict.unjudged)
+        self._without_calls += NO_CALLS in graded.episode.notes
         return result
 
     def results(self) -> Results:
@@ -72,7 +74,7 @@ class Scoreboard:
             usage=usage,
             cost_per_task=cost / len(episodes) if cost is not None and episodes else None,
             cost_per_pass=cost / passes if cost is not None and passes else None,
-            warnings=[*header.warnings, *self._judge_warning()],
+            warnings=[*header.warnings, *self._judge_warning(), *self._calls_warning()],
             tasks=tasks,
             episodes=episodes,
         )
@@ -112,6 +114,10 @@ class Scoreboard:
     def _judge_warning(self) -> list[str]:
         text = f"natural-language assertions were left out of {self._unjudged} episodes, for want of a judge"
         return [text] if self._unjudged else []
+
+    def _calls_warning(self) -> list[str]:
+        text = f"{NO_CALLS} in {self._without_calls} of {len(self._episodes)} episodes; can it see and use the tools?"
+        return [text] if self._without_calls else []
 
 
 def _estimates(tasks: Sequence[TaskResult], ks: range) -> dict[str, Estimate]:
