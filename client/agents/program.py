@@ -8,10 +8,12 @@ import shutil
 from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from client.agents.process import Output, Process, running
+from client.keys import is_secret, remember
 from client.participant import Seat
 from client.prompts import fill
 from client.relay import RelayedAgent
@@ -44,7 +46,16 @@ def split_command(line: str) -> list[str]:
         raise InputError(f"the agent's command cannot be read: {str(error).lower()}") from None
     if not words:
         raise InputError("the agent's command is empty")
+    _remember_keys(words)
     return [words[0], *map(_anchored, words[1:])]
+
+
+def _remember_keys(words: Sequence[str]) -> None:
+    """The command is saved with the run, so what follows `--api-key` or `TOKEN=` must be hidden."""
+    for word, following in pairwise([*words, ""]):
+        name, equals, value = word.partition("=")
+        if is_secret(name) and (equals or name.startswith("-")):
+            remember(value if equals else following)
 
 
 def _anchored(word: str) -> str:

@@ -13,7 +13,17 @@ from client.agents.preset import PRESETS, Preset
 from client.agents.program import as_text, split_command
 from client.agents.talk import OVER
 from servers.core import InputError
-from tests.support.agents import PROGRAMS, one_episode, printed, python_command, refusal, solution, speech, user_saying
+from tests.support.agents import (
+    PROGRAMS,
+    one_episode,
+    printed,
+    python_command,
+    run_agent,
+    solution,
+    speech,
+    user_saying,
+)
+from tests.support.cli import evaluator
 from tests.support.data import builtin_suite
 
 START, END = ["start_conversation", {}], ["end_conversation", {}]
@@ -60,7 +70,8 @@ def test_an_argument_that_the_harness_adds_does_not_cost_the_task():
 
 
 def test_an_episode_without_a_call_is_flagged():
-    assert talk(START, say("Done."), user=["Hello."])[0].notes == ["no tool call of the agent's reached the server"]
+    finished = evaluator("run", "--server", "mock", "--agent", "chat:echo Done.", "--user", "reference", "--json")
+    assert "no tool call of the agent's reached the server in 5 of 5 episodes" in finished.json["warnings"][0]
 
 
 def test_a_program_starts_with_the_policy_its_url_and_nothing_else(monkeypatch):
@@ -86,10 +97,18 @@ print(json.dumps([env, sys.argv[1:], files, os.listdir() + os.listdir(env["HOME"
 def test_values_given_for_the_environment_are_never_saved_or_printed():
     Path("agent.sh").write_text('echo "$PLAIN"; test -e turn && echo "$PLAIN" >&2 && exit 1; touch turn')
     with user_saying("Hello.", "Yes.") as user:
-        finished = refusal("chat:sh agent.sh", *user, "--num-tasks", 1, "--agent-env", f"PLAIN={SECRET}", "PIN=x1y")
+        finished = run_agent("chat:sh agent.sh", *user, "--num-tasks", 1, "--agent-env", f"PLAIN={SECRET}", "PIN=x1y")
     written = "".join(path.read_text() for path in Path("runs").rglob("*.*") if path.is_file())
     assert "[hidden]" in finished.out
     assert not any(value in written + finished.out + finished.err for value in (SECRET, "PIN=x1y"))
+
+
+def test_keys_in_the_command_are_not_saved():
+    finished = run_agent(
+        "chat:echo --api-key First-key-01 --token=Second-key-02", "--user", "reference", "--out", "run"
+    )
+    assert finished.status == 0
+    assert "-key-0" not in finished.out + Path("run/run.json").read_text() + Path("run/episodes.jsonl").read_text()
 
 
 def test_relative_paths_in_a_command_work_from_the_empty_folder():
@@ -152,7 +171,7 @@ def test_five_presets_come_with_it_and_each_sets_the_system_prompt():
     ],
 )
 def test_an_agent_that_cannot_work_is_refused_before_the_first_episode(arguments, words):
-    finished = refusal(*arguments)
+    finished = run_agent(*arguments)
     assert finished.refused(words), finished.err
     assert SECRET not in finished.err
     assert not Path("runs").exists()
@@ -170,7 +189,7 @@ def test_an_agent_that_cannot_work_is_refused_before_the_first_episode(arguments
 )
 def test_a_bad_preset_is_refused(text, words):
     Path("mine.toml").write_text(text)
-    assert refusal("preset:mine.toml").refused("mine", words)
+    assert run_agent("preset:mine.toml").refused("mine", words)
 
 
 @given(st.text())

@@ -16,7 +16,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 from client.agents.talk import OVER
 from evaluator.folder import RunFolder
-from tests.support.agents import refusal, solution, speech, start_run
+from tests.support.agents import run_agent, solution, speech, start_run
 from tests.support.cli import evaluator
 from tests.support.data import builtin_suite
 
@@ -133,7 +133,7 @@ async def test_a_public_url_is_printed_and_accepted():
     ],
 )
 def test_an_address_that_cannot_work_is_refused(flags, words):
-    assert refusal("external", *flags).refused(words)
+    assert run_agent("external", *flags).refused(words)
 
 
 def typing(lines, *flags):

@@ -11,7 +11,7 @@ import pytest
 
 from evaluator import Harness, TauBench
 from evaluator.folder import RunFolder
-from tests.support.agents import PROGRAMS, one_episode, refusal, solution, speech, user_saying
+from tests.support.agents import PROGRAMS, one_episode, run_agent, solution, speech, user_saying
 from tests.support.data import builtin_suite
 
 AGENTS = """
@@ -140,4 +140,4 @@ def agent(conversation):
 def test_a_function_that_cannot_be_loaded_is_refused(arguments, words):
     Path("agents.py").write_text(AGENTS)
     Path("broken.py").write_text("import not_installed")
-    assert refusal(*arguments).refused(words)
+    assert run_agent(*arguments).refused(words)

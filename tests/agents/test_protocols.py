@@ -9,7 +9,7 @@ from contextlib import contextmanager
 import pytest
 import uvicorn
 
-from tests.support.agents import PROGRAMS, one_episode, refusal, solution, speech, user_saying
+from tests.support.agents import PROGRAMS, one_episode, run_agent, solution, speech, user_saying
 from tests.support.data import ROOT, builtin_suite
 from tests.support.model_apis import scripted_model
 
@@ -98,5 +98,5 @@ def test_an_a2a_task_is_continued_while_it_asks_for_input(example):
 
 def test_an_a2a_agent_that_is_not_there_is_refused(example):
     with deployed(example, None) as agent:
-        assert refusal(f"{agent}/elsewhere").refused("no A2A agent answers", "404")
-    assert refusal("a2a:localhost").refused("a2a:URL")
+        assert run_agent(f"{agent}/elsewhere").refused("no A2A agent answers", "404")
+    assert run_agent("a2a:localhost").refused("a2a:URL")

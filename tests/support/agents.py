@@ -72,7 +72,7 @@ def printed(episode):
     return json.loads(episode.agent_output.splitlines()[1])
 
 
-def refusal(agent, *flags):
+def run_agent(agent, *flags):
     return evaluator("run", "--server", "mock", "--agent", agent, *flags)
 
 

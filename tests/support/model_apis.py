@@ -60,7 +60,7 @@ class Responses(Api):
         }
 
     def system(self):
-        return self.request.get("instructions")
+        return [self.request.get("instructions"), *(i for i in self.request["input"] if i.get("role") == "developer")]
 
     def item(self):
         done = {"id": f"item_{self.turns}", "status": "completed"}
