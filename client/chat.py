@@ -1,7 +1,7 @@
 """Our messages to and from OpenAI's chat format."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, repeat
 from typing import Any, NoReturn
 
@@ -21,12 +21,17 @@ def to_chat(prompt: str, seen: Sequence[Message], party: Party) -> list[dict[str
 
 def from_chat(reply: Mapping[str, Any], role: Role) -> Message:
     calls = [_tool_call(call, role) for call in reply.get("tool_calls") or []]
-    text = reply.get("content") or (reply.get("provider_specific_fields") or {}).get("refusal") or reply.get("content")
+    text = reply.get("refusal") or reply.get("content")
     return Message(role=role, content=text, tool_calls=calls or None, thinking=_thinking(reply) or None)
 
 
 def function_tool(name: str, description: str | None, schema: Mapping[str, Any]) -> dict[str, Any]:
     return {"type": "function", "function": {"name": name, "description": description, "parameters": schema}}
+
+
+def encodable(text: str) -> str:
+    """With `?` for half of a surrogate pair, which a model can write as an escape but which no request can carry."""
+    return text if text.isascii() else text.encode(errors="replace").decode()
 
 
 def _thinking(reply: Mapping[str, Any]) -> dict[str, Any]:
@@ -45,12 +50,13 @@ def _pick(fields: Mapping[str, Any], names: Sequence[str]) -> dict[str, Any]:
 
 
 def _chat_message(message: Message, party: Party) -> dict[str, Any]:
+    text = message.content and encodable(message.content)
     if message.role == "tool":
-        return {"role": "tool", "tool_call_id": message.id, "content": message.content}
+        return {"role": "tool", "tool_call_id": message.id, "content": text}
     if message.party != party:
-        return {"role": "user", "content": message.content}
-    own: dict[str, Any] = {"role": "assistant", "content": message.content, **(message.thinking or {})}
-    signed = chain(own.pop("tool_calls", ()), repeat({}))
+        return {"role": "user", "content": text}
+    own: dict[str, Any] = {"role": "assistant", "content": text, **(message.thinking or {})}
+    signed: Iterator[Mapping[str, Any]] = chain(own.pop("tool_calls", ()), repeat({}))
     if message.tool_calls:
         own["tool_calls"] = [
             {

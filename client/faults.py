@@ -13,7 +13,10 @@ Kind = Literal["key", "credit", "model", "overflow", "rate_limit", "passing", "r
 
 _LONGEST_MESSAGE = 400
 _PREFIXES = re.compile(r"^(litellm\.\w+: |\w+Error: |\w+(Exception|Error) - )+")
-_NO_KEY = re.compile(r"missing (credentials|[\w ]*api.?key)|(invalid|incorrect) api.?key|api.?key (is )?not valid")
+_NO_KEY = re.compile(
+    r"missing (credentials|[\w ]*api.?key)|(invalid|incorrect) api.?key|api.?key (is )?not valid"
+    r"|cannot combine authorization"  # a key, and a login in the URL as well
+)
 _NO_CREDIT = re.compile(r"insufficient_quota|credit balance is too low")
 _NO_MODEL = re.compile(r"model_not_found|(invalid|unknown|not a valid|no such) model|model \S+ (does not exist|not f)")
 _OVERFLOW = re.compile(r"context.(length|window|size)|prompt is too long|request_too_large")

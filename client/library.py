@@ -3,6 +3,7 @@
 import gc
 import logging
 import os
+import warnings
 from collections.abc import AsyncIterator
 from contextlib import AbstractContextManager, asynccontextmanager, nullcontext
 from functools import cache
@@ -37,11 +38,13 @@ def load_litellm() -> Any:
         import litellm
 
         gc.freeze()  # or every full collection walks its million objects again
+    warnings.filterwarnings("ignore", ".* the `ReadOnly` qualifier")  # pydantic, on litellm's types
     litellm.suppress_debug_info = True
     log = logging.getLogger("LiteLLM")  # its own handler writes to standard output
-    log.handlers = [logging.StreamHandler() if os.environ.get("LITELLM_LOG") else logging.NullHandler()]
-    log.handlers[0].setFormatter(_Redacting("litellm: %(message)s"))
-    log.propagate = False
+    handler = logging.StreamHandler()
+    handler.setFormatter(_Redacting("litellm: %(message)s"))
+    log.handlers, log.propagate = [handler], False
+    log.setLevel(logging.getLevelNamesMapping().get(os.environ.get("LITELLM_LOG", "").upper(), logging.CRITICAL))
     return litellm
 
 
@@ -49,7 +52,8 @@ def unlogged() -> AbstractContextManager[None]:
     """After each call litellm builds a record for its callbacks, in a background task, even when there are none."""
     litellm = load_litellm()
     skip = getattr(getattr(litellm, "_internal_context", None), "internal_sub_call", nullcontext)
-    return nullcontext() if litellm.callbacks or litellm.success_callback or litellm.failure_callback else skip()
+    callbacks = [*litellm.callbacks, *litellm.success_callback, *litellm.failure_callback]
+    return skip() if all(callback == "cache" for callback in callbacks) else nullcontext()  # "cache" is its own
 
 
 @asynccontextmanager

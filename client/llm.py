@@ -24,14 +24,13 @@ class LLM(Participant):
         if tools := await seat.tools():
             request["tools"] = [function_tool(tool.name, tool.description, tool.input_schema) for tool in tools]
             request["tool_choice"] = "required" if seat.suite.rules.solo else "auto"
-
         unanswered: list[Chat] = []
 
         async def speak(seen: Sequence[Message]) -> Message:
             self.model.traffic.permit()
             chat = to_chat(prompt, seen, seat.party)
             try:
-                reply = await self.model.complete(chat, seat.usage, **request)
+                reply = await self.model.complete(chat, seat.usage, len(unanswered), **request)
             except ContextOverflow as overflow:
                 if seat.party == "user":
                     raise Outage(f"the user simulator's {overflow}") from None
@@ -42,4 +41,5 @@ class LLM(Participant):
 
         yield speak
         if seat.party == "user" and len(unanswered) > 1:  # its silence was an outage, so a resume must ask it afresh
-            self.model.forget(unanswered[0], **request)
+            for take, chat in enumerate(unanswered):
+                self.model.forget(chat, take, **request)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from client.cache import Reply, ReplyCache
+from client.chat import encodable
 from client.endings import Ended, Outage
 from client.faults import Fault
 from client.keys import hide_remembered, is_secret, redact, remember, without_keys
@@ -58,7 +59,9 @@ class Model:
 
     def __init__(self, name: str, arguments: Mapping[str, Any] | None = None) -> None:
         self.name = name
-        self.arguments: dict[str, Any] = {"temperature": 0.0, **(arguments or {})}
+        self.arguments = dict(arguments or {})
+        if not ("claude" in name and self.arguments.keys() & {"thinking", "reasoning_effort"}):  # which refuses it
+            self.arguments.setdefault("temperature", 0.0)
         self.traffic = Traffic()
         self._settings = settings_of(arguments)
         self._answered = 0
@@ -92,19 +95,22 @@ class Model:
             if failed.fault.kind in _FATAL or "connect" in failed.fault.message.lower():
                 raise InputError(self._problem(failed.fault)) from None
 
-    async def complete(self, chat: Chat, usage: Usage, **request: Any) -> dict[str, Any]:
-        """The model's next message, in OpenAI's format. What it cost is added to `usage`."""
-        if self._cache and (kept := self._cache.get([chat, request])):
+    async def complete(self, chat: Chat, usage: Usage, take: int = 0, **request: Any) -> dict[str, Any]:
+        """The model's next message, in OpenAI's format. What it cost is added to `usage`.
+
+        To ask the same again in the hope of another answer, give a new `take`: the cache keeps takes apart.
+        """
+        if self._cache and (kept := self._cache.get([chat, take, request])):
             usage.add(kept.usage.model_copy(update={"cost": 0.0}))
             return kept.message
         reply = await self._persist(chat, request)
         usage.add(reply.usage)
-        return self._cache.add([chat, request], reply) if self._cache else reply.message
+        return self._cache.add([chat, take, request], reply) if self._cache else reply.message
 
-    def forget(self, chat: Chat, **request: Any) -> None:
+    def forget(self, chat: Chat, take: int = 0, **request: Any) -> None:
         """Drop a useless reply from the cache, where it would make every resume fail in the same way."""
         if self._cache:
-            self._cache.remove([chat, request])
+            self._cache.remove([chat, take, request])
 
     def price(self, input_tokens: int, output_tokens: int) -> float | None:
         """In US dollars, without any discount for cached prompts. None if it is not known."""
@@ -212,9 +218,9 @@ def _usage(response: Any) -> Usage:
 
 
 def _fit_to_save(value: Any) -> Any:
-    """A reply without any key that the server echoed, or half of a surrogate pair, which could not be sent back."""
+    """A reply without any key that the server echoed."""
     if isinstance(value, dict):
         return {name: _fit_to_save(item) for name, item in value.items()}
     if isinstance(value, list):
         return [_fit_to_save(item) for item in value]
-    return hide_remembered(value).encode(errors="replace").decode() if isinstance(value, str) else value
+    return encodable(hide_remembered(value)) if isinstance(value, str) else value

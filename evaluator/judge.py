@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel, StrictBool
 
+from client.chat import encodable
 from client.endings import Ended, Outage
 from client.models import Model
 from client.prompts import fill
@@ -39,7 +40,7 @@ async def judge_and_grade(judge: Model | None, suite: Suite, task: Task, episode
 
 async def _ask(judge: Model, wording: Wording, episode: Episode, assertions: Sequence[str]) -> list[Judgement]:
     conversation = "\n".join(f"{message.role}: {message.content}" for message in episode.messages)
-    request = fill(wording.judge_request, conversation=conversation, assertions=repr(list(assertions)))
+    request = fill(wording.judge_request, conversation=encodable(conversation), assertions=repr(list(assertions)))
     chat = [{"role": "system", "content": wording.judge}, {"role": "user", "content": request}]
     for _ in range(ATTEMPTS):
         text = (await judge.complete(chat, episode.judge_usage)).get("content") or ""

@@ -126,8 +126,10 @@ class Run:
             else:
                 count(graded)
         left = self.header.planned - len(done)
-        if self._resuming and (left or ungraded):
-            await self._check_models()
+        if self._resuming:
+            if left or ungraded:
+                await self._check_models()
+            self.folder.write_header(self.header)  # more trials, new limits, or data that has moved
         self._open_budget(max(cost, self.folder.spent()))
 
         async def grade_again(graded: Graded) -> None:
@@ -189,8 +191,6 @@ class Run:
                 was = check_resumable(self.folder, self.header, self._tasks)
                 warn_of_moved_servers(was, self.header)
                 self.header.created = was.created
-                if self.header != was:  # more trials, new limits, or data that has moved
-                    self.folder.write_header(self.header)
             yield log
 
     async def _check_models(self) -> None:
