@@ -1,6 +1,7 @@
 """An OpenAI-compatible chat server on loopback, whose replies a test scripts."""
 
 import json
+import sys
 import threading
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -47,6 +48,22 @@ def in_turn(*replies):
     return script
 
 
+def small_talk(request):
+    """Both parties of a short episode, in four requests: a hello, a look-up in the mock domain, an answer, a stop."""
+    if is_agents(request):
+        return says("All done.") if request["messages"][-1]["role"] == "tool" else calls(("get_users", {}))
+    return says("Hello." if opens_episode(request) else "###STOP###")
+
+
+def is_agents(request):
+    """The greeting is the agent's own line, and reaches the user's model as the other side's."""
+    return request["messages"][1]["role"] == "assistant"
+
+
+def opens_episode(request):
+    return len(request["messages"]) == 2 and not is_agents(request)
+
+
 @dataclass
 class ModelServer:
     url: str
@@ -59,18 +76,29 @@ class ModelServer:
 
 
 @contextmanager
-def model_server(script):
-    """`script` takes a request's JSON, and gives a message, a `Failure` or raw bytes."""
+def model_server(script, listing=None):
+    """`script` takes a request's JSON, and gives a message, a `Failure` or raw bytes.
+
+    `listing` answers a GET, with the names of models, a `Failure` or raw bytes.
+    """
     requests = []
 
     class Handler(BaseHTTPRequestHandler):
         protocol_version = "HTTP/1.1"
         disable_nagle_algorithm = True
 
+        def do_GET(self):
+            if isinstance(listing, list):
+                self.answer(None, json.dumps({"data": [{"id": name} for name in listing]}).encode())
+            else:
+                self.answer(None, listing or Failure(501))
+
         def do_POST(self):
             request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             requests.append(request)
-            reply = script(request)
+            self.answer(request, script(request))
+
+        def answer(self, request, reply):
             failed = isinstance(reply, Failure)
             body = reply if isinstance(reply, bytes) else json.dumps(_body(request, reply)).encode()
             self.send_response(reply.status if failed else 200)
@@ -84,7 +112,11 @@ def model_server(script):
             pass
 
     class Server(ThreadingHTTPServer):
-        request_queue_size = 256
+        request_queue_size = 2048
+
+        def handle_error(self, request, address):
+            if not isinstance(sys.exception(), ConnectionError | json.JSONDecodeError):  # a client that was stopped
+                super().handle_error(request, address)
 
     with Server(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
