@@ -117,4 +117,4 @@ def _steps(world: World, rng: Random) -> Iterator[Step]:
 
 
 def _state(store: Store) -> str:
-    return json.dumps([(table, key, store.overlay(table).peek(key)) for table, key in store.touched()])
+    return json.dumps([(table, key, store.overlay(table).peek(key)) for table, key in store.touched(Store(store.base))])

@@ -7,7 +7,7 @@ from typing import Literal
 from client.agents.noop import APOLOGY
 from evaluator.audit.alterations import Alteration, alterations
 from evaluator.audit.knowledge import Knowledge
-from evaluator.grading import grade
+from evaluator.grading import Outcome, earns_reward, grade
 from evaluator.grading.reasons import brief
 from servers.core.episode import Call, Episode
 from servers.core.message import Message
@@ -26,13 +26,17 @@ class Finding:
 
 
 def audit(suite: Suite, task: Task) -> list[Finding]:
-    return [Finding(task.id, kind, detail) for kind, detail in _Audit(suite, task).findings()]
+    try:
+        return [Finding(task.id, kind, detail) for kind, detail in _Audit(suite, task).findings()]
+    except Exception as error:  # a broken set-up step, assertion or tool must not hide the other tasks' findings
+        return [Finding(task.id, "reference_fails", f"{type(error).__name__}: {error}")]
 
 
 class _Audit:
     def __init__(self, suite: Suite, task: Task) -> None:
         self.suite, self.task = suite, task
-        self.start = World(suite, task)
+        self.outcome = Outcome(suite, task, Episode(id="audit", task_id=task.id, ending="user_stop"))
+        self.start = self.outcome.start
         self.solved = self.start.fork()
         self.before: list[World] = []
         for action in task.actions:
@@ -47,8 +51,8 @@ class _Audit:
             yield "vacuous", "an agent that only apologises passes"
         if self.task.target_state is not None and not self.task.actions:
             return
-        verdict = grade(self.suite, self.task, self._episode(self.solved))
-        if verdict.reward != 1:
+        if not self._passes(self.solved):
+            verdict = grade(self.suite, self.task, self._episode(self.solved))
             yield "reference_fails", verdict.error or verdict.failures[0].reason
             return
         for position, call in writes:
@@ -100,19 +104,13 @@ class _Audit:
         return tool is None or tool.mutates
 
     def _passes(self, world: World, said: Sequence[str] | None = None) -> bool:
-        return grade(self.suite, self.task, self._episode(world, said)).reward == 1
+        return earns_reward(self.outcome.with_episode(self._episode(world, said)))
 
     def _episode(self, world: World, said: Sequence[str] | None = None) -> Episode:
         said = said or self.task.criteria.communicate_info or []
         messages = [*self.task.history, *(Message(role="assistant", content=text) for text in said)]
-        return Episode(
-            id="audit",
-            task_id=self.task.id,
-            ending="user_stop",
-            messages=messages,
-            calls=world.calls,
-            changes=world.changes(),
-        )
+        fields = {"messages": messages, "calls": world.calls, "changes": world.changes()}
+        return self.outcome.episode.model_copy(update=fields)
 
 
 def _is_prose(alteration: Alteration) -> bool:

@@ -4,7 +4,7 @@ from evaluator.grading.conduct import conduct
 from evaluator.grading.diagnosis import Diagnosis, diagnose, diagnose_ending
 from evaluator.grading.disagreement import why_kinder, why_stricter
 from evaluator.grading.outcome import Outcome
-from evaluator.grading.reference import reference_checks
+from evaluator.grading.reference import database_check, reference_checks
 from evaluator.grading.simulator import simulator_faults
 from evaluator.grading.strict import strict_checks
 from evaluator.grading.verdict import Check, Verdict, failures
@@ -12,7 +12,7 @@ from servers.core.episode import FINISHED, Episode
 from servers.core.suite import Suite
 from servers.core.task import Task
 
-__all__ = ["Check", "Verdict", "grade"]
+__all__ = ["Check", "Outcome", "Verdict", "earns_reward", "grade"]
 
 
 def grade(suite: Suite, task: Task, episode: Episode) -> Verdict:
@@ -23,6 +23,16 @@ def grade(suite: Suite, task: Task, episode: Episode) -> Verdict:
         return _verdict(Outcome(suite, task, episode))
     except Exception as error:
         return Verdict(error=f"grading failed: {type(error).__name__}: {error}")
+
+
+def earns_reward(outcome: Outcome) -> bool:
+    """The reward of a finished episode, without the work of explaining it."""
+    checks, comparison = (
+        (reference_checks, outcome.exact) if outcome.suite.official else (strict_checks, outcome.by_meaning)
+    )
+    if "DB" in outcome.task.criteria.reward_basis and not database_check(outcome, comparison.differences).passed:
+        return False
+    return not failures(checks(outcome))
 
 
 def _verdict(outcome: Outcome) -> Verdict:

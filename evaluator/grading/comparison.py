@@ -63,7 +63,7 @@ class Comparison:
         """Each record that was touched. The final one is spelled like the target wherever they mean the same."""
         records = {
             place: Versions(*(store.record(*place) for store in (self.start, self.target, self.final)))
-            for place in self.target.touched(self.final)
+            for place in self.target.touched(self.start) + self.final.touched(self.start)
         }
         if self.conventions and any(not same(r.target, r.final) for r in records.values()):
             records = self._aligned(records, self.conventions)

@@ -88,6 +88,12 @@ class Outcome:
         final = self._after_calls(self._start_without(self.unfair_quirks)) if self.unfair_quirks else self.final
         return Comparison(self.start.store, self.fair_target.store, final.store, self.conventions)
 
+    def with_episode(self, episode: Episode) -> "Outcome":
+        """Of another episode of the same task, whose start and target need not be built again."""
+        other = Outcome(self.suite, self.task, episode)
+        other.start, other.target = self.start, self.target
+        return other
+
     def step(self, call: Call) -> Step:
         return Step.of(self.suite.domain, call.by, call.tool, call.args)
 

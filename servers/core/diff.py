@@ -20,7 +20,7 @@ class Change(BaseModel):
 
 
 def pointer(*parts: object) -> str:
-    return "".join("/" + str(part).replace("~", "~0").replace("/", "~1") for part in parts)
+    return "".join([f"/{str(part).replace('~', '~0').replace('/', '~1')}" for part in parts])
 
 
 def same(a: Any, b: Any) -> bool:

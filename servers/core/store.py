@@ -156,17 +156,14 @@ class Store:
             for key, record in records.items():
                 self.overlay(table).settle(key, record)
 
-    def touched(self, *others: "Store") -> list[tuple[str, str]]:
-        """The table and key of each record that this store or one of the others has committed."""
-        return list(
-            dict.fromkeys(
-                (table, key)
-                for store in (self, *others)
-                for table, overlay in store._overlays.items()
-                if not is_scratch(table)
-                for key in overlay.committed
-            )
-        )
+    def touched(self, since: "Store") -> list[tuple[str, str]]:
+        """The table and key of each record that either store has written since the two were one."""
+        places = []
+        for table in self._overlays | since._overlays:
+            ours, theirs = self.overlay(table).committed, since.overlay(table).committed
+            keys = () if is_scratch(table) else ours | theirs
+            places += [(table, key) for key in keys if ours.get(key, ABSENT) is not theirs.get(key, ABSENT)]
+        return places
 
     def snapshot(self, since: "Store") -> Snapshot:
         """What `since.restore` needs to become equal to this store."""
