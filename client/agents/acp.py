@@ -1,5 +1,6 @@
 """`acp:COMMAND`: an agent that speaks the Agent Client Protocol, in one process an episode."""
 
+import re
 import sys
 from typing import Any, cast
 
@@ -14,6 +15,9 @@ from client.endings import AgentFault
 from client.participant import Seat
 from client.relay import Relay
 from servers.core.errors import explain
+
+_OUR_TITLE = re.compile(r"(mcp[_.]+)?tau(: |[_./]+)\w+|\w+ \(tau\b[\w ]*\)(: .*)?", re.DOTALL)
+"""Such as `tau: get_users`, `mcp__tau__get_users` and `get_users (tau MCP Server): {}`."""
 
 
 class AcpAgent(ProgramAgent):
@@ -72,9 +76,9 @@ class _Client:
     async def request_permission(
         self, session_id: str, tool_call: schema.ToolCallUpdate, options: list[schema.PermissionOption], **meta: Any
     ) -> schema.RequestPermissionResponse:
-        """Agents do not name the tool in one way, so what is refused is what says it is a shell, file or web tool."""
-        title = f"{self._titles.get(tool_call.tool_call_id, '')} {tool_call.title or ''}".strip()
-        ours = tool_call.kind in (None, "other") or any(tool.name in title for tool in self._seat.endpoint.tools())
+        """Not every agent names the tool, so one that is not said to be a shell, file or web tool is taken for ours."""
+        titles = tool_call.title or "", self._titles.get(tool_call.tool_call_id, "")
+        ours = tool_call.kind in (None, "other") or any(map(_OUR_TITLE.fullmatch, titles))
         if not ours:
             self._seat.notes.append(f"the agent was refused permission for a tool of its own ({tool_call.kind})")
         wanted = ("allow_once", "allow_always") if ours else ("reject_once", "reject_always")

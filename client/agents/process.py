@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import re
 import signal
 import sys
 from collections.abc import AsyncIterator, Mapping, Sequence
@@ -22,6 +23,7 @@ KEPT_BYTES = 32 << 10
 MAX_STRAY_LINES = 1000
 """In a row, where JSON is expected."""
 _SECONDS_TO_GO = 10
+_COLOURS = re.compile(rb"\x1b\[[0-9;]*m")
 _KEEPER = str(Path(__file__).with_name("keeper.py"))
 
 
@@ -38,7 +40,7 @@ class Output:
         self._tails[stream] = tail
 
     def __str__(self) -> str:
-        texts = {stream: tail.decode(errors="replace").strip() for stream, tail in self._tails.items()}
+        texts = {name: _COLOURS.sub(b"", tail).decode(errors="replace").strip() for name, tail in self._tails.items()}
         return "\n\n".join(f"[{stream}]\n{text}" for stream, text in texts.items() if text)
 
 

@@ -60,10 +60,11 @@ def _remember_keys(words: Sequence[str]) -> None:
 
 def _anchored(word: str) -> str:
     """A bare word that names a folder is left alone: it is more often a subcommand or a module."""
-    flag, value = re.fullmatch(r"(-[\w-]+=)?(.*)", word, re.DOTALL).groups("")  # type: ignore[union-attr]
+    value = re.sub(r"^-[\w-]+=", "", word)
     path = os.path.expanduser(value)  # noqa: PTH111 (these never raise, where Path's do)
     named = os.path.isfile(path) or (os.path.isdir(path) and ("/" in value or value in (".", "..")))  # noqa: PTH112, PTH113
-    return flag + str(Path(path).absolute()) if named or value.startswith(("./", "../")) else word
+    is_path = named or value.startswith(("./", "../"))
+    return word.removesuffix(value) + str(Path(path).absolute()) if is_path else word
 
 
 def mcp_config(url: str) -> str:
