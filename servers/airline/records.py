@@ -1,6 +1,5 @@
 """Flights, users and reservations. Fields are in the order in which tools print them."""
 
-from collections.abc import Iterable
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, with_config
@@ -153,6 +152,8 @@ def shaped(world: World, shape: type, value: Any) -> Any:
     return value if world.keeps("untyped_records") else conform(shape, value)
 
 
-def each_shaped(world: World, shape: type, entries: Iterable[Any]) -> list[Any]:
-    """The objects of a list argument, shaped. Any other entry is left to fail, or not, where it is used."""
+def each_shaped(world: World, shape: type, entries: Any) -> Any:
+    """The objects of a list argument, shaped. Anything else is left to fail, or not, where it is used."""
+    if entries and not isinstance(entries, list):
+        return entries
     return [shaped(world, shape, entry) if isinstance(entry, dict) else entry for entry in entries]

@@ -28,10 +28,10 @@ def find_user_id_by_name_zip(world: World, first_name: str, last_name: str, zip:
         last_name: Such as 'Novak'.
         zip: That of their default address, such as '93701'.
     """
-    wanted = (first_name.lower(), last_name.lower())
     for user_id, user in world["users"].scan():
         name = user["name"]
-        if user["address"]["zip"] == zip and (name["first_name"].lower(), name["last_name"].lower()) == wanted:
+        named = name["first_name"].lower() == first_name.lower() and name["last_name"].lower() == last_name.lower()
+        if named and user["address"]["zip"] == zip:
             return user_id
     raise Refusal("User not found")
 

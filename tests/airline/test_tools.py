@@ -170,6 +170,11 @@ def test_passengers_are_replaced(world):
     )
 
 
+def test_official_suites_store_passengers_that_are_not_a_list_as_they_came():
+    world, name = open_world([*QUIRKS, "loose_arguments"]), {"first_name": "Ann", "last_name": "Oak"}
+    assert ask(world, "update_reservation_passengers", reservation_id="R1", passengers=name)["passengers"] == name
+
+
 def test_cancelling_refunds_every_payment_and_closes_the_reservation(world):
     cancelled = ask(world, "cancel_reservation", reservation_id="R1")
     assert (cancelled["status"], cancelled["payment_history"]) == ("cancelled", paying(card=160) + paying(card=-160))
