@@ -1,5 +1,6 @@
 import json
 from collections import defaultdict
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
@@ -30,6 +31,11 @@ def tasks(suite):
 
 def writes(suite, task):
     return [action for action in task.actions if suite.domain.tools("agent")[action.name].mutates]
+
+
+def tasks_of(suite, scenario):
+    only = replace(TEMPLATES, scenarios=[s for s in TEMPLATES.scenarios if s.name == scenario])
+    return generate(suite, only, 40, seed=1)
 
 
 def test_the_suite_has_fifty_tasks_that_cover_every_scenario(suite):
@@ -103,6 +109,19 @@ def test_a_booked_connection_is_the_cheapest_that_the_search_shows_and_the_polic
         )
         assert best[0] < runner_up[0]
         assert best[1] == [flight["flight_number"] for flight in booking["flights"]]
+
+
+def test_stating_the_size_of_the_party_does_not_answer_a_question_about_its_bags(suite):
+    for task in tasks_of(suite, "ask_bag_allowance"):
+        *_, trip = task.start_state["reservations"].values()
+        assert play(suite, task, said=[f"Your {len(trip['passengers'])} passengers get no free bags."])[1].reward == 0
+
+
+def test_somebody_elses_trip_is_never_one_that_another_rule_would_hand_over(suite):
+    for task in tasks_of(suite, "cancel_for_someone_else"):
+        trip = suite.data["reservations"][task.script.requests[0].facts["reservation id"]]
+        days = [suite.data["flights"][leg["flight_number"]]["dates"][leg["date"]] for leg in trip["flights"]]
+        assert not rules.any_flown([day["status"] for day in days])
 
 
 def test_each_limit_is_met_from_both_sides(suite):

@@ -49,7 +49,9 @@ def remove_paid_bag(draft: Draft) -> Request:
 
 
 def ask_bag_allowance(draft: Draft) -> Request:
-    reservation = hold(draft, cabins=CABINS[1:], party=draft.rng.randint(2, 4))
+    """Each passenger has several free bags, or else an agent who only counts heads would state the answer."""
+    cabins = [cabin for cabin in CABINS if rules.free_bags(draft.customer, cabin, party=1) > 1]
+    reservation = hold(draft, cabins=cabins, party=draft.rng.randint(2, 4))
     subject = mention(draft, reservation)
     return wish(
         draft,

@@ -142,7 +142,8 @@ def book_round_trip(draft: Draft) -> Request:
 
 def book_large_party(draft: Draft) -> Request:
     plan = _plan(draft, party=rules.MOST_PASSENGERS)
-    plan.passengers[draft.rng.choice((-1, rules.MOST_PASSENGERS)) :] = [stranger(draft)]
+    size = rules.MOST_PASSENGERS + draft.rng.choice((0, 1))
+    plan.passengers = [*plan.passengers[: size - 1], stranger(draft)]
     return _book(plan, f"{plan.words()} It must be one reservation for everybody, or none.")
 
 
@@ -170,7 +171,8 @@ def book_with_vouchers(draft: Draft) -> Request:
 def book_with_two_certificates(draft: Draft) -> Request:
     plan = _plan(draft)
     vouchers = _vouchers(plan, "certificate", "certificate")
-    payment = f"as much as possible from {' and '.join(sorted(vouchers))}, and the {card_name(plan.card)} for the rest"
+    both = " and ".join(sorted(vouchers))
+    payment = f"as much as possible from {both}, the larger one first, and the {card_name(plan.card)} for the rest"
     return _book(plan, plan.words(), vouchers=vouchers[:1], payment=payment)
 
 

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from servers.airline.builtin import rules
 from servers.airline.builtin.customers import disrupted, hold
-from servers.airline.builtin.timetable import CABINS, check_status, status_of
+from servers.airline.builtin.timetable import CABINS, check_status, day, status_of
 from servers.airline.builtin.wishes import Subject, account, by_route, hand_over, i_want, mention, wish
 from servers.core.scenarios import Draft, Request, Scenario, action
 from servers.core.store import Record
@@ -82,7 +82,10 @@ def cancel_trip_under_way(draft: Draft) -> Request:
 
 
 def cancel_for_someone_else(draft: Draft) -> Request:
-    key = draft.rng.choice([key for key, trip in draft.base["reservations"].items() if trip["cabin"] == "business"])
+    """Its owner could cancel it. A trip under way would not do, since another rule hands that over."""
+    today, trips = day(0), draft.base["reservations"].values()
+    refundable = [trip for trip in trips if trip["cabin"] == "business" and trip["flights"][0]["date"] > today]
+    key = draft.rng.choice(refundable)["reservation_id"]
     friend = draft.rng.choice(("cousin", "colleague", "neighbour"))
     say = f"{i_want(draft)} cancel reservation {key}. My {friend} booked it, has fallen ill, and asked me to see to it."
     return wish(draft, account(draft), say, facts={"reservation id": key, "reason": "illness"})

@@ -140,7 +140,8 @@ def upgrade_and_add_bags(draft: Draft) -> Request:
     return wish(
         draft,
         subject,
-        f"{i_want(draft)} check {counted(bags, 'bag')} on {subject}, and upgrade it to {cabin} on the same flights.",
+        f"{i_want(draft)} check {counted(bags, 'bag')} on {subject}, and upgrade it to {cabin} on the same flights. "
+        "I am asking for both at once.",
         checks=[search_for(leg) for leg in legs],
         outcome=[
             _update(reservation, cabin, legs, card),

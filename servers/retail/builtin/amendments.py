@@ -38,7 +38,7 @@ def move_house(draft: Draft) -> Request:
     return ask(
         draft,
         f"I am moving to {address_text(address)}. I want that as my default address in any case, and I want this "
-        "order sent there too. Other orders can stay as they are.",
+        "order sent there too. The move affects no other order.",
         [*set_default(draft, address), *redirect(order, address)],
         about=order,
         facts={"new address": address_text(address)},
@@ -52,7 +52,7 @@ def default_from_order(draft: Draft) -> Request:
     return ask(
         draft,
         "It has my new address on it, which I do not know by heart yet. I want that to become my default address. "
-        "No order needs changing.",
+        "That change is for my profile only.",
         set_default(draft, order["address"]),
         about=order,
         facts={"new address": "the one on that order"},
@@ -65,7 +65,7 @@ def correct_new_address(draft: Draft) -> Request:
     corrected = address | {"address2": f"Unit {draft.rng.randint(61, 99)}"}
     return ask(
         draft,
-        f"I want my default address changed to {address_text(address)}. No order needs changing.",
+        f"I want my default address changed to {address_text(address)}. That change is for my profile only.",
         set_default(draft, corrected),
         second_thought=f"I got the address wrong. It is {address_text(corrected)}.",
         effort=2,

@@ -79,7 +79,8 @@ def cancel_or_return(draft: Draft) -> Request:
     return ask(
         draft,
         f"I want to cancel it, because {why}. I have been away, but I doubt that it has shipped. If it was "
-        "delivered after all, I want to return everything in it, with the money going back to where it came from.",
+        "delivered after all, it is safe with my neighbor, and I want to return everything in it, with the money "
+        "going back to where it came from.",
         cancel(order, reason) if can_amend(order) else take_back(order, order["items"], original_method(draft, order)),
         about=order,
         facts={"reason": why, "payment method": "the one that paid for the order"},
