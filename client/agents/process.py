@@ -124,7 +124,8 @@ class Process:
 async def running(
     command: Sequence[str], folder: Path, env: Mapping[str, str], output: Output
 ) -> AsyncIterator[Process]:
-    kept = [sys.executable, "-I", "-S", _KEEPER, str(os.getpid()), *command]
+    words = [sys.executable, "-I", "-S", _KEEPER, str(os.getpid()), *command]
+    kept = [word.encode(errors="surrogateescape") for word in words]  # as UTF-8, whatever the locale
     try:
         with anyio.CancelScope(shield=True):
             child = await anyio.open_process(kept, cwd=folder, env=env, start_new_session=True)
