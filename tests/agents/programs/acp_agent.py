@@ -28,7 +28,11 @@ class Agent:
         return schema.NewSessionResponse(session_id="only")
 
     async def prompt(self, session_id, prompt, **rest):
-        for kind, title in [("execute", "grep get_users tau"), ("read", "get_users (tau MCP Server): {}"), ("other", "{}")]:
+        for kind, title in [
+            ("execute", "grep get_users tau"),
+            ("read", "get_users (tau MCP Server): {}"),
+            ("other", "{}"),
+        ]:
             call = schema.ToolCallUpdate(tool_call_id=title, kind=kind, title=title)
             answer = await self.client.request_permission(session_id=session_id, tool_call=call, options=OPTIONS)
             await self.say(f"{answer.outcome.option_id} ")
