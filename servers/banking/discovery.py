@@ -140,7 +140,7 @@ def call_discoverable_user_tool(world: World, discoverable_tool_name: str, argum
     """
     hidden = _named(world, "user", discoverable_tool_name)
     values = _parse(arguments)
-    _names_in(values)
+    _names_in(values)  # null or a number is an error here, where the agent's wrapper only refuses
     return _run_for_user(world, hidden, _fitted(world, hidden, values))
 
 

@@ -27,6 +27,7 @@ QUIRKS = (
     "id_collision",
     "interest_report_dropped",
     "issue_reason",
+    "k_capped",
     "limit_checks_miss",
     "new_account_fields",
     "quote_in_lookup",

@@ -1,7 +1,10 @@
 import json
+import re
+from pathlib import Path
 
 import pytest
 
+from servers import banking
 from servers.core import World
 from servers.core.diff import pointer
 from tests.support.conformance import as_recorded, check_cases, check_tools
@@ -52,3 +55,10 @@ def test_a_read_is_logged_only_in_a_task_whose_reference_actions_make_it():
         world.call("agent", "unlock_discoverable_agent_tool", {"agent_tool_name": name})
         world.call("agent", "call_discoverable_agent_tool", {"agent_tool_name": name, "arguments": '{"user_id": "1"}'})
         assert [entry["tool_name"] for entry in world["agent_discoverable_tools"]] == logged
+
+
+def test_every_quirk_that_a_tool_asks_about_is_kept():
+    sources = (path.read_text("utf-8") for path in Path(banking.__file__).parent.rglob("*.py"))
+    asked = {name for source in sources for name in re.findall(r'keeps\("(\w+)"\)', source)}
+    assert "k_capped" in asked
+    assert asked <= official_suite("banking").quirks

@@ -247,6 +247,12 @@ def test_no_value_crashes_a_tool(open_desk, official, value):
             assert call.ok or call.output.startswith("Error: ")
 
 
+def test_a_card_id_that_is_not_text_is_an_ordinary_logged_refusal_on_the_official_suite(open_desk):
+    desk = open_desk(official=True)
+    assert run(desk, "apply_statement_credit_8472", credit_card_account_id=["cc"]).refused
+    assert desk.values("agent_discoverable_tools", "tool_name") == ["apply_statement_credit_8472"]
+
+
 def refused_freeze_is_logged(desk):
     run(desk, "freeze_debit_card_3892", card_id="iced")
     return bool(desk.values("agent_discoverable_tools", "tool_name"))
@@ -300,7 +306,7 @@ SYMPTOMS = {
 # fmt: on
 
 
-@pytest.mark.parametrize("quirk", QUIRKS)
+@pytest.mark.parametrize("quirk", [quirk for quirk in QUIRKS if quirk != "k_capped"])  # tested with the searches
 def test_a_quirk_shows_until_it_alone_is_switched_off(open_desk, quirk):
     assert SYMPTOMS[quirk](open_desk(official=True))
     assert not SYMPTOMS[quirk](open_desk(official=True, but=[quirk]))
