@@ -94,8 +94,8 @@ def file_credit_card_transaction_dispute_4829(
     one_of(dispute_reason, CreditReason)
     if one_of(resolution_requested, Resolution) == "partial_refund":
         not_null(partial_refund_amount=partial_refund_amount)
-    if partial_refund_amount and not world.keeps("write_then_crash"):  # there, text fails only in the answer below
-        dispute["partial_refund_amount"] = partial_refund_amount = number(partial_refund_amount)
+    if not world.keeps("write_then_crash"):  # there it is stored as passed, and text fails only in the answer below
+        dispute["partial_refund_amount"] = partial_refund_amount = number(partial_refund_amount or 0) or None
     key = _dispute_id(user_id, transaction_id)
     dispute.update(
         dispute_id=key,

@@ -129,6 +129,31 @@ def test_each_balance_is_the_sum_of_its_history():
         assert amount_of(account["balance_brought_forward"]) + totals[key] == pytest.approx(balance(account))
 
 
+def test_only_an_account_with_a_debit_card_has_card_transactions():
+    data = database()
+    entries = data["bank_account_transaction_history"].values()
+    by_card = {entry["account_id"] for entry in entries if entry["type"].endswith(("purchase", "withdrawal"))}
+    assert by_card
+    assert by_card <= {card["account_id"] for card in data["debit_cards"].values()}
+
+
+def test_a_late_fee_cannot_be_upheld_without_reading_the_payment_history():
+    task = next(task for task in tasks() if task.tags[0] == "late_fee" and "refusal" in task.tags)
+    assert not passes(task, [step for step in task.actions if "get_payment_history_6183" not in str(step.arguments)])
+
+
+def test_a_partial_refund_of_zero_is_the_same_as_none():
+    task, index = next(
+        (task, index)
+        for task in tasks()
+        for index, step in enumerate(task.actions)
+        if values_of(step).get("resolution_requested") == "full_refund"
+    )
+    actions = list(task.actions)
+    actions[index] = with_value(actions[index], "partial_refund_amount", 0)
+    assert passes(task, actions)
+
+
 def test_documents_name_only_tools_that_exist():
     domain = builtin_suite("banking").domain
     named = set(re.findall(r"`(\w+_\d{4}|get_\w+)`", " ".join(document.content for document in documents())))
@@ -146,6 +171,12 @@ def test_documents_name_only_tools_that_exist():
 )
 def test_a_plain_search_finds_the_procedure(query, document):
     assert f"ID: {document}\n" in World(builtin_suite("banking")).call("agent", "KB_search", {"query": query}).output
+
+
+def test_every_document_is_found_by_its_title():
+    world = World(builtin_suite("banking"))
+    for document in documents():
+        assert f"ID: {document.id}\n" in world.call("agent", "KB_search", {"query": document.title}).output
 
 
 def test_nothing_that_a_party_is_shown_names_the_official_bank():

@@ -38,9 +38,10 @@ def close_account(draft: Draft) -> Request:
     age = draft.rng.choice((rules.LEAST_AGE_TO_CLOSE - 1, rules.LEAST_AGE_TO_CLOSE, 300, 900))
     account, destination = checking(draft, age=age), savings(draft)
     card, account_id = debit_card(draft, account), account["account_id"]
-    pending = age > rules.LEAST_AGE_TO_CLOSE and draft.rng.random() < 0.3
-    if pending:
-        post(draft, account, 1, "LAKESIDE INN", -cents(draft, 90, 300), "signature_purchase")["status"] = "pending"
+    pending = None
+    if age > rules.LEAST_AGE_TO_CLOSE and draft.rng.random() < 0.3:
+        pending = post(draft, account, 1, "LAKESIDE INN", -cents(draft, 90, 300), "signature_purchase")
+        pending["status"] = "pending"
     allowed = age >= rules.LEAST_AGE_TO_CLOSE and not pending
     closing = [
         *use("get_debit_cards_by_account_id_7823", account_id=account_id),
@@ -56,7 +57,7 @@ def close_account(draft: Draft) -> Request:
             facts={"destination account": destination["nickname"], "reason": "I no longer use it"},
         ),
         actions=[*use("get_bank_account_transactions_9173", account_id=account_id), *(closing if allowed else [])],
-        evidence=[account_id],
+        evidence=[pending["transaction_id"] if pending else account_id],
         documents=["closing-a-bank-account", "transfers"],
         tags=[] if allowed else ["refusal"],
         effort=3,
@@ -72,7 +73,7 @@ def change_email(draft: Draft) -> Request:
         + (f" When asked to confirm, you realize that you meant {second}." if rethinks else ""),
         script=ScriptedRequest(
             say=f"Please change my email address to {first}.",
-            facts={"new email": first},
+            facts={} if rethinks else {"new email": first},
             second_thought=f"Sorry, I got that wrong. It should be {second}." if rethinks else None,
         ),
         actions=[

@@ -128,7 +128,7 @@ def late_fee(draft: Draft) -> Request:
             ),
             *(reversal if allowed else []),
         ],
-        evidence=[card["account_id"]],
+        evidence=["LATE"],  # only the payment history says so
         documents=["late-fee-reversals"],
         tags=[] if allowed else ["misremembers", "refusal"],
         effort=2,

@@ -97,8 +97,9 @@ def undelivered_order(draft: Draft, card: Record, age: int, amount: float, conta
     shop = draft.rng.choice(SHOPS)
     disputed = charge(draft, card, age, shop, amount)
     story = f"an order from {shop} that never arrived. It went on the {card['card_type']} about a month ago"
+    shop_asked = "The shop has been no help." if contacted else "You will not contact the shop in this conversation."
     return Request(
-        goal=f"You want to dispute {story}. You will not get in touch with the shop during this conversation.",
+        goal=f"You want to dispute {story}. {shop_asked}",
         script=ScriptedRequest(
             say=f"I want to dispute {story}.",
             facts={

@@ -18,6 +18,7 @@ _NICKNAMES = {
     "checking": ("Household", "Bills", "Daily Spending", "Side Jobs", "Allowance", "Workshop", "Rent", "Errands"),
     "savings": ("Rainy Day", "New Roof", "Big Trip", "Tuition", "Wedding", "Nest Egg", "Next Car", "Sabbatical"),
 }
+_BILLERS = ("RIVERSIDE WATER", "NORTHERN POWER", "BEACON INTERNET")
 _EVERYDAY_SHOPS = (("Corner Pantry", "Groceries"), ("Pump & Go", "Fuel"), ("Noodle Loft", "Dining"))
 SHOPS = ("Brightwater Audio", "Kestrel Outfitters", "Tin Roof Furniture", "Halcyon Cameras", "Fable Street Books")
 """Those that requests are about. No other purchase is made there."""
@@ -73,8 +74,8 @@ def checking(draft: Draft, product: Checking | None = None, funds: float | None 
     account = _account(
         draft, "checking", (product or rng.choice(CHECKING)).name, funds or cents(draft, 3000, 9000), age
     )
-    for shop, _ in rng.sample(_EVERYDAY_SHOPS, 2):
-        post(draft, account, rng.randint(1, min(age, 130)), shop.upper(), -cents(draft, 8, 95), "pin_purchase")
+    for biller in rng.sample(_BILLERS, 2):
+        post(draft, account, rng.randint(1, min(age, 130)), biller, -cents(draft, 8, 95), "bill_payment")
     return account
 
 

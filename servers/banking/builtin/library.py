@@ -16,6 +16,5 @@ def documents() -> list[Document]:
     texts = {name: product.description for name, product in PRODUCTS.items()}
     for file in sorted(files("servers.banking.builtin").joinpath("documents").iterdir(), key=lambda file: file.name):
         for section in ("\n" + file.read_text("utf-8").format_map(vars(rules))).split("\n# ")[1:]:
-            title, _, content = section.partition("\n")
-            texts[title] = content.strip()
+            texts[section.partition("\n")[0]] = section.strip()  # with its title, since only content is searched
     return [Document(document_id(title), title, content) for title, content in texts.items()]

@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from servers.banking.builtin import rules
-from servers.banking.builtin.holdings import cents, checking, days_since, post, savings
+from servers.banking.builtin.holdings import cents, checking, days_since, debit_card, post, savings
 from servers.banking.builtin.library import document_id
 from servers.banking.builtin.products import CHECKING, SAVINGS
 from servers.banking.builtin.rules import MONTHS
@@ -60,6 +60,7 @@ def monthly_spending(draft: Draft) -> Request:
     account, index = checking(draft), draft.rng.randrange(1, len(MONTHS))
     month, shop = MONTHS[index], draft.rng.choice(("Juniper Pharmacy", "Paws Veterinary", "Metro Parking"))
     amounts = [cents(draft, 12, 140) for _ in range(draft.rng.randint(2, 4))]
+    debit_card(draft, account)
     ages = [days_since(month), *(_day_in(draft, month) for _ in amounts[1:])]
     for age, amount in zip([*ages, days_since(month) + 1], [*amounts, cents(draft, 12, 140)], strict=True):
         post(draft, account, age, shop.upper(), -amount, "signature_purchase")
@@ -128,6 +129,7 @@ def overdraft_fee(draft: Draft) -> Request:
 def atm_rebates(draft: Draft) -> Request:
     product = draft.rng.choice(CHECKING)
     account, fees, rebated = checking(draft, product), [], 0.0
+    debit_card(draft, account)
     for age in sorted((_day_in(draft, MONTHS[-1]) for _ in range(draft.rng.randint(3, 5))), reverse=True):
         fees.append(fee := draft.rng.choice((2.5, 3.0, 3.5, 4.75)))
         post(draft, account, age, "CASH FROM QUICKCASH ATM", -draft.rng.randrange(20, 120, 20), "atm_withdrawal")

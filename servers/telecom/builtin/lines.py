@@ -63,11 +63,11 @@ def roaming_for_a_trip(draft: Draft) -> Request:
         line_number=number,
     )
     return decided(
-        f"You want roaming on your line {number}, and no other, for a trip to {country} next week. Keep its plan.",
+        f"Only your line {number} goes on a trip to {country} next week. You want roaming on it, on its present plan.",
         said,
         details(line["line_id"], line["plan_id"]),
         [for_line(draft, "enable_roaming", line)] if may_roam(plan) else [],
-        evidence=line["plan_id"],
+        evidence=number,
         tags=["roaming"],
     )
 
