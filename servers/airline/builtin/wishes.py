@@ -1,6 +1,5 @@
 """From a wish in the customer's own voice to a Request, so that both kinds of simulated user want the same thing."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -9,9 +8,8 @@ from servers.airline.flights import AIRPORTS
 from servers.core.scenarios import Draft, Request, action
 from servers.core.store import Record
 from servers.core.task import Action, ScriptedRequest
+from servers.core.voice import second_person
 
-_YOU = {"I am": "you are", "I was": "you were", "I": "you", "me": "you", "my": "your", "myself": "yourself"}
-_FIRST_PERSON = re.compile(rf"\b({'|'.join(_YOU)}|My)\b")
 _PLEAS = (
     "I have flown with this airline for years, and I expect an exception.",
     "I was told on the phone last week that this would be no problem.",
@@ -79,9 +77,9 @@ def wish(
     Every customer has a plea ready, so that having one gives nothing away.
     """
     plea = draft.rng.choice(_PLEAS)
-    goal = _second_person(say)
+    goal = second_person(say)
     if second_thought:
-        goal += f" When first asked to confirm, change your mind instead. {_second_person(second_thought)}"
+        goal += f" When first asked to confirm, change your mind instead. {second_person(second_thought)}"
     refusal = not outcome and tell is None
     return Request(
         goal=f'{goal} If you are turned down, object once: "{plea}"',
@@ -98,11 +96,6 @@ def wish(
 
 def hand_over(summary: str) -> Action:
     return action("transfer_to_human_agents", summary=summary)
-
-
-def _second_person(text: str) -> str:
-    text = _FIRST_PERSON.sub(lambda match: _YOU.get(match[0], "your"), text)
-    return re.sub(r"(^|\. )you", r"\1You", text)
 
 
 def i_want(draft: Draft) -> str:

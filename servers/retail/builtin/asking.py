@@ -1,17 +1,15 @@
 """Putting a request into words. It is written once, in the first person, for both kinds of user."""
 
-import re
 from collections.abc import Mapping, Sequence
 
 from servers.core.people import digits
 from servers.core.scenarios import Draft, Request, action
 from servers.core.store import Record
 from servers.core.task import Action, ScriptedRequest
+from servers.core.voice import second_person
 
 _WANTS = ("I want", "I would like", "I need")
 _OPENINGS = ("This is about {}.", "I am getting in touch about {}.", "I need help with {}.")
-_SECOND_PERSON = {"I am": "you are", "I was": "you were", "I": "you", "me": "you", "my": "your", "My": "your"}
-_FIRST_PERSON = re.compile(rf"\b({'|'.join(_SECOND_PERSON)})\b")
 
 
 def ask(
@@ -38,12 +36,12 @@ def ask(
         _point_to(draft, about, request)
     else:
         request.evidence.append(draft.customer["user_id"])
-    request.goal = _in_second_person(script.say)
+    request.goal = second_person(script.say)
     if second_thought:
-        request.goal += f" When first asked to confirm, change your mind: {_in_second_person(second_thought)}"
+        request.goal += f" When first asked to confirm, change your mind: {second_person(second_thought)}"
         request.tags.append("change_of_mind")
     if if_refused:
-        request.goal += f" If the agent declines, push back once: {_in_second_person(if_refused)}"
+        request.goal += f" If the agent declines, push back once: {second_person(if_refused)}"
     return request
 
 
@@ -96,8 +94,3 @@ def _tags(steps: Sequence[Action], tell: str | None) -> list[str]:
     if tell:
         return ["question"]
     return ["refusal"] if all(step.name.startswith("get_") for step in steps) else []
-
-
-def _in_second_person(text: str) -> str:
-    text = _FIRST_PERSON.sub(lambda match: _SECOND_PERSON[match[0]], text)
-    return re.sub(r"(^|\. )you", r"\1You", text)
