@@ -101,9 +101,10 @@ class Knowledge:
 
 @lru_cache(maxsize=1)
 def _look_up_keys(suite: Suite) -> list[tuple[str, str]]:
-    """The database's values in fields that are named like an argument of a look-up, such as every first name."""
+    """Each argument of a look-up, with the database's values in fields named like it: `name` for `customer_name`."""
     names = {name for tool in suite.domain.agent_tools if tool.kind == "read" for name in tool.parameters}
-    return list(dict.fromkeys(field for field in _fields(json.dumps(suite.data)) if field[0] in names))
+    fields = dict.fromkeys(_fields(json.dumps(suite.data)))
+    return [(name, value) for name in sorted(names) for key, value in fields if f"_{name}".endswith(f"_{key}")]
 
 
 def _fields(text: str) -> Iterator[tuple[str, str]]:
