@@ -7,6 +7,10 @@ from servers.core.official.releases import RELEASES
 from servers.core.suite import Suite
 from servers.core.wording import Wording
 
+OWN_WORDING = (
+    "this copy has no Python sources, so tau-mcp's own wording stands in for the official prompts and tool "
+    "descriptions, and a model's scores may differ from published ones"
+)
 _MOST_NAMED = 5
 
 
@@ -24,10 +28,7 @@ def as_found(suite: Suite, wording: Wording, changed_wording: Sequence[str], cha
             f"published ones. Changed or missing: {_some(changed_wording)}"
         )
     if wording.origin == "own":
-        warnings.append(
-            "this copy has no Python sources, so tau-mcp's own wording stands in for the official prompts and tool "
-            "descriptions, and a model's scores may differ from published ones"
-        )
+        warnings.append(OWN_WORDING)
     elif any(name.endswith(".md") for name in changed_data):  # a policy
         wording = replace(wording, origin="modified")
     domain = replace(
