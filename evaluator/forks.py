@@ -16,6 +16,7 @@ from evaluator.saved import SavedRun
 from servers.core.episode import Episode, Origin
 from servers.core.errors import InputError, unknown
 from servers.core.message import Message
+from servers.core.source import Source
 from servers.core.suite import Suite
 from servers.core.task import Task
 
@@ -45,12 +46,18 @@ class Original:
             raise InputError(f"task {episode.task_id!r} is not in {path}")
         return cls(run, episode, run.tasks[episode.task_id], options.at_turn)
 
+    def source(self, given: Mapping[str, Any]) -> Source:
+        was = self.run.header.source
+        return was.model_copy(update={"settings": _without_hidden(was.settings), **given})
+
     def defaults_for(self, options: RunOptions) -> RunOptions:
         """What was not given is the original's, as far as it shapes an episode."""
         was, given = self.run.header.options, options.model_dump(exclude_unset=True, exclude_none=True)
         kept = was.model_dump(include=_ALWAYS_KEPT | {"policy", "policy_text"}) | self._agent(given) | self._user(given)
         if "judge" not in given:
             kept["judge_llm_args"] = was.judge_llm_args and _without_hidden(was.judge_llm_args)
+        for flag in (name for name in kept.keys() - given.keys() if name.endswith("_args") and _hides(kept[name])):
+            raise InputError(f"the original's address held a key, which was not saved; give --{flag.replace('_', '-')}")
         name = f"{self.run.path.resolve()}:{self.episode.id}"
         return RunOptions.model_validate(kept | given | {"fork_from": name})
 
@@ -102,7 +109,7 @@ class Original:
 
     def _can_repeat(self, spec: str | None, forms: Mapping[str, object]) -> bool:
         """Another harness's file may name a model, but never a program to start."""
-        kinds = {form.partition(":")[0] for form in forms} if self.run.header.release else {"llm"}
+        kinds = {form.partition(":")[0] for form in forms} if self.run.is_ours else {"llm"}
         return spec is not None and spec.partition(":")[0] in kinds and not _hides(spec)
 
     def _passed_on(self, message: Message, options: RunOptions) -> Message:

@@ -8,7 +8,7 @@ import socket
 import sys
 import threading
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, redirect_stdout
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -23,8 +23,9 @@ from servers.core.errors import InputError
 LOCAL = "local"
 _CONNECT_SECONDS = 5
 _OBJECT_STORE_BYTES = 256 << 20
+_HTTP2_PREFACE, _HTTP2_SETTINGS = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n", b"\x04"
 _SETTINGS = {
-    "RAY_NUM_REDIS_GET_RETRIES": "2",  # or a port that is not Ray's is tried for many minutes
+    "RAY_NUM_REDIS_GET_RETRIES": "2",  # or a head that has gone is tried for many minutes
     "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",  # or `uv run` would upload the working folder, with any .env in it
 }
 
@@ -53,6 +54,7 @@ def connected(address: str) -> Iterator[None]:
             settings = keeping_to_this_machine(Path(stack.enter_context(TemporaryDirectory(prefix="tau-ray-"))))
         elif address != "auto":
             _check_reachable(address)
+        stack.enter_context(redirect_stdout(sys.stderr))  # Ray prints that a worker has died, whatever it is told
         with _environment(settings), _own_signal_handler():
             import ray
 
@@ -90,6 +92,7 @@ def _token() -> str:
 
 
 def _check_reachable(address: str) -> None:
+    """A head speaks gRPC. Ray itself would go on trying any other port for minutes."""
     try:
         parts = urlsplit(f"//{address}")
         host, port = parts.hostname, parts.port
@@ -98,7 +101,11 @@ def _check_reachable(address: str) -> None:
     if not (host and port) or "/" in address:
         raise InputError("write --ray as local, auto, or the HOST:PORT that `ray start --head` printed")
     try:
-        socket.create_connection((host, port), _CONNECT_SECONDS).close()
+        with socket.create_connection((host, port), _CONNECT_SECONDS) as head:
+            if os.environ.get("RAY_USE_TLS", "0").lower() not in ("1", "true"):
+                head.sendall(_HTTP2_PREFACE)
+                if head.recv(4)[3:] != _HTTP2_SETTINGS:
+                    raise ConnectionError("it is another kind of server, such as Ray's dashboard")
     except (OSError, UnicodeError) as error:
         raise InputError(f"--ray {address}: no Ray cluster answers there: {error}") from None
 

@@ -102,4 +102,5 @@ def _official_files(name: str, suite: Suite, data: Path | None) -> dict[str, byt
     root, patterns = checkout.root, release.files(domain)
     if root is None:
         root, patterns = checkout.folder, [text.removeprefix(inside) for text in patterns if text.startswith(inside)]
-    return {path.relative_to(root).as_posix(): path.read_bytes() for text in patterns for path in root.glob(text)}
+    paths = [path for pattern in patterns for path in root.glob(pattern) if path.is_file()]
+    return {path.relative_to(root).as_posix(): path.read_bytes() for path in paths}

@@ -28,7 +28,10 @@ from servers.core.errors import InputError
 from servers.core.source import Source
 from servers.core.task import Task
 
-_RETRIES = 3
+_RETRIES = 20
+"""Ray also counts its tries to reach a node that it does not yet know to be dead."""
+_RESERVED = {"num_cpus": 0, "memory": 64 << 20}
+"""No CPU, so that the actors of a lost node fit on another. Ray places one that asks for nothing at random."""
 _LAST_READING_SECONDS = 5
 
 
@@ -45,8 +48,12 @@ class Pool:
     async def play(self, task: Task, trial: int, seed: int, keep_unjudged: Callable[[Graded], None]) -> Graded:
         """A conversation stays on its worker until it is judged, so `keep_unjudged` is never called."""
         worker = self.free.popleft()
+        playing = worker.play.remote([self.setup], (task, trial, seed))
         try:
-            outcome = await worker.play.remote([self.setup], (task, trial, seed))
+            outcome = await playing
+        except asyncio.CancelledError:
+            ray.cancel(playing)
+            raise
         except RayError as error:
             problem, name = f"its Ray worker failed: {_gist(error)}", episode_id(task.id, trial)
             lost = Episode(id=name, task_id=task.id, trial=trial, ending="infrastructure_error", problem=problem)
@@ -67,14 +74,13 @@ class Pool:
 async def open_pool(
     source: Source, arena: Arena, tasks: Sequence[Task], options: RunOptions, budget: Budget, at_once: int
 ) -> AsyncIterator[Pool]:
-    """Actors reserve no CPU, so that those of a lost node can always be restarted on another."""
     parcel = Parcel.of(source, arena, tasks, home=options.ray == LOCAL)
     with ExitStack() as stack:
 
         def start(kind: type, node: str, *arguments: object, **settings: int) -> Handle:
             near = NodeAffinitySchedulingStrategy(node, soft=True)
             actor: Handle = ray.remote(kind)
-            actor = actor.options(num_cpus=0, max_concurrency=at_once * 4, scheduling_strategy=near, **settings)
+            actor = actor.options(max_concurrency=at_once * 4, scheduling_strategy=near, **_RESERVED, **settings)
             stack.callback(ray.kill, handle := actor.remote(*arguments))
             return handle
 

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from evaluator.catalog import open_suite
 from evaluator.cli import DONE
 from evaluator.commands.flags import add_selection, add_source, positive, source_of
-from evaluator.commands.outputs import add_outputs, finish
+from evaluator.commands.outputs import add_outputs, check_outputs, finish
 from evaluator.forks import Original
 from evaluator.options import RunOptions
 from evaluator.participants import AGENTS, USERS
@@ -65,11 +65,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    given = {name: value for name, value in vars(args).items() if name in RunOptions.model_fields and value is not None}
+    given = {name: value for name, value in vars(args).items() if name in RunOptions.model_fields}
     options = RunOptions.of(**given)
     original = Original.named_in(options, args.data)
     source = _source(args, original)
     planned = Run(source, open_suite(source), options, original=original)
+    check_outputs(args, planned.folder.path)
     advice = list(planned.advice())
     for warning in advice:
         notice("warning", warning)
@@ -93,8 +94,7 @@ def _show_estimate(planned: Run, as_json: bool) -> int:
 def _source(args: Namespace, original: Original | None) -> Source:
     args.solo |= args.agent == "llm_agent_solo"
     if original:
-        given = {name: value for name in Source.model_fields if (value := getattr(args, name))}
-        return original.run.header.source.model_copy(update=given)
+        return original.source({name: value for name in Source.model_fields if (value := getattr(args, name))})
     if not args.server:
         raise InputError("name a domain with --server, or an episode to go on from with --from")
     return source_of(args)

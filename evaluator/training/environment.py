@@ -15,6 +15,7 @@ from evaluator.options import RunOptions
 from evaluator.participants import with_specs
 from evaluator.selection import select_tasks, split_warnings
 from evaluator.training.rollout import Rollout
+from evaluator.workers import allow_open_files
 from servers.core.errors import InputError, unknown
 from servers.core.scenarios import generate
 from servers.core.task import Task
@@ -26,6 +27,7 @@ _OPTIONS = (
     *("user", "user_llm", "user_llm_args", "judge", "judge_llm_args", "max_rpm", "cache"),
     *("task_ids", "num_tasks", "seed", "max_steps", "max_errors", "policy"),
 )
+_REQUESTS_AT_ONCE = 1 << 16
 _log = logging.getLogger("evaluator")
 
 
@@ -54,6 +56,8 @@ class Environment:
         self._tasks = [] if fresh_tasks else select_tasks(suite, self._options, self._arena.participants)
         if fresh_tasks:
             _check_fresh(self._arena, self._options)
+        if self._arena.match.user.model:
+            allow_open_files(_REQUESTS_AT_ONCE)
         for warning in self._advice():
             _log.warning(warning)
 

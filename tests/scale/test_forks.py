@@ -95,6 +95,12 @@ def test_another_model_and_policy_see_the_past_while_the_user_stays_as_it_was():
     assert KEY not in Path("fork/run.json").read_text()
 
 
+def test_an_address_that_held_a_key_must_be_given_again():
+    secret = {"api_base": f"http://me:{KEY}@127.0.0.1/v1"}
+    evaluator("run", "--server", "mock", "--agent-llm-args", secret, "--out", "run")
+    assert fork("run:0.0", 3).refused("--agent-llm-args")
+
+
 def test_a_policy_is_recorded_with_the_run_and_checked_on_resume():
     Path("policy.md").write_text("Be brief.")
     run = ("run", "--server", "mock", "--policy", "policy.md", "--out", "run")
