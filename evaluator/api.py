@@ -16,6 +16,7 @@ from evaluator.options import RunOptions
 from evaluator.results import Results
 from evaluator.runner import Run
 from evaluator.stopping import run_until_stopped
+from servers.core.errors import InputError
 from servers.core.source import Source
 from servers.core.task import Task
 
@@ -98,8 +99,10 @@ class Harness:
 
 
 def run_options(benchmark: TauBench, **options: Any) -> RunOptions:
+    if not isinstance(benchmark, TauBench):
+        raise InputError(f"the benchmark must be a TauBench, not a {type(benchmark).__name__}")
     named = {_FLAG_ALIASES.get(name, name): _text(value) for name, value in options.items()}
-    return RunOptions.of(**{"split": benchmark._split, **named})
+    return RunOptions.of(**named | {"split": named.get("split") or benchmark._split})
 
 
 def _text(value: Any) -> Any:

@@ -28,9 +28,6 @@ DONE, GATE_MISSED, BAD_INPUT, INCOMPLETE, INTERRUPTED = 0, 1, 2, 3, 130
 
 class _Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        if message.startswith("unrecognized arguments"):  # their values are not echoed, since one may be a key
-            flags = [word.split("=")[0] for word in message.split() if word.startswith("--")]
-            message = f"unrecognized arguments: {' '.join(flags)}" if flags else "too many arguments"
         self.exit(BAD_INPUT, f"error: {message} (see `{self.prog} --help`)\n")
 
 
@@ -54,10 +51,14 @@ def _run(argv: Sequence[str]) -> int:
     parser.add_argument("--version", action="store_true", help="print the version")
     commands = parser.add_subparsers(title="commands", dest="command", metavar="COMMAND")
     for name, summary in COMMANDS.items():
-        command = commands.add_parser(name, help=summary, description=summary.capitalize() + ".")
+        command = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
         if argv and argv[0] == name:
             import_module(f"evaluator.commands.{name}").add_arguments(command)
-    args = parser.parse_args(argv)
+    args, extra = parser.parse_known_args(argv)
+    if extra:  # values are not echoed, since one may be a key
+        flags = " ".join(word.split("=")[0] for word in extra if word.startswith("--"))
+        problem = f"unrecognized arguments: {flags}" if flags else "too many arguments"
+        commands.choices.get(args.command, parser).error(problem)
     if args.version:
         print("tau-mcp", import_module("importlib.metadata").version("tau-mcp"))
         return DONE

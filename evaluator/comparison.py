@@ -110,7 +110,8 @@ def _warnings(a: Results, b: Results) -> Iterator[str]:
     for name, (old, new) in settings.items():
         if old != new:
             yield f"the {name} differs too: {old} in A, {new} in B"
-    for label, results in (("A", a), ("B", b)):
+    for label, results, other in (("A", a, b), ("B", b, a)):
         if results.self_check:
             yield f"{label} is a self-check, not a score"
-        yield from (f"{label}: {warning}" for warning in results.warnings)
+        yield from (f"{label}: {warning}" for warning in results.warnings if warning not in other.warnings)
+    yield from (f"A and B: {warning}" for warning in a.warnings if warning in b.warnings)

@@ -21,6 +21,7 @@ from servers.core.task import Task
 
 HEADER_FILE, TASKS_FILE, EPISODES_FILE = "run.json", "tasks.jsonl", "episodes.jsonl"
 _SPENT_FILE, _LOCK_FILE = "spent.txt", ".lock"
+RUN_FILES = (HEADER_FILE, TASKS_FILE, _SPENT_FILE, EPISODES_FILE, _LOCK_FILE)
 _log = logging.getLogger("evaluator")
 
 
@@ -79,6 +80,8 @@ class RunFolder:
 
     def check_vacant(self) -> None:
         """Refuse to start on top of results or of somebody's own files. A run without episodes may be replaced."""
+        if self.path.is_file():
+            raise InputError(f"{self.path} is a file, and a run is saved as a folder; name another --out")
         if self.holds_run and self.holds_episodes:
             raise InputError(f"{self.path} already holds a run; add --resume to continue it, or name another --out")
         if self.holds_episodes:
@@ -142,7 +145,7 @@ class RunFolder:
 
     def _remove(self, folders: Iterable[Path]) -> None:
         with suppress(OSError):
-            for name in (HEADER_FILE, TASKS_FILE, _SPENT_FILE, EPISODES_FILE, _LOCK_FILE):
+            for name in RUN_FILES:
                 (self.path / name).unlink(missing_ok=True)
             for folder in folders:
                 folder.rmdir()

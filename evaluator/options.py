@@ -12,6 +12,7 @@ from servers.core.errors import InputError, explain, unknown
 from servers.core.files import read_text
 from servers.core.suite import Suite
 
+MOST_TRIALS = 1_000_000
 _LARGEST_POLICY = 8 << 20
 
 
@@ -44,9 +45,9 @@ class RunOptions(BaseModel):
     at_turn: PositiveInt | None = None
 
     split: str | None = None
-    task_ids: list[str] | None = None
+    task_ids: list[str] | None = Field(default=None, min_length=1)
     num_tasks: PositiveInt | None = None
-    num_trials: PositiveInt = Field(default=1, le=1_000_000)
+    num_trials: PositiveInt = Field(default=1, le=MOST_TRIALS)
     seed: int = 300
     max_steps: PositiveInt | None = None
     max_errors: PositiveInt | None = None
@@ -67,10 +68,11 @@ class RunOptions(BaseModel):
 
     @classmethod
     def of(cls, **values: Any) -> "RunOptions":
+        """An option that is None has its default."""
         for name in values.keys() - cls.model_fields.keys():
             raise unknown("option", name, cls.model_fields)
         try:
-            options = cls(**values)
+            options = cls(**{name: value for name, value in values.items() if value is not None})
         except ValidationError as error:
             raise InputError(explain(error)) from None
         if options.policy is not None:

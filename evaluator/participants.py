@@ -95,6 +95,8 @@ def _spec(party: str, spec: str | None, model: str | None) -> str | None:
     if spec is not None and spec not in _UPSTREAM_NAMES:
         if model and spec.startswith("llm:") and spec != f"llm:{model}":
             raise InputError(f"--{party} and --{party}-llm name different models")
+        if model and party == "user" and not spec.startswith("llm:"):
+            raise InputError(f"--user {spec.partition(':')[0]} has no model; leave out --user or --user-llm")
         return spec
     if spec is not None and party == "agent" and not model:
         raise InputError(f"--agent {spec} needs --agent-llm MODEL")

@@ -16,6 +16,7 @@ from client.conversation import episode_id
 from client.keys import without_keys
 from client.library import connections
 from client.participant import Participant
+from evaluator.advice import no_judge, suite_warnings
 from evaluator.arena import Arena
 from evaluator.budget import Budget, LimitReached, cost_of
 from evaluator.cluster.connection import check_for_ray, connected
@@ -65,6 +66,7 @@ class Run:
         """With any keys in it, unlike the header's."""
         self.arena = Arena.of(suite, options, agent, original.fork(suite, options) if original else None)
         self.tasks = [original.task] if original else select_tasks(suite, options, self.arena.participants)
+        prompted = bool(self.arena.models(self.tasks)) or self.arena.match.agent.needs_url
         self.header = Header(
             release=version("tau-mcp"),
             created=datetime.now().astimezone().isoformat(timespec="seconds"),
@@ -72,7 +74,7 @@ class Run:
             suite=SuiteStamp.of(suite),
             options=options.safe_to_save(),
             planned=len(self.tasks) * options.num_trials,
-            warnings=[*suite.warnings, *split_warnings(suite, options.split)],
+            warnings=[*suite_warnings(suite, prompted), *split_warnings(suite, options.split)],
         )
         if options.ray:
             check_for_ray(options, self.arena)
@@ -86,7 +88,7 @@ class Run:
         """What to tell the user before the first episode."""
         yield from self.header.warnings
         if self.arena.judge is None and (judged := sum(task.needs_judge for task in self.tasks)):
-            yield f"{judged} tasks have natural-language assertions, which are left out without --judge MODEL"
+            yield no_judge(judged)
         if self.options.max_cost and self.arena.match.agent.needs_url:
             yield "--max-cost counts the user and the judge only: what this agent spends on its own model is not seen"
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, PositiveInt
 
 from evaluator.floor import Floor
 from evaluator.grading import Verdict, grade
@@ -26,7 +26,7 @@ class Header(BaseModel):
     source: Source
     suite: SuiteStamp
     options: RunOptions
-    planned: int
+    planned: PositiveInt
     floor: Floor | None = None
     """Saved with a run, so that showing the run does not need its suite."""
     warnings: list[str] = Field(default_factory=list)
@@ -51,6 +51,11 @@ class SavedRun:
     """Loads it on the first call. Showing a run folder does not need it."""
     episodes: Callable[[], Iterator[tuple[Episode, Verdict | None]]]
     """Reads them one at a time, each with the verdict that we saved for it, if any."""
+
+    @property
+    def is_ours(self) -> bool:
+        """Whether `evaluator run` wrote it, so that the header tells what was planned, and how."""
+        return self.header.release is not None
 
     def graded(self) -> Iterator[Graded]:
         """Each episode with its saved verdict or, where there is none, a fresh one."""

@@ -1,16 +1,16 @@
 """From graded episodes to the results of a run, keeping no transcripts."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from statistics import fmean
 
 from client.conversation import NO_CALLS
+from evaluator.advice import no_judge
 from evaluator.floor import do_nothing_floor
 from evaluator.metrics import Estimate, mean_score
 from evaluator.results import EpisodeResult, Results, TaskResult
 from evaluator.saved import Graded, SavedRun
 from servers.core.episode import Usage
-from servers.core.errors import InputError
 
 _HIGHEST_K = 32
 _WITHOUT_MODEL = {"reference", "noop", "replay", "scripted", "human", "dummy_user"}
@@ -26,19 +26,20 @@ def results_of(run: SavedRun) -> Results:
 
 class Scoreboard:
     def __init__(self, run: SavedRun) -> None:
-        if not run.header.planned:
-            raise InputError(f"{run.path} holds no conversations")
         self._run = run
         self._episodes: list[EpisodeResult] = []
         self._usage = {"agent": Usage(), "user": Usage(), "judge": Usage()}
-        self._unjudged = self._without_calls = 0
+        self._unjudged_tasks: set[str] = set()
+        self._left_out = self._without_calls = 0
 
     def add(self, graded: Graded) -> EpisodeResult:
         self._episodes.append(result := EpisodeResult.of(graded))
         self._usage["agent"].add(graded.episode.agent_usage)
         self._usage["user"].add(graded.episode.user_usage)
         self._usage["judge"].add(graded.episode.judge_usage)
-        self._unjudged += bool(graded.verdict.unjudged)
+        if graded.task and graded.task.needs_judge and graded.episode.judgements is None:
+            self._unjudged_tasks.add(graded.task.id)
+        self._left_out += graded.verdict.unjudged
         self._without_calls += NO_CALLS in graded.episode.notes
         return result
 
@@ -48,8 +49,7 @@ class Scoreboard:
         graded = [episode for episode in episodes if episode.reward is not None]
         passes, open_ = sum(task.passes for task in tasks), header.planned - len(graded)
         scored = [task for task in tasks if task.graded]
-        highest_k = min(min((task.graded for task in scored), default=0), header.options.num_trials, _HIGHEST_K)
-        ks = range(1, highest_k + 1)
+        ks = range(1, min(min((task.graded for task in scored), default=0), _HIGHEST_K) + 1)
         estimates, cost = _estimates(scored, ks), usage["agent"].cost
         return Results(
             suite=header.suite,
@@ -74,14 +74,14 @@ class Scoreboard:
             usage=usage,
             cost_per_task=cost / len(episodes) if cost is not None and episodes else None,
             cost_per_pass=cost / passes if cost is not None and passes else None,
-            warnings=[*header.warnings, *self._judge_warning(), *self._calls_warning()],
+            warnings=list(self._warnings()),
             tasks=tasks,
             episodes=episodes,
         )
 
     def _in_order(self) -> list[EpisodeResult]:
         """A run of ours by trial and task, whichever finished first. A foreign file keeps its own order."""
-        if not self._run.header.release:
+        if not self._run.is_ours:
             return self._episodes
         place = {task_id: n for n, task_id in enumerate(self._run.tasks)}
         return sorted(self._episodes, key=lambda episode: (episode.trial, place.get(episode.task_id, 0)))
@@ -89,7 +89,7 @@ class Scoreboard:
     def _tasks(self) -> list[TaskResult]:
         """A run of ours knows what it set out to play. Of a foreign file, we know only what it holds."""
         run, played = self._run, Counter(episode.task_id for episode in self._episodes)
-        planned = played | Counter(dict.fromkeys(run.tasks, run.header.options.num_trials if run.header.release else 0))
+        planned = played | Counter(dict.fromkeys(run.tasks, run.header.options.num_trials if run.is_ours else 0))
         tasks = {
             task.id: TaskResult(task.id, task.hash, task.tags or [], planned[task.id])
             for task in run.tasks.values()
@@ -111,13 +111,15 @@ class Scoreboard:
                 usage[party] = Usage(cost=None)
         return usage
 
-    def _judge_warning(self) -> list[str]:
-        text = f"natural-language assertions were left out of {self._unjudged} episodes, for want of a judge"
-        return [text] if self._unjudged else []
-
-    def _calls_warning(self) -> list[str]:
-        text = f"{NO_CALLS} in {self._without_calls} of {len(self._episodes)} episodes; can it see and use the tools?"
-        return [text] if self._without_calls else []
+    def _warnings(self) -> Iterator[str]:
+        yield from self._run.header.warnings
+        count = len(self._episodes)
+        if self._left_out:
+            yield no_judge(len(self._unjudged_tasks))
+        if self._without_calls:
+            yield f"{NO_CALLS} in {self._without_calls} of {count} episodes; can it see and use the tools?"
+        if repeats := count - len({episode.id for episode in self._episodes}):
+            yield f"an earlier id is used again by {repeats} of {count} conversations; each counts as a trial"
 
 
 def _estimates(tasks: Sequence[TaskResult], ks: range) -> dict[str, Estimate]:

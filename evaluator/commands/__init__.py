@@ -21,8 +21,10 @@ def dispatch(args: Namespace) -> int:
     try:
         load_keys()
         status: int = import_module(f"{__name__}.{args.command}").run(args)
-    except (InputError, BaseExceptionGroup) as error:
+    except (InputError, OSError, BaseExceptionGroup) as error:
         cause = first_cause(error)
+        if isinstance(cause, OSError) and cause.filename:  # even asking whether a path exists can be refused
+            cause = InputError(f"{cause.filename}: {cause.strerror}")
         if not isinstance(cause, InputError):
             raise cause from None
         notice("error", redact(str(cause)))

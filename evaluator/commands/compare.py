@@ -4,8 +4,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from evaluator.cli import DONE, GATE_MISSED, INCOMPLETE
+from evaluator.commands.destinations import check_destination, write_output
 from evaluator.commands.flags import add_json, add_saved_input
-from evaluator.commands.outputs import write_output
 from evaluator.comparison import compare
 from evaluator.formats import open_saved
 from evaluator.reports.markdown import comparison_markdown
@@ -27,6 +27,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
+    if args.markdown:
+        check_destination(args.markdown, args.a, args.b)
     a, b = (results_of(open_saved(path, args.data)) for path in (args.a, args.b))
     comparison = compare(a, b, args.score, args.common_tasks)
     if args.json:

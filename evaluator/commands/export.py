@@ -3,31 +3,23 @@
 import json
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 
 from evaluator.cli import DONE
+from evaluator.commands.destinations import check_destination, write_output
 from evaluator.commands.flags import add_saved_input
+from evaluator.commands.outputs import CI_FORMATS
 from evaluator.formats import open_saved
 from evaluator.formats.chat_export import chat_lines
 from evaluator.formats.tau2_export import results_file
-from evaluator.reports.junit import junit
-from evaluator.reports.markdown import markdown
-from evaluator.reports.spreadsheet import spreadsheet
 from evaluator.saved import SavedRun
 from evaluator.scoreboard import results_of
 from evaluator.selection import TRAIN_IN_BASE
 from evaluator.terminal import notice
 from servers.core.errors import InputError
-from servers.core.files import write_atomically
 
-FORMATS: dict[str, Callable[[SavedRun], str | Iterable[str]]] = {
-    "tau2": lambda run: json.dumps(results_file(run), indent=1) + "\n",
-    "chat": chat_lines,
-    "junit": lambda run: junit(results_of(run)),
-    "markdown": lambda run: markdown(results_of(run)),
-    "csv": lambda run: spreadsheet(results_of(run)),
-}
+FORMATS = ["tau2", "chat", *CI_FORMATS]
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -41,12 +33,20 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     if args.only_passes and args.format != "chat":
         raise InputError("--only-passes needs --format chat: in any other it would misstate the score")
+    if to_file := args.out not in (None, Path("-")):
+        check_destination(args.out, args.path)
     saved = open_saved(args.path, args.data)
     if TRAIN_IN_BASE in saved.header.warnings:
         notice("warning", TRAIN_IN_BASE)
-    text = chat_lines(saved, only_passes=True) if args.only_passes else FORMATS[args.format](saved)
-    if args.out:
-        write_atomically(args.out, text)
+    pieces = _exported(saved, args.format, args.only_passes)
+    if to_file:
+        write_output(args.out, pieces)
     else:
-        sys.stdout.writelines([text] if isinstance(text, str) else text)
+        sys.stdout.writelines(pieces)
     return DONE
+
+
+def _exported(run: SavedRun, name: str, only_passes: bool) -> Iterable[str]:
+    if name == "chat":
+        return chat_lines(run, only_passes)
+    return [json.dumps(results_file(run), indent=1) + "\n" if name == "tau2" else CI_FORMATS[name](results_of(run))]

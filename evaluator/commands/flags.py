@@ -28,7 +28,7 @@ def add_selection(parser: ArgumentParser) -> None:
     """Gives `split`, `task_ids` and `num_tasks`: the arguments of `Suite.select`."""
     add = parser.add_argument_group("tasks").add_argument
     add("--task-split-name", "--split", dest="split", metavar="NAME", help="base (the default), train, test, ...")
-    add("--task-ids", nargs="+", metavar="ID", help="only these tasks")
+    add("--task-ids", action="extend", nargs="+", metavar="ID", help="only these tasks")
     add("--num-tasks", type=positive, metavar="N", help="only the first N")
 
 

@@ -7,10 +7,11 @@ import anyio
 
 from client.models import Model
 from evaluator.commands.flags import add_saved_input
-from evaluator.commands.outputs import add_outputs, finish
+from evaluator.commands.outputs import add_outputs, check_outputs, finish
 from evaluator.formats import open_saved
 from evaluator.regrading import regrade, rejudge
 from evaluator.scoreboard import Scoreboard
+from servers.core.errors import InputError
 from servers.core.source import json_object
 
 
@@ -23,6 +24,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
+    if args.judge_llm_args and args.judge is None:
+        raise InputError("--judge-llm-args needs --judge MODEL")
+    check_outputs(args, args.path)
     saved = open_saved(args.path, args.data)
     saved.header.floor = None  # it is graded anew, like the rest
     board = Scoreboard(saved)

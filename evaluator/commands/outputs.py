@@ -7,6 +7,7 @@ from pathlib import Path
 from statistics import fmean
 
 from evaluator.cli import DONE, GATE_MISSED, INCOMPLETE
+from evaluator.commands.destinations import check_destination, write_output
 from evaluator.commands.flags import add_json
 from evaluator.reports.junit import junit
 from evaluator.reports.markdown import markdown
@@ -14,7 +15,6 @@ from evaluator.reports.spreadsheet import spreadsheet
 from evaluator.reports.summary import MOST_FAILURES, print_summary
 from evaluator.results import Results, Score
 from evaluator.terminal import notice, print_json
-from servers.core.files import write_atomically
 
 CI_FORMATS = {"junit": junit, "markdown": markdown, "csv": spreadsheet}
 _ROUNDING = 1e-9
@@ -27,6 +27,11 @@ def add_outputs(parser: ArgumentParser) -> None:
     add("--score", choices=["reward", "strict"], default="reward", help="the verdict that --fail-under goes by")
     for name in CI_FORMATS:
         add(f"--{name}", type=Path, metavar="FILE", help=f"also write the results as {name}")
+
+
+def check_outputs(args: Namespace, run: Path) -> None:
+    for path in filter(None, (getattr(args, name) for name in CI_FORMATS)):
+        check_destination(path, run)
 
 
 def finish(results: Results, args: Namespace, already_said: Collection[str] = ()) -> int:
@@ -50,12 +55,6 @@ def print_results(
     for warning in results.warnings:
         if warning not in already_said:
             notice("warning", warning)
-
-
-def write_output(path: Path, text: str) -> None:
-    with suppress(OSError):  # the write then fails, and says why
-        path.parent.mkdir(parents=True, exist_ok=True)
-    write_atomically(path, text)
 
 
 def _meets_gate(results: Results, score: Score, least: float) -> bool:

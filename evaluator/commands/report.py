@@ -1,20 +1,21 @@
 """`evaluator report`: one HTML file on one run, or on several side by side."""
 
+import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from evaluator.cli import DONE
+from evaluator.commands.destinations import check_destination, write_output
 from evaluator.commands.flags import add_json, add_saved_input
 from evaluator.formats import open_saved
-from evaluator.reports.html import REPORT_FILE, write_report
+from evaluator.reports.html import REPORT_FILE, report
 from evaluator.terminal import plain, print_json
-from servers.core.errors import InputError
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("paths", nargs="+", type=Path, metavar="RUN_OR_FILE", help="each is compared with the first")
     parser.add_argument(
-        "--out", type=Path, metavar="FILE", help=f"default: {REPORT_FILE}, in the run's folder if there is just one"
+        "--out", default="", metavar="FILE", help=f"default: {REPORT_FILE}, in the run's folder if there is just one"
     )
     add_saved_input(parser)
     add_json(parser)
@@ -22,11 +23,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     first, *others = args.paths
-    out = args.out or (first if first.is_dir() and not others else Path())
-    out = out / REPORT_FILE if out.is_dir() else out
-    if out.resolve() in [path.resolve() for path in args.paths]:
-        raise InputError(f"--out would overwrite {out}, which the report is made from")
-    write_report(out, [open_saved(path, args.data) for path in args.paths])
+    out = Path(args.out or (first if first.is_dir() and not others else "."))
+    if out.is_dir() or args.out.endswith(("/", os.sep)):
+        out /= REPORT_FILE
+    check_destination(out, *args.paths)
+    write_output(out, report([open_saved(path, args.data) for path in args.paths]))
     if args.json:
         print_json({"report": str(out)})
     else:

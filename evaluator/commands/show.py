@@ -17,7 +17,7 @@ from servers.core.errors import InputError, unknown
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("path", type=Path, metavar="RUN_OR_FILE")
-    parser.add_argument("task", nargs="?", metavar="TASK", help="a task's id, to see its conversations")
+    parser.add_argument("task", nargs="?", metavar="TASK", help="a task's id, or an episode's, to see what was said")
     parser.add_argument("--trial", type=int, metavar="N", help="only this trial of the task, counted from 0")
     parser.add_argument("--full", action="store_true", help="do not shorten the results of calls")
     add_saved_input(parser)
@@ -31,7 +31,8 @@ def run(args: Namespace) -> int:
     if args.task is None:
         print_results(results_of(saved), str(args.path), args.json, most=None)
         return DONE
-    trials, task = _trials(saved, args.task, args.trial), saved.tasks.get(args.task)
+    trials = _trials(saved, args.task, args.trial)
+    task = trials[0].task
     if args.json:
         episodes = [graded.episode.model_dump() | {"verdict": graded.verdict.model_dump()} for graded in trials]
         print_json({"task": task and task.model_dump(exclude_defaults=True), "episodes": episodes})
@@ -43,16 +44,18 @@ def run(args: Namespace) -> int:
     return DONE
 
 
-def _trials(saved: SavedRun, task_id: str, trial: int | None) -> list[Graded]:
+def _trials(saved: SavedRun, name: str, trial: int | None) -> list[Graded]:
+    """`name` is a task's id or, failing that, an episode's."""
+    is_task = name in saved.tasks
     found = [
-        Graded(saved.tasks.get(task_id), episode, verdict or saved.grade(episode))
+        Graded(saved.tasks.get(episode.task_id), episode, verdict or saved.grade(episode))
         for episode, verdict in saved.episodes()
-        if episode.task_id == task_id
+        if name == episode.task_id or (name == episode.id and not is_task)
     ]
     if not found:
-        if task_id in saved.tasks:
-            raise InputError(f"{saved.path} holds no conversation of task {task_id!r}")
-        raise unknown("task", task_id, saved.tasks)
+        if is_task:
+            raise InputError(f"{saved.path} holds no conversation of task {name!r}")
+        raise unknown("task", name, saved.tasks)
     found.sort(key=lambda graded: graded.episode.trial)
     if chosen := [graded for graded in found if trial in (None, graded.episode.trial)]:
         return chosen

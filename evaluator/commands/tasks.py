@@ -5,10 +5,12 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from evaluator.advice import suite_warnings
 from evaluator.catalog import open_suite
 from evaluator.cli import DONE
 from evaluator.commands.flags import add_json, add_selection, add_source, positive, source_of
 from evaluator.plain_form import plain_forms
+from evaluator.reports.phrases import counted
 from evaluator.terminal import notice, plain, print_json
 from servers.core.errors import InputError
 from servers.core.scenarios import generate
@@ -40,7 +42,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     _check_flags(args)
     suite = open_suite(source_of(args), grading_only=True)
-    for warning in suite.warnings:
+    for warning in suite_warnings(suite, prompted=False):
         notice("warning", warning)
     if args.action == "generate":
         count = args.count or 100
@@ -79,7 +81,7 @@ def _write(args: Namespace, tasks: Iterable[dict[str, Any]], count: int) -> int:
     if args.json:
         print_json({"count": count, "out": str(args.out)})
     else:
-        print(plain(f"Wrote {_counted(count)} to {args.out}"))
+        print(plain(f"Wrote {counted(count, 'task')} to {args.out}"))
     return DONE
 
 
@@ -91,7 +93,7 @@ def _listing(suite: Suite, tasks: list[Task]) -> str:
     width = min(_ID_WIDTH, max((len(task.id) for task in tasks), default=0))
     lines = [f"{task.id:{width}}  {_gist(task)}" for task in tasks]
     splits = ", ".join(f"{name} {len(ids):,}" for name, ids in suite.splits.items())
-    summary = f"{_counted(len(tasks))} of {suite.domain.name}, suite {suite.name} ({suite.version})"
+    summary = f"{counted(len(tasks), 'task')} of {suite.domain.name}, suite {suite.name} ({suite.version})"
     return "\n".join([*lines, "", summary + (f". Splits: {splits}" if splits else "")])
 
 
@@ -101,7 +103,3 @@ def _gist(task: Task) -> str:
     words = " ".join(((task.description and task.description.purpose) or wish).split())
     level = f"{task.difficulty:6}  " if task.difficulty else ""
     return level + (words if len(words) <= _GIST_WIDTH else words[: _GIST_WIDTH - 3] + "...")
-
-
-def _counted(count: int) -> str:
-    return f"{count:,} task{'' if count == 1 else 's'}"

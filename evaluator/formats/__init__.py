@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from evaluator.folder import EPISODES_FILE, HEADER_FILE, RunFolder
+from evaluator.folder import EPISODES_FILE, HEADER_FILE, RUN_FILES, RunFolder
 from evaluator.formats import ours, tau1, tau2
 from evaluator.saved import SavedRun
 from servers.core.call_log import STATE_FILE
@@ -32,15 +32,18 @@ def read_episodes(path: Path) -> Iterator[Episode]:
 
 
 def _run_folder(path: Path) -> RunFolder:
-    is_header = path.name == HEADER_FILE and (path.parent / EPISODES_FILE).is_file()
-    return RunFolder(path.parent if is_header else path)
+    """A run's own files stand for the run."""
+    is_part = path.name in RUN_FILES and (path.parent / EPISODES_FILE).is_file()
+    return RunFolder(path.parent if is_part else path)
 
 
 def _foreign(path: Path) -> Any:
     if path.is_dir() and not (path / tau2.RESULTS_FILE).is_file():
+        if inside := max(path.glob(f"*/{HEADER_FILE}"), default=None):
+            raise InputError(f"{path} is a folder of runs; name one of them, such as {inside.parent}")
         raise InputError(f"{path} holds no run: it has no {HEADER_FILE}, {STATE_FILE} or {tau2.RESULTS_FILE}")
     raw = read_json(path / tau2.RESULTS_FILE if path.is_dir() else path)
     is_tau1 = isinstance(raw, list) and any(isinstance(entry, dict) and "traj" in entry for entry in raw)
-    if not (is_tau1 or (isinstance(raw, dict) and "info" in raw and "tasks" in raw)):
+    if not (is_tau1 or (isinstance(raw, dict) and isinstance(raw.get("info"), dict) and "tasks" in raw)):
         raise InputError(f"{path} is not a results file of tau2-bench or tau-bench")
     return raw

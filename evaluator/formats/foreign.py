@@ -1,40 +1,58 @@
 """What reading the results of other harnesses has in common: they hold a transcript, from which we rebuild the rest."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
+from client.conversation import episode_id
 from evaluator.grading import Verdict
+from evaluator.grading.reasons import brief
 from evaluator.options import RunOptions
 from evaluator.saved import Header, SavedRun
 from servers.core.episode import FINISHED, Call, Episode
 from servers.core.errors import explain
+from servers.core.files import read_json
 from servers.core.message import PARTY, Message, ToolCall
 from servers.core.source import Source, SuiteStamp
 from servers.core.suite import Suite
 from servers.core.task import Task
 from servers.core.world import World
 
+Fields = dict[str, Any]
 _BROKEN = (ValueError, KeyError, TypeError, AttributeError, IndexError)
+_LARGEST_AMOUNT = 1e9
 
 
-def read_each(raws: Iterable[Any], read: Callable[[Any], Episode]) -> Iterator[Episode]:
-    """A broken conversation becomes an episode that says what is wrong with it, and the others are still read."""
-    for position, raw in enumerate(raws):
+def read_each(entries: Iterable[Any], read: Callable[[Fields], Fields]) -> Iterator[Episode]:
+    """Each entry is a conversation, or the path of one. `read` gives its episode's fields, other than `_names`.
+
+    A broken conversation becomes an episode that says what is wrong with it, and the others are still read.
+    """
+    seen: Counter[str] = Counter()
+    for position, entry in enumerate(entries):
+        names: Fields = {"id": f"#{position}", "task_id": "?"}
         try:
-            yield read(raw)
+            raw = without_nulls(read_json(entry) if isinstance(entry, Path) else entry)
+            names = _names(raw, seen)
+            episode = Episode(**names, **read(raw))
         except _BROKEN as error:
-            known = raw if isinstance(raw, dict) else {}
-            trial = known.get("trial")
-            yield Episode(
-                id=str(known.get("id", f"#{position}")),
-                task_id=str(known.get("task_id", "?")),
-                trial=trial if isinstance(trial, int) else 0,
-                ending="infrastructure_error",
-                problem=_problem(error),
-            )
+            episode = Episode(**names, ending="infrastructure_error", problem=_problem(error))
+        yield episode
+
+
+def without_nulls(raw: Any) -> Fields:
+    """Writers differ on whether a field that has no value is null or left out."""
+    if not isinstance(raw, dict):
+        raise TypeError(f"expected an object, found {brief(raw)}")
+    return {name: value for name, value in raw.items() if value is not None}
+
+
+def amount(value: Any) -> float | None:
+    """A cost, a duration or a count. No verdict depends on one, so NaN and the like count as unknown."""
+    return value if isinstance(value, int | float) and 0 <= value < _LARGEST_AMOUNT else None
 
 
 def foreign_run(
@@ -56,7 +74,17 @@ def foreign_run(
             yield episode, None
 
     header = Header(source=source.resolved(suite), suite=SuiteStamp.of(suite), options=options, planned=count)
+    if count < (whole := len(tasks) * options.num_trials):
+        header.warnings.append(f"{path.name} holds only {count:,} of the {whole:,} conversations of its run")
     return SavedRun(path, header, tasks, lambda: suite, episodes)
+
+
+def _names(raw: Fields, seen: Counter[str]) -> Fields:
+    """Without a trial number, a task's conversations are numbered in the file's order."""
+    task_id, given = str(raw.get("task_id", "?")), str(raw.get("trial"))
+    trial = int(given) if given.isdecimal() else seen[task_id]
+    seen[task_id] += 1
+    return {"id": str(raw.get("id", episode_id(task_id, trial))), "task_id": task_id, "trial": trial}
 
 
 def _replay(world: World, episode: Episode) -> None:
@@ -67,7 +95,7 @@ def _replay(world: World, episode: Episode) -> None:
             continue
         by = PARTY[call.requestor]
         tool = world.tool(by, call.name)
-        result.call = len(world.calls)
+        result.call, result.requestor = len(world.calls), call.requestor
         if tool and tool.mutates:
             world.call(by, call.name, call.arguments)
         else:
@@ -87,7 +115,7 @@ def _answered_calls(episode: Episode, start: int) -> Iterator[tuple[ToolCall, Me
             raise ValueError(f"message {position} is a tool result that no call asked for")
         for call in message.tool_calls or []:
             _, result = next(messages, (None, None))
-            if result and result.role == "tool" and result.id == call.id:
+            if result and result.role == "tool" and (result.id or "") == call.id:
                 yield call, result
             elif episode.ending in FINISHED:
                 raise ValueError(f"the call of {call.name} in message {position} is not followed by its result")

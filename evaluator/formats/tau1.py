@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from client.chat import from_chat
-from client.conversation import episode_id
 from evaluator.catalog import find_domain, open_suite
-from evaluator.formats.foreign import foreign_run, read_each
+from evaluator.formats.foreign import Fields, amount, foreign_run, read_each
 from evaluator.options import RunOptions
 from evaluator.saved import SavedRun
 from servers.core.episode import Ending, Episode, Usage
@@ -22,7 +21,7 @@ from servers.core.tau1 import RULES, tau1_task
 
 def open_file(path: Path, raw: list[Any], data: str | None) -> SavedRun:
     embedded = _embedded_tasks(raw)
-    source = Source(server=_domain(path, embedded), suite="tau1", data=data)
+    source = Source(server=_domain(path, embedded, raw), suite="tau1", data=data)
     suite = open_suite(source, grading_only=True)
     trials = Counter(str(entry.get("task_id")) for entry in raw if isinstance(entry, dict))
     tasks = {task.id: task for task in suite.tasks if task.id in trials} | embedded
@@ -42,33 +41,32 @@ def _embedded_tasks(raw: list[Any]) -> dict[str, Task]:
     return tasks
 
 
-def _domain(path: Path, tasks: dict[str, Task]) -> str:
-    """The files do not name their domain, so it is the one whose tools the tasks use."""
-    used = {action.name for task in tasks.values() for action in task.actions}
-    airline, retail = (len(used & find_domain(name).tools("agent").keys()) for name in ("airline", "retail"))
-    if airline == retail:
-        raise InputError(f"{path}: cannot tell whether these conversations are of airline or of retail")
-    return "airline" if airline > retail else "retail"
+def _domain(path: Path, tasks: dict[str, Task], raw: list[Any]) -> str:
+    """The files do not name their domain, so it is the one whose tools the tasks use, or else the conversations."""
+    expected = (action.name for task in tasks.values() for action in task.actions)
+    messages = (message for episode in conversations(raw) for message in episode.messages)
+    called = (call.name for message in messages for call in message.tool_calls or [])
+    for used in map(set, (expected, called)):
+        airline, retail = (len(used & find_domain(name).tools("agent").keys()) for name in ("airline", "retail"))
+        if airline != retail:
+            return "airline" if airline > retail else "retail"
+    raise InputError(f"{path}: cannot tell whether these conversations are of airline or of retail")
 
 
-def _episode(raw: dict[str, Any]) -> Episode:
-    task_id, trial = str(raw["task_id"]), raw.get("trial") or 0
+def _episode(raw: Fields) -> Fields:
     messages = [_message(message) for message in raw["traj"] if message["role"] != "system"]
-    return Episode(
-        id=str(raw.get("id", episode_id(task_id, trial))),
-        task_id=task_id,
-        trial=trial,
-        ending=_ending(messages),
-        messages=messages,
-        agent_usage=Usage(cost=None),
-        user_usage=Usage(cost=(raw.get("info") or {}).get("user_cost")),
-    )
+    return {
+        "ending": _ending(messages),
+        "messages": messages,
+        "agent_usage": Usage(cost=None),
+        "user_usage": Usage(cost=amount(raw.get("info", {}).get("user_cost"))),
+    }
 
 
 def _message(raw: dict[str, Any]) -> Message:
     if raw["role"] != "tool":
         return from_chat(raw | {"tool_calls": (raw.get("tool_calls") or [])[:1]}, raw["role"])
-    text = raw["content"] or ""
+    text = raw.get("content") or ""
     return Message(
         role="tool", id=raw["tool_call_id"], content=text, error=text.startswith(("Error: ", "Unknown action"))
     )

@@ -1,18 +1,19 @@
 """Reads the results of tau2-bench: one file, or `results.json` beside a folder of `simulations`."""
 
 from collections.abc import Iterator
+from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from evaluator.catalog import open_suite
-from evaluator.formats.foreign import foreign_run, read_each
-from evaluator.options import RunOptions
+from evaluator.formats.foreign import Fields, amount, foreign_run, read_each, without_nulls
+from evaluator.options import MOST_TRIALS, RunOptions
 from evaluator.saved import SavedRun
-from servers.core.episode import Ending, Episode, Judgement, Usage
-from servers.core.errors import InputError, explain
-from servers.core.files import read_json
+from servers.core.episode import FINISHED, Episode, Judgement, Usage
+from servers.core.errors import InputError, explain, located
 from servers.core.source import Source
 from servers.core.task import Task
 from servers.core.tau3 import parse_tasks
@@ -39,15 +40,14 @@ class _Info(BaseModel):
     environment_info: _Environment
     agent_info: _Party = _Party()
     user_info: _Party = _Party()
-    num_trials: int = 1
-    retrieval_config: str | None = None
+    num_trials: int = Field(default=1, ge=0, le=MOST_TRIALS)
     tau_mcp: Source | None = None
 
 
 def open_file(path: Path, raw: dict[str, Any], data: str | None) -> SavedRun:
     """Conversations are graded against the tasks in the file, which may be older than the official ones."""
     try:
-        info = _Info.model_validate(raw["info"])
+        info = _Info.model_validate(without_nulls(raw["info"]))
     except ValidationError as error:
         raise InputError(f"{path}: info.{explain(error)}") from None
     solo = (info.agent_info.implementation, info.user_info.implementation) == ("llm_agent_solo", "dummy_user")
@@ -55,26 +55,18 @@ def open_file(path: Path, raw: dict[str, Any], data: str | None) -> SavedRun:
     if ":" in source.server:
         raise InputError(f"{path} names the server {source.server!r}; a results file may not name code to import")
     source = source.model_copy(update={"data": None if source.suite == "builtin" else data})
-    try:
+    with located(str(path)):
         suite = open_suite(source, grading_only=True)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
     tasks = {task.id: task for task in parse_tasks(raw["tasks"], f"{path}: tasks")}
-    options = RunOptions(agent=info.agent_info.spec, user=info.user_info.spec, num_trials=max(info.num_trials, 1))
-    simulations = _simulations(path, raw)
-    return foreign_run(
-        path,
-        source,
-        suite,
-        options,
-        tasks,
-        lambda: read_each(simulations, lambda s: _episode(s, tasks)),
-        len(simulations),
-    )
+    if not (simulations := _simulations(path, raw)):
+        raise InputError(f"{path} holds no conversations")
+    options = RunOptions(agent=info.agent_info.spec, user=info.user_info.spec, num_trials=info.num_trials or 1)
+    episodes = partial(read_each, simulations, partial(_episode, tasks=tasks))
+    return foreign_run(path, source, suite, options, tasks, episodes, len(simulations))
 
 
 def conversations(path: Path, raw: dict[str, Any]) -> Iterator[Episode]:
-    return read_each(_simulations(path, raw), lambda simulation: _episode(simulation, {}))
+    return read_each(_simulations(path, raw), partial(_episode, tasks={}))
 
 
 def _simulations(path: Path, raw: dict[str, Any]) -> list[Any]:
@@ -89,26 +81,37 @@ def _simulations(path: Path, raw: dict[str, Any]) -> list[Any]:
     return sorted({*folder.glob("*.json"), *(folder / Path(name).name for name in listed)})
 
 
-def _episode(simulation: Any, tasks: dict[str, Task]) -> Episode:
-    raw = read_json(simulation) if isinstance(simulation, Path) else simulation
-    ours = (raw.get("info") or {}).get(OUR_KEY, {})
-    ending: Ending = ours.get("ending") or raw["termination_reason"]
-    messages = [part for message in raw.get("messages") or [] for part in message.get("tool_messages") or [message]]
-    task_id = str(raw["task_id"])
-    return Episode(
-        id=str(raw["id"]),
-        task_id=task_id,
-        trial=raw.get("trial") or 0,
-        seed=raw.get("seed"),
-        ending=ending,
-        problem=ours.get("problem"),
-        messages=[message for message in messages if message["role"] != "system"],
-        judgements=_judgements(raw.get("reward_info") or {}, tasks.get(task_id)),
-        agent_usage=ours.get("agent_usage") or _usage(messages, "assistant", raw.get("agent_cost")),
-        user_usage=ours.get("user_usage") or _usage(messages, "user", raw.get("user_cost")),
-        started=raw.get("start_time"),
-        seconds=raw.get("duration") or 0,
-    )
+def _episode(raw: Fields, tasks: dict[str, Task]) -> Fields:
+    ours = raw.get("info", {}).get(OUR_KEY, {})
+    ending = ours.get("ending") or raw["termination_reason"]
+    said = raw["messages"] if ending in FINISHED else raw.get("messages", [])
+    parts = (part for message in said for part in message.get("tool_messages") or [message])
+    messages = [_message(part) for part in parts if part["role"] != "system"]
+    return {
+        "seed": raw.get("seed"),
+        "ending": ending,
+        "problem": ours.get("problem"),
+        "messages": messages,
+        "judgements": _judgements(raw.get("reward_info", {}), tasks.get(str(raw["task_id"]))),
+        "agent_usage": ours.get("agent_usage") or _usage(messages, "assistant", raw.get("agent_cost")),
+        "user_usage": ours.get("user_usage") or _usage(messages, "user", raw.get("user_cost")),
+        "started": _time(raw.get("start_time")),
+        "seconds": amount(raw.get("duration")) or 0,
+    }
+
+
+def _message(raw: Any) -> Fields:
+    message = without_nulls(raw)
+    if "tool_calls" in message:
+        message["tool_calls"] = [{"requestor": message["role"]} | without_nulls(call) for call in message["tool_calls"]]
+    return message
+
+
+def _time(text: Any) -> str | None:
+    try:
+        return datetime.fromisoformat(text).isoformat()
+    except (TypeError, ValueError):
+        return None
 
 
 def _judgements(reward_info: dict[str, Any], task: Task | None) -> list[Judgement] | None:
@@ -119,11 +122,11 @@ def _judgements(reward_info: dict[str, Any], task: Task | None) -> list[Judgemen
     return [Judgement(assertion=a["nl_assertion"], met=a["met"], reason=a.get("justification") or "") for a in answers]
 
 
-def _usage(messages: list[dict[str, Any]], role: str, cost: float | None) -> Usage:
+def _usage(messages: list[dict[str, Any]], role: str, cost: Any) -> Usage:
     counts = [message["usage"] for message in messages if message["role"] == role and message.get("usage")]
     return Usage(
         requests=len(counts),
-        input_tokens=sum(count.get("prompt_tokens") or 0 for count in counts),
-        output_tokens=sum(count.get("completion_tokens") or 0 for count in counts),
-        cost=cost or (None if counts else 0.0),  # the reference writes 0 for a model whose price it does not know
+        input_tokens=sum(amount(count.get("prompt_tokens")) or 0 for count in counts),
+        output_tokens=sum(amount(count.get("completion_tokens")) or 0 for count in counts),
+        cost=amount(cost) or (None if counts or cost else 0.0),  # the reference writes 0 for an unknown price
     )

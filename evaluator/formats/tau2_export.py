@@ -1,14 +1,15 @@
 """Writes a run as a results file of tau2-bench, for its viewer and submission tools."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from datetime import datetime, timedelta
+from importlib.metadata import version
 from typing import Any
 
 from evaluator.formats.tau2 import OUR_KEY
 from evaluator.grading import Check
 from evaluator.saved import Graded, SavedRun
 from servers.core.episode import FINISHED
-from servers.core.message import Message
+from servers.core.message import ROLE, Message, ToolCall
 from servers.core.suite import Suite
 from servers.core.task import Task
 
@@ -29,7 +30,7 @@ def results_file(run: SavedRun) -> dict[str, Any]:
 def _info(run: SavedRun, suite: Suite) -> dict[str, Any]:
     options, solo = run.header.options, suite.rules.solo
     return {
-        "git_commit": f"tau-mcp {run.header.release}",
+        "git_commit": f"tau-mcp {run.header.release or version('tau-mcp')}",
         "num_trials": options.num_trials,
         "max_steps": options.max_steps or suite.rules.max_steps or _NO_LIMIT,
         "max_errors": options.max_errors or suite.rules.max_errors or _NO_LIMIT,
@@ -68,10 +69,23 @@ def _simulation(graded: Graded) -> dict[str, Any]:
         "agent_cost": episode.agent_usage.cost,
         "user_cost": episode.user_usage.cost,
         "mode": "half_duplex",
-        "messages": [_message(message) | {"turn_idx": n} for n, message in enumerate(episode.messages)],
+        "messages": [_message(message) | {"turn_idx": n} for n, message in enumerate(_conversation(graded))],
         "reward_info": None if failed or graded.task is None else _reward_info(graded, graded.task),
         "info": {OUR_KEY: ours | {"ending": ending, "problem": graded.verdict.error or episode.problem}},
     }
+
+
+def _conversation(graded: Graded) -> Iterator[Message]:
+    """The format holds calls only as messages, and a World that was served alone has logged nothing but calls."""
+    episode = graded.episode
+    if episode.messages or not graded.task:
+        yield from episode.messages
+        return
+    yield from graded.task.history
+    for n, logged in enumerate(episode.calls):
+        call = ToolCall(id=f"call_{n}", name=logged.tool, arguments=logged.args, requestor=ROLE[logged.by])
+        yield Message(role=call.requestor, tool_calls=[call])
+        yield Message(role="tool", id=call.id, content=logged.output, requestor=call.requestor, error=logged.error)
 
 
 def _message(message: Message) -> dict[str, Any]:

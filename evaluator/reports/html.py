@@ -11,7 +11,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from hashlib import sha256
 from html import escape
 from importlib.resources import files
-from pathlib import Path
 from string import Template
 from typing import Any
 
@@ -35,8 +34,8 @@ _SCRIPTS = ("dom.js", "data.js", "curve.js", "overview.js", "transcript.js", "dr
 _TASK_FIELDS = {"description", "user_scenario", "evaluation_criteria"}
 
 
-def write_report(path: Path, runs: Sequence[SavedRun]) -> None:
-    write_atomically(path, _page(_saved_runs(runs)))
+def report(runs: Sequence[SavedRun]) -> Iterator[str]:
+    return _page(_saved_runs(runs))
 
 
 def with_report(run: SavedRun, results: Results) -> Results:

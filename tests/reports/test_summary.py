@@ -133,7 +133,7 @@ def test_show_gives_a_tasks_episodes_as_json(make_run):
         ("show run 0 --trial 3", ["unknown trial 3"]),
         ("show run --trial 0", ["TASK"]),
         ("show nowhere", ["nowhere"]),
-        ("report run --out no/such/folder.html", ["cannot be written"]),
+        ("report run --out run/run.json/report.html", ["cannot be written"]),
         ("report run nowhere", ["nowhere"]),
         ("compare run nowhere", ["nowhere"]),
         ("grade run --fail-under 80", ["80%"]),
