@@ -6,7 +6,7 @@ from itertools import chain, repeat
 from typing import Any, NoReturn
 
 from servers.core.diff import deeper_than
-from servers.core.message import Message, Party, Role, ToolCall
+from servers.core.message import Message, Party, Role, ToolCall, encodable
 from servers.core.world import MAX_ARGUMENT_DEPTH
 
 _THINKING_FIELDS = ("reasoning_content", "thinking_blocks", "reasoning_items", "reasoning_details", "extra_content")
@@ -27,11 +27,6 @@ def from_chat(reply: Mapping[str, Any], role: Role) -> Message:
 
 def function_tool(name: str, description: str | None, schema: Mapping[str, Any]) -> dict[str, Any]:
     return {"type": "function", "function": {"name": name, "description": description, "parameters": schema}}
-
-
-def encodable(text: str) -> str:
-    """With `?` for half of a surrogate pair, which a model can write as an escape but which no request can carry."""
-    return text if text.isascii() else text.encode(errors="replace").decode()
 
 
 def _thinking(reply: Mapping[str, Any]) -> dict[str, Any]:

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from client.cache import Reply, ReplyCache
-from client.chat import encodable
 from client.endings import Ended, Outage
 from client.faults import Fault
 from client.keys import hide_remembered, is_secret, redact, remember, without_keys
@@ -17,6 +16,7 @@ from client.pacing import Pace, backoff, wait
 from client.probe import server_objects
 from servers.core.episode import Usage
 from servers.core.errors import InputError, located
+from servers.core.message import encodable
 
 __all__ = ["Chat", "ContextOverflow", "Model", "Traffic", "load_litellm", "redact", "settings_of"]
 

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel, StrictBool
 
-from client.chat import encodable
 from client.endings import Ended, Outage
 from client.models import Model
 from client.prompts import fill
 from evaluator.grading import Verdict, grade
 from servers.core.episode import FINISHED, Episode, Judgement
+from servers.core.message import encodable
 from servers.core.suite import Suite
 from servers.core.task import Task
 from servers.core.wording import Wording

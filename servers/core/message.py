@@ -44,3 +44,8 @@ class Message(BaseModel):
     def is_speech(self) -> bool:
         """Whether it goes to the other party."""
         return self.role != "tool" and not self.tool_calls
+
+
+def encodable(text: str) -> str:
+    """With `?` for half of a surrogate pair, which a model can write as an escape but which UTF-8 cannot carry."""
+    return text if text.isascii() else text.encode(errors="replace").decode()

@@ -10,6 +10,7 @@ from mcp import MCPError
 from mcp.server import Server
 
 from servers.core.endpoint import ENDED, Endpoint, Result
+from servers.core.message import encodable
 from servers.core.tool import Tool
 
 POLICY_URI = "tau://policy"
@@ -44,7 +45,8 @@ def mcp_server(name: str, find: Callable[[Any], Endpoint | None]) -> Server[Any]
         result = (
             await endpoint.call(params.name, params.arguments or {}) if endpoint else Result(f"Error: {ENDED}", True)
         )
-        return types.CallToolResult(content=[types.TextContent(type="text", text=result.text)], is_error=result.error)
+        content = types.TextContent(type="text", text=encodable(result.text))
+        return types.CallToolResult(content=[content], is_error=result.error)
 
     async def list_resources(context: Any, params: Any) -> types.ListResourcesResult:
         resource = types.Resource(uri=POLICY_URI, name="policy", description=_POLICY_SUMMARY, mime_type="text/markdown")

@@ -1,5 +1,6 @@
 """One World as an MCP server of its own: `python -m servers.airline` and `evaluator serve`."""
 
+import signal
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
@@ -61,6 +62,7 @@ def serve(source: Source, suite: Suite, args: Namespace) -> None:
     endpoints = [Endpoint(host, party, suite.policy_for(task) if party == "agent" else None) for party in parties]
     try:
         if args.http is None:
+            signal.signal(signal.SIGINT, signal.SIG_DFL)  # or Ctrl-C would wait for the thread that reads the input
             anyio.run(_serve_stdio, endpoints[0])
         else:
             anyio.run(_serve_http, endpoints, args.http)

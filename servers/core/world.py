@@ -81,7 +81,7 @@ class World:
                 raise Refusal(f"Arguments may be nested {MAX_ARGUMENT_DEPTH} deep at most")
             call.args = copied(args or {})
             result = self._run(by, tool, copied(call.args))
-            call.output = result if isinstance(result, str) else json.dumps(result)
+            call.output = result if isinstance(result, str) else self._as_json(result)
             if sync and self.suite.domain.sync:
                 self.suite.domain.sync(self)
         except Refusal as refusal:
@@ -144,6 +144,13 @@ class World:
         except _MISFIT as error:
             raise Refusal(f"{name} cannot work with these values ({type(error).__name__}: {error})") from error
 
+    def _as_json(self, result: Any) -> str:
+        try:
+            return json.dumps(result)
+        except ValueError:  # an integer too long for Python to print, which no record could be saved with either
+            self.store.rollback()
+            raise Refusal("The result is too large") from None
+
     def _set_up(self, task: Task) -> None:
         self.store.restore(task.start_state or {})
         if task.initial_state is None:
@@ -165,12 +172,12 @@ class World:
             if name not in shapes:
                 raise unknown("table", name, shapes)
             for key, fields in records.items():
-                self[name][key] = conform(shapes[name], merged(self.store.record(name, key), fields))
+                self[name][key] = conform(shapes[name], _merged(self.store.record(name, key), fields))
         self.store.commit()
 
 
-def merged(old: Any, new: Any) -> Any:
+def _merged(old: Any, new: Any) -> Any:
     """Objects merge key by key at every depth; anything else is replaced."""
     if isinstance(old, dict) and isinstance(new, dict):
-        return old | {key: merged(old.get(key), value) for key, value in new.items()}
+        return old | {key: _merged(old.get(key), value) for key, value in new.items()}
     return new

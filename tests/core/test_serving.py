@@ -1,4 +1,6 @@
+import json
 import re
+import signal
 import subprocess
 import sys
 
@@ -7,7 +9,7 @@ import httpx2
 import mcp
 import pytest
 
-from servers.core import World
+from servers.core import Domain, Suite, World, tool
 from servers.core.endpoint import Endpoint, Host
 from servers.core.gateway import open_gateway
 from servers.core.protocol import POLICY_URI
@@ -83,6 +85,28 @@ async def test_a_server_alone_on_stdio_writes_a_folder_that_grade_reads(tmp_path
         for action in task.actions:
             await client.call_tool(action.name, action.arguments)
     assert evaluator("grade", tmp_path / "log", "--json").json["pass_hat_k"] == {"1": 1}
+
+
+async def test_half_a_character_in_a_result_still_reaches_the_client():
+    @tool("read")
+    def unescape(world: World, text: str) -> str:
+        return json.loads(text)
+
+    world = World(Suite(Domain("echo", {}, [unescape]), {}, "", []))
+    async with open_gateway() as gateway:
+        with gateway.publish(Endpoint(Host(world), "agent")) as url:
+            async with mcp.Client(url) as client:
+                assert (await client.call_tool("unescape", {"text": r'"a\ud83d"'})).content[0].text == "a?"
+
+
+def test_ctrl_c_ends_a_server_on_stdio_whose_input_is_still_open():
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-m", "servers.mock"], text=True, **pipes) as server:
+        print(json.dumps({"jsonrpc": "2.0", "id": 1, "method": "ping"}), file=server.stdin, flush=True)
+        assert json.loads(server.stdout.readline())["id"] == 1
+        server.send_signal(signal.SIGINT)
+        server.wait(30)
+        assert server.stderr.read() == ""
 
 
 async def test_serve_can_give_both_parties_a_url_on_one_world():

@@ -58,6 +58,12 @@ def test_arguments_nested_too_deeply_are_refused():
     assert "nested" in world_with("loose_arguments").call("agent", "add", {"amount": nested}).output
 
 
+def test_a_number_too_long_to_print_is_refused_and_not_kept():
+    world = world_with("loose_arguments", "partial_write")
+    first, second = (world.call("agent", "add", {"amount": 10**4300 - 1}) for _ in range(2))
+    assert (first.error, second.error, second.changes) == (False, True, [])
+
+
 def test_a_refused_call_is_rolled_back_unless_the_suite_keeps_partial_writes():
     assert world_with().call("agent", "add", {"amount": 1, "fail": True}).changes == []
     assert world_with("partial_write").call("agent", "add", {"amount": 1, "fail": True}).changes[0].after == 1
