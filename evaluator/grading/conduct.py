@@ -35,7 +35,7 @@ def _unconfirmed(outcome: Outcome, writes: dict[int, Call]) -> Iterator[str]:
     messages = outcome.episode.messages
     if not any(message.role == "user" for message in messages):
         return
-    exempt = outcome.conventions.needs_no_yes if outcome.official_policy else ()
+    exempt = outcome.conventions.needs_no_yes if outcome.suite.official_policy else ()
     question, used = "", False
     exchanges: list[tuple[str, str]] = []
     for message in messages:

@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 from evaluator.grading.comparison import field_of, overlap
 from evaluator.grading.outcome import Outcome
 from evaluator.grading.reasons import brief, difference_text
+from evaluator.grading.reference import OTHER_ARGUMENTS
 from evaluator.grading.steps import Step
-from evaluator.grading.strict import OTHER_ARGUMENTS, side_effects
+from evaluator.grading.strict import side_effects
 from evaluator.grading.verdict import Cause, Check
 from servers.core.diff import ABSENT, Change, deeper_than, diff
 from servers.core.episode import Call

@@ -24,11 +24,6 @@ class Outcome:
     def conventions(self) -> Conventions:
         return self.suite.domain.conventions
 
-    @property
-    def official_policy(self) -> bool:
-        """True of a task file over official data as well. Only such data comes with quirks."""
-        return bool(self.suite.quirks)
-
     @cached_property
     def start(self) -> World:
         return World(self.suite, self.task)

@@ -10,6 +10,8 @@ from servers.core.diff import ABSENT, Change
 from servers.core.errors import Refusal
 from servers.core.task import Action
 
+OTHER_ARGUMENTS = "called only with other arguments"
+
 
 def reference_checks(outcome: Outcome) -> list[Check]:
     if outcome.task.evaluation_criteria is None and outcome.task.target_state is None:
@@ -58,7 +60,7 @@ def _action_checks(outcome: Outcome) -> Iterator[Check]:
         tries = [arguments for name, arguments in made if name == action.name]
         passed = any(_matches(action, arguments) for arguments in tries)
         name = call_text(action.name, action.arguments)
-        reason = "" if passed else f"{name}: {'called only with other arguments' if tries else 'never called'}"
+        reason = "" if passed else f"{name}: {OTHER_ARGUMENTS if tries else 'never called'}"
         yield Check(component="ACTION", name=name, passed=passed, reason=reason)
 
 

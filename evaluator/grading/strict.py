@@ -9,13 +9,11 @@ from evaluator.grading.evidence import evidence_checks
 from evaluator.grading.facts import stated
 from evaluator.grading.outcome import Outcome
 from evaluator.grading.reasons import brief, differences_text
-from evaluator.grading.reference import assertion_checks, database_check, judged_checks
+from evaluator.grading.reference import OTHER_ARGUMENTS, assertion_checks, database_check, judged_checks
 from evaluator.grading.steps import Step
 from evaluator.grading.verdict import Check
 from servers.core.diff import Change
 from servers.core.task import Action
-
-OTHER_ARGUMENTS = "called only with other arguments"
 
 
 def strict_checks(outcome: Outcome, assertions: Sequence[Check] | None = None) -> list[Check]:
@@ -39,8 +37,9 @@ def strict_checks(outcome: Outcome, assertions: Sequence[Check] | None = None) -
 
 
 def _fact_checks(outcome: Outcome) -> Iterator[Check]:
-    for fact in outcome.corrected.criteria.communicate_info or []:
-        passed = stated(fact, reversed(outcome.said))
+    facts = outcome.corrected.criteria.communicate_info or []
+    for fact in facts:
+        passed = stated(fact, reversed(outcome.said), facts)
         reason = "" if passed else f"the agent never plainly stated {brief(fact)}"
         yield Check(component="COMMUNICATE", name=fact, passed=passed, reason=reason)
 
@@ -96,13 +95,14 @@ def _action_fault(wanted: Step, keys: list[str], tries: list[tuple[Step, bool]],
 
 
 def _hand_over_checks(outcome: Outcome) -> Iterator[Check]:
-    name, actions = outcome.conventions.hand_over, outcome.corrected.criteria.actions
+    conventions = outcome.conventions
+    name, actions = conventions.hand_over, outcome.corrected.criteria.actions
     made = any(call.tool == name and call.ok for call in outcome.episode.calls)
     if any(action.name == name for action in actions or []):
         made = made or any(call.name == name for message in outcome.task.history for call in message.tool_calls or [])
         passed = made or (outcome.suite.official and left_before_hand_over(outcome.episode))
         yield Check(component="HAND_OVER", name=name, passed=passed, reason="" if passed else "no hand-over was made")
-    elif made and actions is not None and outcome.conventions.needless_hand_over_fails and not outcome.official_policy:
+    elif made and actions is not None and conventions.needless_hand_over_fails and not outcome.suite.official_policy:
         yield Check(component="NO_HAND_OVER", name=name, passed=False, reason="the policy gives no ground to hand over")
 
 
@@ -114,6 +114,10 @@ def _side_effect_checks(outcome: Outcome) -> Iterator[Check]:
 
 
 def side_effects(outcome: Outcome) -> list[Change]:
-    found, declared = outcome.by_meaning.unrequested, outcome.conventions.may_also_change
-    allowed = list(declared(outcome.start)) if found and declared else []
+    """A record of who the user is does not count: policies ask for one, even where reference actions make none."""
+    if not (found := outcome.by_meaning.unrequested):
+        return []
+    conventions, calls = outcome.conventions, outcome.episode.calls
+    allowed = [change.path for call in calls if call.tool in conventions.identifying_tools for change in call.changes]
+    allowed += conventions.may_also_change(outcome.start) if conventions.may_also_change else []
     return [change for change in found if not any(overlap(change.path, path) for path in allowed)]

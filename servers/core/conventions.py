@@ -1,4 +1,4 @@
-"""What a domain declares so that the strict verdict can tell a real difference from another way of writing the same.
+"""What grading has to know about a domain: which differences mean nothing, and which tools play which part.
 
 Fields are named by JSON Pointer patterns, in which `*` stands for one key: `/orders/*/items`.
 """
@@ -35,7 +35,7 @@ class Conventions:
     wrappers: Mapping[str, str] = field(default_factory=dict)
     """Tools that run another tool on the JSON text in `arguments`, each with the argument that names that tool."""
 
-    # The rest mends the official suites.
+    # The rest is for the official data: it mends the strict verdict there, and guides the `reference` agent.
     unfair_quirks: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """Quirks that can spoil these fields of a right outcome. If no others differ, it is played again without them."""
     unrecorded: tuple[str, ...] = ()

@@ -83,6 +83,8 @@ class Suite:
     """Faults of the reference that this suite keeps, so that its scores stay comparable."""
     official: bool = False
     """If so, `reward` follows the reference's rule. If not, `reward` is the strict verdict."""
+    official_policy: bool = False
+    """Unlike `official`, it is true of a task file over official data as well."""
     now: datetime = datetime(2025, 1, 1, 12)
     wording: Wording = field(default_factory=Wording)
     variant: str | None = None

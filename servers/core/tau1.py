@@ -50,6 +50,7 @@ def tau1_suite(domain: Domain, checkout: Checkout, *, quirks: Iterable[str] = ()
         rules=RULES,
         quirks=QUIRKS | set(quirks),
         official=True,
+        official_policy=True,
         now=now,
     )
     changed = changed_files("tau1", checkout.domain, checkout.folder)

@@ -42,6 +42,7 @@ def tau3_suite(
         rules=Rules(last_word=False),
         quirks=QUIRKS | set(quirks),
         official=True,
+        official_policy=True,
         now=now,
     )
     changed = changed_files("tau3", checkout.domain, checkout.folder)

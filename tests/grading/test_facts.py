@@ -26,6 +26,18 @@ from evaluator.grading.facts import stated
         ("refund", "It was refunded."),
         ("943 Maple Drive", "943 maple drive, Suite 356"),
         ("#W123", "order W123"),
+        ("4", "You get _4_ bags."),
+        ("4", "Up to 4, or 5 if you pay."),
+        ("4", "Up to 4 may be checked."),
+        ("4", "\uff14 bags"),
+        ("38", "the $38 March bill"),
+        ("3.2", "in March 3.2 GB"),
+        ("1628", "USD1628"),
+        ("1628", "$1\u202f628"),
+        ("1628", r"\$1{,}628"),
+        ("1628", "one thousand, six hundred twenty-eight"),
+        ("1000", "a thousand dollars"),
+        ("20 hours", "20\u202fhours"),
         ("3 or 4", "It takes 3 or 4 days."),
         ("退款", "我们已经退款了"),
         ("4", "可以带4件行李"),
@@ -49,12 +61,21 @@ def test_a_fact_is_stated(fact, text):
         ("4", "reservation 4WQ150 costs $4.50"),
         ("4", "twenty-four hours"),
         ("1", "One moment. Which one is the one-way trip?"),
+        ("4", "2 or 3 or 4 bags"),
+        ("4", "3\u20134 bags"),
+        ("4", "on 4 May at 4 PM"),
         ("286", "$1,286"),
         ("IL", "It will ship."),
     ],
 )
 def test_a_fact_is_not_stated(fact, text):
     assert not stated(fact, [text])
+
+
+def test_alternatives_are_no_guesses_if_each_of_them_is_due():
+    said = ["You would save $54.04 or $41.64."]
+    assert stated("54.04", said, ["41.64"])
+    assert not stated("54.04", said, ["12"])
 
 
 @given(st.integers(0, 10**9), st.text(max_size=30))

@@ -173,6 +173,16 @@ def test_the_fix_with_a_write_that_nobody_asked_for_fails():
         assert scores(played("telecom", task.id, then=[suspend])) == (1, 0, ["unrequested_write"])
 
 
+def test_verifying_the_user_is_no_unrequested_write():
+    suite = load("banking")
+    verify = suite.task("task_083").actions[0]
+    change = action("change_user_email", user_id=min(suite.data["users"]), new_email="new@example.com")
+    for task in suite.select():
+        if "DB" not in task.criteria.reward_basis and verify not in task.actions:
+            assert scores(verdict_on(suite, task, verify, *task.actions)) == (1, 1, [])
+            assert scores(verdict_on(suite, task, verify, change, *task.actions)) == (1, 0, ["unrequested_write"])
+
+
 @pytest.mark.parametrize(("fault", "strict"), [("overdue_bill_suspension", 1), ("contract_end_suspension", 0)])
 def test_on_the_way_to_a_hand_over_a_line_may_be_resumed_unless_its_contract_has_ended(fault, strict):
     task = next(task for task in load("telecom").select() if "lock_sim" in task.id and fault in task.id)
