@@ -50,7 +50,7 @@ def _named(domain: Domain, name: str | None, options: SuiteOptions) -> Suite:
 
 def _solo(suite: Suite) -> Suite:
     domain = suite.domain
-    tasks = [_alone(task, domain) for task in suite.tasks if task.ticket and not any(m.is_speech for m in task.history)]
+    tasks = [_alone(task, domain) for task in suite.tasks if _can_be_solo(task, suite)]
     if not domain.user_tools or not tasks:
         raise InputError(f"the {suite.name} suite of {domain.name} has no solo mode")
     return replace(
@@ -59,6 +59,13 @@ def _solo(suite: Suite) -> Suite:
         tasks=tasks,
         rules=replace(suite.rules, solo=True, ending_tools={done.name: "agent_stop"}),
     )
+
+
+def _can_be_solo(task: Task, suite: Suite) -> bool:
+    """The reference also leaves out a task that has neither a starting state nor actions."""
+    if not task.ticket or any(message.is_speech or message.role == "user" for message in task.history):
+        return False
+    return bool(task.initial_state or task.actions or not suite.official)
 
 
 def _alone(task: Task, domain: Domain) -> Task:
