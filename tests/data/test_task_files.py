@@ -107,6 +107,25 @@ def test_files_as_people_save_them_read_as_the_clean_one(load, name, content):
     assert load(content, name).hash == load(CLEAN.encode()).hash
 
 
+@pytest.mark.parametrize(
+    ("fields", "problem"),
+    [
+        (
+            {"env_assertions": [{"env_type": "assistant", "func_name": "assert_task_status", "arguments": {}}]},
+            "env_assertions.0: assert_task_status: missing .*'task_id'",
+        ),
+        (
+            {"initial_state": {"message_history": [{"role": "assistant", "tool_calls": [FINISH]}]}},
+            "message_history: it ends in tool calls",
+        ),
+        ({"communicate_info": ["4", " "]}, "communicate_info: one of the facts is empty"),
+    ],
+)
+def test_a_task_that_could_not_be_played_or_graded_is_refused_on_loading(load, fields, problem):
+    with pytest.raises(InputError, match=f"mine.json: task '7': {problem}"):
+        load(PLAIN | fields)
+
+
 def test_changes_merge_into_records_and_null_removes_one(load):
     state = {"users": {"user_1": {"name": "Back Desk"}, "u2": NEW_USER}, "tasks": {"task_1": None}}
     assert start_of(load(PLAIN | {"initial_db_state": state, "target_db_state": {}})) == {

@@ -1,13 +1,16 @@
-"""Checks that each domain, tool, function and table that a task names is one that its suite has."""
+"""Checks that each domain, tool, function, argument and table that a task names is one that its suite has."""
 
+import inspect
 import re
 from collections.abc import Collection, Iterator
+from functools import cache
 
 from servers.core.errors import InputError, Refusal, located, unknown
 from servers.core.message import PARTY
 from servers.core.store import is_scratch
 from servers.core.suite import Suite
 from servers.core.task import Action, FunctionCall, Task
+from servers.core.tool import Function
 
 
 def check_domain(name: str, suite: Suite) -> None:
@@ -26,8 +29,10 @@ def check_names(task: Task, suite: Suite) -> None:
         with located(f"actions.{position}"):
             _check_action(action, task, suite)
     for field, call in _function_calls(task):
-        if not domain.function(PARTY[call.env_type], call.func_name):
-            _check(field, "function", [call.func_name], [function.__name__ for function in domain.functions])
+        if not (function := domain.function(PARTY[call.env_type], call.func_name)):
+            raise InputError(f"{field}: {unknown('function', call.func_name, [f.__name__ for f in domain.functions])}")
+        if misfit := _misfit(function, *call.arguments):
+            raise InputError(f"{field}: {call.func_name}: {misfit}")
 
 
 def _check(field: str, kind: str, names: Collection[str], choices: Collection[str]) -> None:
@@ -54,6 +59,16 @@ def _check_action(action: Action, task: Task, suite: Suite) -> None:
         tool.convert(action.arguments)
     except Refusal as refusal:
         raise InputError(str(refusal)) from None
+
+
+@cache
+def _misfit(function: Function, *names: str) -> str | None:
+    """Why it cannot be called with a World and arguments of these names."""
+    try:
+        inspect.signature(function).bind(None, **dict.fromkeys(names))
+    except TypeError as error:
+        return str(error)
+    return None
 
 
 def _function_calls(task: Task) -> Iterator[tuple[str, FunctionCall]]:

@@ -73,6 +73,10 @@ def _task(raw: Any, base: Suite, states: States, ignored: list[str]) -> Task:
         raise InputError("instruction: it is empty")
     if not task.id.strip():
         raise InputError("task_id: it is empty")
+    if task.history and task.history[-1].tool_calls:
+        raise InputError("message_history: it ends in tool calls; add their results")
+    if not all(map(str.strip, task.criteria.communicate_info or [])):
+        raise InputError("communicate_info: one of the facts is empty")
     check_names(task, base)
     if task.initial_state and task.initial_state.initialization_data:
         World(base, task)  # refuses data that does not fit
