@@ -13,7 +13,7 @@ from servers.banking.knowledge import Document
 from servers.banking.knowledge.bm25 import bm25_search
 from servers.banking.knowledge.dense import Embedder, dense_search
 from servers.core import InputError, Task
-from servers.core.checkout import Checkout
+from servers.core.official.checkout import Checkout
 from tests.support.embeddings import MINILM, endpoint, minilm
 
 TOP = 10

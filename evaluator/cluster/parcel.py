@@ -12,8 +12,8 @@ from tempfile import TemporaryDirectory
 from client.keys import remember, remembered
 from evaluator.arena import Arena
 from evaluator.catalog import open_suite
-from servers.core.checkout import Checkout, suite_in
 from servers.core.errors import InputError
+from servers.core.official.checkout import Checkout, suite_in
 from servers.core.official.releases import RELEASES
 from servers.core.source import Source
 from servers.core.suite import Rules, Suite

@@ -14,9 +14,9 @@ from evaluator.saved import SavedRun
 from servers.core.episode import Ending, Episode, Usage
 from servers.core.errors import InputError
 from servers.core.message import Message
+from servers.core.official.tau1 import RULES, tau1_task
 from servers.core.source import Source
 from servers.core.task import Task
-from servers.core.tau1 import RULES, tau1_task
 
 
 def open_file(path: Path, raw: list[Any], data: str | None) -> SavedRun:

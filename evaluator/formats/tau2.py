@@ -14,9 +14,9 @@ from evaluator.options import MOST_TRIALS, RunOptions
 from evaluator.saved import SavedRun
 from servers.core.episode import FINISHED, Episode, Judgement, Usage
 from servers.core.errors import InputError, explain, located
+from servers.core.official.tau3 import parse_tasks
 from servers.core.source import Source
 from servers.core.task import Task
-from servers.core.tau3 import parse_tasks
 
 RESULTS_FILE = "results.json"
 OUR_KEY = "tau_mcp"

@@ -11,10 +11,10 @@ from servers.banking.knowledge import Document, retrieval
 from servers.banking.records import as_tables
 from servers.banking.tools import BUILTIN_ONLY
 from servers.core import Domain, Suite, SuiteOptions
-from servers.core.checkout import Checkout
 from servers.core.errors import InputError, explain
+from servers.core.official.checkout import Checkout
+from servers.core.official.tau3 import parse_tasks, tau3_suite
 from servers.core.shapes import adapter, conform_tables
-from servers.core.tau3 import parse_tasks, tau3_suite
 
 FOLDER = "banking_knowledge"
 QUIRKS = (

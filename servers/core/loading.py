@@ -4,11 +4,11 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from servers.core.checkout import suite_in
 from servers.core.common_tools import done
 from servers.core.domain import Domain
 from servers.core.errors import InputError, unknown
 from servers.core.files import gc_paused
+from servers.core.official.checkout import suite_in
 from servers.core.suite import Suite, SuiteOptions
 from servers.core.task import Task
 from servers.core.taskfile.reading import file_suite

@@ -9,8 +9,8 @@ from client.participant import Participant
 from client.prompts import fill, scenario_text
 from servers.core import Rules, tool
 from servers.core.message import Message, ToolCall
+from servers.core.official.tau1 import RULES as TAU1
 from servers.core.task import InitialState, UserScenario
-from servers.core.tau1 import RULES as TAU1
 from tests.support.data import builtin_suite
 
 pytestmark = pytest.mark.anyio

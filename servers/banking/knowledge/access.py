@@ -14,8 +14,8 @@ from servers.banking.knowledge.rerank import reranked
 from servers.banking.knowledge.shell import shell_over
 from servers.banking.knowledge.variants import ALIASES, DEFAULT, VARIANTS, Settings, Variant
 from servers.core import InputError, Refusal, SuiteOptions, Task, Tool
-from servers.core.checkout import Checkout
 from servers.core.errors import unknown
+from servers.core.official.checkout import Checkout
 from servers.core.suite import Models
 
 _COMPONENT = re.compile(r"\{\{component:(\w+)\}\}")

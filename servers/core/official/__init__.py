@@ -1,1 +1,1 @@
-"""Getting the official data, reading the wording in it, and telling whether it is the pinned release."""
+"""The official suites: getting their data, reading their wording, and telling whether it is the pinned release."""

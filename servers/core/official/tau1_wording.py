@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from servers.core.checkout import Checkout
+from servers.core.official.checkout import Checkout
 from servers.core.official.releases import TAU1_USER_FILE
 from servers.core.official.syntax import NotLiteral, assignments, data_of, definition, parse, returned, text_of
 from servers.core.tool import Tool, ToolText

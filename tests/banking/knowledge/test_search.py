@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from servers.banking.knowledge import Document, bm25, patterns
-from servers.core.checkout import Checkout
+from servers.core.official.checkout import Checkout
 from tests.support.data import shared
 
 

@@ -6,7 +6,7 @@ import pytest
 from servers.banking.knowledge import Document, retrieval
 from servers.banking.knowledge.variants import VARIANTS
 from servers.core import InputError, SuiteOptions, Task
-from servers.core.checkout import Checkout
+from servers.core.official.checkout import Checkout
 from tests.support.conformance import as_recorded
 from tests.support.data import shared
 

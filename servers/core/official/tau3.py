@@ -6,9 +6,9 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from servers.core.checkout import Checkout
 from servers.core.domain import Domain
 from servers.core.errors import InputError, explain
+from servers.core.official.checkout import Checkout
 from servers.core.official.digests import changed_files, data_digests
 from servers.core.official.provenance import as_found
 from servers.core.official.tau3_wording import read_wording

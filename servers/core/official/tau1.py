@@ -6,10 +6,10 @@ from datetime import datetime
 from functools import wraps
 from typing import Any
 
-from servers.core.checkout import Checkout
 from servers.core.common_tools import think
 from servers.core.domain import Domain
 from servers.core.errors import InputError, Refusal, located
+from servers.core.official.checkout import Checkout
 from servers.core.official.digests import changed_files, json_digest, known
 from servers.core.official.provenance import as_found
 from servers.core.official.syntax import NotLiteral, assignments, data_of, parse
