@@ -1,5 +1,6 @@
 """An Endpoint as an MCP server, on the SDK's low-level `Server`, which leaves schemas and error text as they are."""
 
+import json
 from collections.abc import Callable
 from importlib.metadata import version
 from typing import Any
@@ -42,9 +43,8 @@ def mcp_server(name: str, find: Callable[[Any], Endpoint | None]) -> Server[Any]
 
     async def call_tool(context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
         endpoint = find(context)
-        result = (
-            await endpoint.call(params.name, params.arguments or {}) if endpoint else Result(f"Error: {ENDED}", True)
-        )
+        arguments = _plain_json(params.arguments or {})
+        result = await endpoint.call(params.name, arguments) if endpoint else Result(f"Error: {ENDED}", True)
         content = types.TextContent(type="text", text=encodable(result.text))
         return types.CallToolResult(content=[content], is_error=result.error)
 
@@ -88,6 +88,11 @@ def mcp_server(name: str, find: Callable[[Any], Endpoint | None]) -> Server[Any]
     )
     server.middleware[:] = [add_instructions]  # in place of the default, which opens a tracing span for each request
     return server
+
+
+def _plain_json(arguments: dict[str, Any]) -> Any:
+    """NaN and infinity become null, as the SDK's own client sends them. No saved episode could hold them."""
+    return json.loads(json.dumps(arguments), parse_constant=lambda name: None)
 
 
 def _listing(tool: Tool) -> types.Tool:

@@ -99,6 +99,17 @@ async def test_half_a_character_in_a_result_still_reaches_the_client():
                 assert (await client.call_tool("unescape", {"text": r'"a\ud83d"'})).content[0].text == "a?"
 
 
+@pytest.mark.parametrize("number", ["NaN", "-Infinity", "1e999"])
+async def test_a_number_that_json_cannot_hold_is_read_as_null(number):
+    params = {"name": "create_task", "arguments": NEW_TASK | {"description": ["x"]}}
+    body = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}).replace('"x"', number)
+    served, headers = endpoint(), dict.fromkeys(["Accept", "Content-Type"], "application/json")
+    async with open_gateway() as gateway, httpx2.AsyncClient(headers=headers) as http:
+        with gateway.publish(served) as url:
+            await http.post(url, content=body)
+    assert [call.args["description"] for call in served.host.world.calls] == [[None]]
+
+
 def test_ctrl_c_ends_a_server_on_stdio_whose_input_is_still_open():
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-m", "servers.mock"], text=True, **pipes) as server:
