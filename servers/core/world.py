@@ -160,10 +160,17 @@ class World:
                 self._merge(self.suite.domain.as_tables(tables))
         for step in task.initial_state.initialization_actions or []:
             self.invoke(step)
+        if task.history:
+            self._replay_history(task)
+
+    def _replay_history(self, task: Task) -> None:
+        """What has already happened stands, even with a tool that the task no longer allows."""
+        self.task = task.model_copy(update={"allowed_tools": None, "user_tools": None})
         for message in task.history:
             for call in message.tool_calls or []:
                 if (tool := self.tool(message.party, call.name)) and tool.mutates:
                     self.call(message.party, call.name, call.arguments)
+        self.task = task
         self.calls.clear()
 
     def _merge(self, tables: Mapping[str, Any]) -> None:

@@ -82,6 +82,12 @@ def test_allowed_tools_are_all_that_the_agent_sees_and_may_call():
     assert world.call("agent", "add", {"amount": 1}).output == "Error: Tool 'add' not found."
 
 
+def test_a_write_in_the_history_stands_though_its_tool_is_no_longer_allowed():
+    history = [{"role": "assistant", "tool_calls": [{"name": "add", "arguments": {"amount": 3}}]}]
+    world = world_with(allowed_tools=["issue"], initial_state={"message_history": history})
+    assert (world["counters"]["c"], world.calls, world.tools("agent")) == ({"n": 3}, [], [issue])
+
+
 def test_a_fork_goes_its_own_way_and_draws_the_same_ids():
     world = world_with()
     first = world.call("agent", "issue").output
