@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from client.fork import Fork, turns
-from client.keys import HIDDEN
+from client.keys import HIDDEN, without_keys
 from client.transcript import Transcript
 from evaluator.formats import open_saved
 from evaluator.options import RunOptions
@@ -56,8 +56,10 @@ class Original:
         kept = was.model_dump(include=_ALWAYS_KEPT | {"policy", "policy_text"}) | self._agent(given) | self._user(given)
         if "judge" not in given:
             kept["judge_llm_args"] = was.judge_llm_args and _without_hidden(was.judge_llm_args)
-        for flag in (name for name in kept.keys() - given.keys() if name.endswith("_args") and _hides(kept[name])):
-            raise InputError(f"the original's address held a key, which was not saved; give --{flag.replace('_', '-')}")
+        lacking = [name for name in kept if name.endswith("_args") and name not in given and _hides(kept[name])]
+        if lacking:
+            flag = lacking[0].replace("_", "-")
+            raise InputError(f"the original's address held a key, which was not saved; give --{flag}")
         name = f"{self.run.path.resolve()}:{self.episode.id}"
         return RunOptions.model_validate(kept | given | {"fork_from": name})
 
@@ -100,7 +102,7 @@ class Original:
         arguments = was.user_llm_args
         if arguments is None and was.user in (was.agent, f"llm:{was.agent_llm}"):
             anew = given.get("agent_llm_args", {})
-            same_server = anew.get("api_base") == was.agent_llm_args.get("api_base")
+            same_server = without_keys(anew.get("api_base")) == was.agent_llm_args.get("api_base")
             arguments = {n: anew.get(n, v) if same_server and _hides(v) else v for n, v in was.agent_llm_args.items()}
         kept = {"user_llm_args": arguments and _without_hidden(arguments)}
         if named := given.get("user_llm") or given.get("user"):

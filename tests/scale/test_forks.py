@@ -99,6 +99,7 @@ def test_an_address_that_held_a_key_must_be_given_again():
     secret = {"api_base": f"http://me:{KEY}@127.0.0.1/v1"}
     evaluator("run", "--server", "mock", "--agent-llm-args", secret, "--out", "run")
     assert fork("run:0.0", 3).refused("--agent-llm-args")
+    assert fork("run:0.0", 3, "--agent-llm-args", secret).status == 0
 
 
 def test_a_policy_is_recorded_with_the_run_and_checked_on_resume():
