@@ -10,7 +10,7 @@ from anyio.from_thread import start_blocking_portal
 from client.agents.function import AgentFunction, FunctionAgent
 from client.keys import load_keys
 from evaluator.catalog import open_suite
-from evaluator.estimate import Estimate
+from evaluator.estimate import CostEstimate
 from evaluator.forks import Original
 from evaluator.options import RunOptions
 from evaluator.results import Results
@@ -72,7 +72,7 @@ class Harness:
         spec = f"function:{getattr(agent, '__name__', type(agent).__name__)}" if callable(agent) else agent
         self._options = run_options(benchmark, agent=spec, **options)
 
-    def estimate(self) -> Estimate:
+    def estimate(self) -> CostEstimate:
         """What `--dry-run` prints."""
         return self._plan().estimate()
 

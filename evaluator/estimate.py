@@ -22,7 +22,7 @@ _TURNS, _FEWEST_CALLS, _TRIES_AT_A_USERS_ACTION = 7, 5, 3
 _AGENT_SAYS, _USER_SAYS, _CALL, _AGENTS_RESULT, _USERS_RESULT, _JUDGEMENT = 130, 45, 30, 300, 40, 100
 
 
-class Estimate(BaseModel):
+class CostEstimate(BaseModel):
     planned: int
     to_run: int
     """Fewer than planned, for a resume."""
@@ -42,7 +42,7 @@ class Estimate(BaseModel):
         yield f"estimate: {_dollars(self.cost)}; nothing was run or saved"
 
 
-def estimate(arena: Arena, tasks: Sequence[Task], planned: int, to_run: int) -> Estimate:
+def estimate(arena: Arena, tasks: Sequence[Task], planned: int, to_run: int) -> CostEstimate:
     models = arena.models(tasks)
     sample = [_episode(arena.match.suite, task) for task in tasks[:: len(tasks) // _SAMPLE + 1]] if models else []
     usage, total = {}, Usage()
@@ -53,7 +53,7 @@ def estimate(arena: Arena, tasks: Sequence[Task], planned: int, to_run: int) -> 
         )
         total.add(usage[role])
     names = {role: model.name for role, model in models.items()}
-    return Estimate(planned=planned, to_run=to_run, models=names, usage=usage, cost=total.cost)
+    return CostEstimate(planned=planned, to_run=to_run, models=names, usage=usage, cost=total.cost)
 
 
 def _episode(suite: Suite, task: Task) -> dict[str, tuple[float, float, float]]:

@@ -81,7 +81,7 @@ class RunFolder:
     def check_vacant(self) -> None:
         """Refuse to start on top of results or of somebody's own files. A run without episodes may be replaced."""
         if self.path.is_file():
-            raise InputError(f"{self.path} is a file, and a run is saved as a folder; name another --out")
+            raise InputError(f"{self.path}: cannot be written: it is a file, and a run is saved as a folder")
         if self.holds_run and self.holds_episodes:
             raise InputError(f"{self.path} already holds a run; add --resume to continue it, or name another --out")
         if self.holds_episodes:

@@ -21,7 +21,7 @@ from evaluator.arena import Arena
 from evaluator.budget import Budget, LimitReached, cost_of
 from evaluator.cluster.connection import check_for_ray, connected
 from evaluator.episode_log import EpisodeLog
-from evaluator.estimate import Estimate, estimate
+from evaluator.estimate import CostEstimate, estimate
 from evaluator.floor import do_nothing_floor
 from evaluator.folder import RunFolder
 from evaluator.forks import Original
@@ -92,7 +92,7 @@ class Run:
         if self.options.max_cost and self.arena.match.agent.needs_url:
             yield "--max-cost counts the user and the judge only: what this agent spends on its own model is not seen"
 
-    def estimate(self) -> Estimate:
+    def estimate(self) -> CostEstimate:
         """Needs no key and no network, and writes nothing."""
         if self._resuming:
             check_resumable(self.folder, self.header, self._tasks)

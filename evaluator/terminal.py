@@ -28,6 +28,5 @@ def notice(label: str, text: str) -> None:
 
 
 def print_json(value: Any) -> None:
-    """NaN and infinity, which a model's arguments may hold and JSON may not, become null."""
-    json.dump(json.loads(json.dumps(value), parse_constant=lambda name: None), sys.stdout, indent=2)
+    json.dump(value, sys.stdout, indent=2)
     print()

@@ -17,9 +17,9 @@ def check_destination(path: Path, *inputs: Path) -> None:
     if file := next((parent for parent in path.parents if parent.is_file()), None):
         raise InputError(f"{path}: cannot be written: {file} is a file")
     if any(path.exists() and each.exists() and path.samefile(each) for each in inputs):
-        raise InputError(f"{path} would be overwritten, though it is what this command reads")
+        raise InputError(f"that would overwrite {path}, which is what this command reads")
     if path.name in RUN_FILES and (RunFolder(path.parent).holds_run or path.parent in inputs):
-        raise InputError(f"{path} would be overwritten, though it is part of a run")
+        raise InputError(f"that would overwrite {path}, which is part of a run")
 
 
 def write_output(path: Path, text: str | Iterable[str]) -> None:

@@ -1,5 +1,6 @@
 """`evaluator export`: a run in a format that other tools read."""
 
+import io
 import json
 import sys
 from argparse import ArgumentParser, Namespace
@@ -42,6 +43,8 @@ def run(args: Namespace) -> int:
     if to_file:
         write_output(args.out, pieces)
     else:
+        if isinstance(sys.stdout, io.TextIOWrapper):  # the same bytes as in a file, whatever the locale
+            sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
         sys.stdout.writelines(pieces)
     return DONE
 

@@ -1,5 +1,6 @@
 """`evaluator show`: why a run's episodes failed, or one task's conversations."""
 
+import json
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -35,7 +36,8 @@ def run(args: Namespace) -> int:
     task = trials[0].task
     if args.json:
         episodes = [graded.episode.model_dump() | {"verdict": graded.verdict.model_dump()} for graded in trials]
-        print_json({"task": task and task.model_dump(exclude_defaults=True), "episodes": episodes})
+        records = json.dumps({"task": task and task.model_dump(exclude_defaults=True), "episodes": episodes})
+        print_json(json.loads(records, parse_constant=lambda name: None))  # a call's arguments may hold NaN
         return DONE
     if task:
         print_lines(task_lines(task))

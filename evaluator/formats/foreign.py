@@ -52,7 +52,10 @@ def without_nulls(raw: Any) -> Fields:
 
 def amount(value: Any) -> float | None:
     """A cost, a duration or a count. No verdict depends on one, so NaN and the like count as unknown."""
-    return value if isinstance(value, int | float) and 0 <= value < _LARGEST_AMOUNT else None
+    try:
+        return float(value) if 0 <= float(value) < _LARGEST_AMOUNT else None
+    except (TypeError, ValueError, OverflowError):
+        return None
 
 
 def foreign_run(

@@ -124,9 +124,13 @@ def _judgements(reward_info: dict[str, Any], task: Task | None) -> list[Judgemen
 
 def _usage(messages: list[dict[str, Any]], role: str, cost: Any) -> Usage:
     counts = [message["usage"] for message in messages if message["role"] == role and message.get("usage")]
+
+    def tokens(name: str) -> int:
+        return sum(int(amount(count.get(name)) or 0) for count in counts)
+
     return Usage(
         requests=len(counts),
-        input_tokens=sum(amount(count.get("prompt_tokens")) or 0 for count in counts),
-        output_tokens=sum(amount(count.get("completion_tokens")) or 0 for count in counts),
+        input_tokens=tokens("prompt_tokens"),
+        output_tokens=tokens("completion_tokens"),
         cost=amount(cost) or (None if counts or cost else 0.0),  # the reference writes 0 for an unknown price
     )
