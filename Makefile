@@ -2,6 +2,7 @@
 PYTHON ?= python3
 EXTRAS ?= dev
 BIN := .venv/bin
+INSTALL ?= $(BIN)/pip install
 
 run: .venv/.run
 	$(BIN)/evaluator run --server airline
@@ -19,11 +20,11 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 .venv/.run: pyproject.toml constraints.txt | $(BIN)/pip
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
+	$(INSTALL) --quiet --constraint constraints.txt --editable .
 	touch $@
 
 .venv/.$(EXTRAS): pyproject.toml constraints.txt | $(BIN)/pip
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[$(EXTRAS)]'
+	$(INSTALL) --quiet --constraint constraints.txt --editable '.[$(EXTRAS)]'
 	touch $@ .venv/.run
 
 .PHONY: run test lint
