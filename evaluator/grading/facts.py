@@ -20,39 +20,41 @@ _SPELLED = re.compile(
 _NOT_A_COUNT = re.compile(
     r"\b(?:(?:this|that|which|the|no|each|any|new) one\b|one[ -](?:moment|way|stop|time|of|more)\b)"
 )
-_ENDING = re.compile(r"(?<=[a-z]{4})(?:ing|ed|es|s|e)(?= )")
+_ENDING = re.compile(r"(?=[ies])(?<=[a-z]{4})(?:ing|ed|es|s|e)(?= )")
 
 _FIGURE = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"
 _TOKEN = re.compile(
     rf"""
-      \d+(?:[-\u2013/:]\d+)+                          # a date, a time or a range
-    | \b{_MONTH}\ \d\d?\b(?![.,]\d)                   # a day of the year
-    | (?<!\$)\d\d?\ {_MONTH}\b(?!\ be\b)              # the same, but not "4 may be checked"
-    | \d\d?\ ?[ap]\.?m\b                              # an hour of the day
-    | (?P<number>{_FIGURE})(?=(?!st\b|nd\b|rd\b|th\b)[a-z]{{0,4}}(?![a-z0-9_]))   # a unit may follow with no space
+      (?=\d)(?:                                       # such looks ahead are for speed, here and below
+        \d+(?:[-\u2013/:]\d+)+                        # a date, a time or a range
+      | (?<!\$)\d\d?\ {_MONTH}\b(?!\ be\b)            # 4 May, but not "4 may be checked"
+      | \d\d?\ ?[ap]\.?m\b
+      | (?P<number>{_FIGURE})(?=(?!st\b|nd\b|rd\b|th\b)[a-z]{{0,4}}(?![a-z0-9_]))   # a unit may follow with no space
+      )
+    | \b{_MONTH}\ \d\d?\b(?![.,]\d)                   # May 4
     | [^\W\u0e00-\uffff]+ | \w                         # a word, or a sign of a script that has no spaces
     """,
     re.VERBOSE,
 )
 _AMOUNT = rf"\$?{_FIGURE}"
 _GUESSES = re.compile(
-    rf"""
+    rf"""(?=[\d$b])(?:
       (?<![\w.,$])(?!{_AMOUNT},[ ]or[ ]{_AMOUNT}[ ](?:if|when|with|for)\b)   # but "4, or 5 if you pay" is no guess
       (?:{_AMOUNT},[ ]){{0,30}}{_AMOUNT}(?:,?[ ]or[ ]{_AMOUNT}){{1,30}}      # 3, 4 or 5
     | \bbetween[ ]{_AMOUNT}[ ]and[ ]{_AMOUNT}
     | (?<![\w.,$])\d\d?(?:,[ ]\d\d?\b){{3,}}          # 1, 2, 3, 4
-    """,
+    )""",
     re.VERBOSE,
 )
+_ITEM_NUMBER = re.compile(r"^[ \t#]*\d\d?[.)] (?=\S)", re.MULTILINE)
 _MARKUP = re.compile(
-    r"""
-      ^[ \t#]*\d\d?[.)][ ](?=\S)                      # the number of an item in a list
-    | \b_+ | _+\b                                     # emphasis
-    | \busd(?=\d)
-    | (?<=\d)(?:[\u00a0\u2009\u202f]|\{,\}|\\,)(?=\d{3}\b)   # thousands, as typography and LaTeX set them apart
-    """,
-    re.VERBOSE | re.MULTILINE,
+    r"""(?=[_u{\\\u00a0\u2009\u202f])(?:
+      \b_{1,3} | _{1,3}\b                             # emphasis
+    | usd(?=\d)
+    | (?<=\d)(?:[\u00a0\u2009\u202f]|\{,\}|\\,)(?=\d{3}\b)   # between thousands, in typography and in LaTeX
+    )""",
+    re.VERBOSE,
 )
 
 
@@ -71,8 +73,8 @@ def stated(fact: str, texts: Iterable[str], others: Iterable[str] = ()) -> bool:
 
 def _plain(text: str) -> str:
     """In lower case, without markup, and with numbers in ordinary figures."""
-    text = _MARKUP.sub("", text.casefold().replace("*", ""))
-    text = unicodedata.normalize("NFKC", text)
+    text = unicodedata.normalize("NFKC", _MARKUP.sub("", text.casefold().replace("*", "")))
+    text = _ITEM_NUMBER.sub("", text)
     return _SPELLED.sub(_in_figures, _NOT_A_COUNT.sub(lambda match: match[0].replace("one", "_one"), text))
 
 
