@@ -12,7 +12,7 @@ TAU3_DATA = {
     f"{MOCK}/user_db.json": '{"notifications": {}}',
     f"{MOCK}/policy.md": "Be kind.\nBe {brief}.\n",
     f"{MOCK}/policy_solo.md": "Be quick.\n",
-    f"{MOCK}/tasks.json": json.dumps([TASK]),
+    f"{MOCK}/tasks.json": json.dumps([TASK | {"initial_state": {}}]),
     f"{MOCK}/split_tasks.json": '{"base": ["a"]}',
     "data/tau2/user_simulator/simulation_guidelines.md": "Act a caller {calmly}.\n",
     "data/tau2/user_simulator/simulation_guidelines_tools.md": "Act a caller with tools.\n",
