@@ -1,6 +1,7 @@
 """Tools that are in no tool list. The documents name them; the agent unlocks its own and gives the user theirs."""
 
 import json
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property, wraps
@@ -160,11 +161,18 @@ def _named(world: World, party: Party, name: str) -> Discoverable:
 def _parse(arguments: str) -> Any:
     """Every number is read as a float, so that 25 and 25.0 lead to the same records."""
     try:
-        values = json.loads(arguments, parse_int=float)
+        values = json.loads(arguments, parse_int=_finite, parse_float=_finite, parse_constant=_finite)
     except (ValueError, RecursionError) as error:
         raise SoftRefusal(f"The arguments are not valid JSON: {error}") from None
     check(not deeper_than(values, MAX_ARGUMENT_DEPTH), f"Arguments may be nested {MAX_ARGUMENT_DEPTH} deep at most")
     return values
+
+
+def _finite(text: str) -> float:
+    """An infinity or NaN could not be saved as it was stored, so the episode would grade differently later."""
+    if not math.isfinite(number := float(text)):
+        raise ValueError("a number is not finite")
+    return number
 
 
 def _names_in(values: Any) -> list[str]:

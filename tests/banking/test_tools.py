@@ -231,6 +231,13 @@ def test_arguments_that_are_not_a_fitting_object_are_refused(desk, text):
     assert desk("call_discoverable_agent_tool", **name, arguments=text).error
 
 
+@pytest.mark.parametrize("number", ["1e999", "9" * 400, "NaN"], ids=len)
+def test_a_number_that_could_not_be_saved_is_refused(desk, number):
+    name = {"agent_tool_name": "example_agent_tool_0000"}
+    desk("unlock_discoverable_agent_tool", **name)
+    assert "not finite" in desk("call_discoverable_agent_tool", **name, arguments=f'{{"a": {number}}}').output
+
+
 JSON = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=8), st.lists, max_leaves=3
 )
