@@ -98,7 +98,7 @@ def run_without_model_client(model, arguments):
     from client.models import Model
     from evaluator.cli import main
 
-    async def complete(self, chat, usage, **request):
+    async def complete(self, chat, usage, take=0, **request):
         return model.reply(chat, "tools" in request)
 
     async def check(self):

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from evaluator.cli import DONE, GATE_MISSED, INCOMPLETE
-from evaluator.commands.destinations import check_destination, write_output
+from evaluator.commands.destinations import check_destination
 from evaluator.commands.flags import add_json, add_saved_input
 from evaluator.comparison import compare
 from evaluator.formats import open_saved
@@ -12,6 +12,7 @@ from evaluator.reports.markdown import comparison_markdown
 from evaluator.reports.summary import print_comparison
 from evaluator.scoreboard import results_of
 from evaluator.terminal import notice, print_json
+from servers.core.files import write_output
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from evaluator.cli import DONE
-from evaluator.commands.destinations import check_destination, write_output
+from evaluator.commands.destinations import check_destination
 from evaluator.commands.flags import add_saved_input
 from evaluator.commands.outputs import CI_FORMATS
 from evaluator.formats import open_saved
@@ -19,6 +19,7 @@ from evaluator.scoreboard import results_of
 from evaluator.selection import TRAIN_IN_BASE
 from evaluator.terminal import notice
 from servers.core.errors import InputError
+from servers.core.files import write_output
 
 FORMATS = ["tau2", "chat", *CI_FORMATS]
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import fmean
 
 from evaluator.cli import DONE, GATE_MISSED, INCOMPLETE
-from evaluator.commands.destinations import check_destination, write_output
+from evaluator.commands.destinations import check_destination
 from evaluator.commands.flags import add_json
 from evaluator.reports.junit import junit
 from evaluator.reports.markdown import markdown
@@ -15,6 +15,7 @@ from evaluator.reports.spreadsheet import spreadsheet
 from evaluator.reports.summary import MOST_FAILURES, print_summary
 from evaluator.results import Results, Score
 from evaluator.terminal import notice, print_json
+from servers.core.files import write_output
 
 CI_FORMATS = {"junit": junit, "markdown": markdown, "csv": spreadsheet}
 _ROUNDING = 1e-9

@@ -5,11 +5,12 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from evaluator.cli import DONE
-from evaluator.commands.destinations import check_destination, write_output
+from evaluator.commands.destinations import check_destination
 from evaluator.commands.flags import add_json, add_saved_input
 from evaluator.formats import open_saved
 from evaluator.reports.html import REPORT_FILE, report
 from evaluator.terminal import plain, print_json
+from servers.core.files import write_output
 
 
 def add_arguments(parser: ArgumentParser) -> None:

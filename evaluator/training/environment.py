@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from client.keys import load_keys
 from client.participant import Participant, Seat, Speaker
+from evaluator.advice import no_judge
 from evaluator.api import TauBench, run_options
 from evaluator.arena import Arena
 from evaluator.options import RunOptions
@@ -94,7 +95,7 @@ class Environment:
         yield from self._suite.warnings
         yield from split_warnings(self._suite, self._options.split)
         if self._arena.judge is None and (judged := sum(task.needs_judge for task in self._tasks)):
-            yield f"{judged} tasks have natural-language assertions, which are left out without a judge"
+            yield no_judge(judged)
 
 
 def _check_fresh(arena: Arena, options: RunOptions) -> None:

@@ -68,6 +68,19 @@ def write_atomically(path: Path, text: str | Iterable[str]) -> None:
             partial.unlink(missing_ok=True)
 
 
+def write_output(path: Path, text: str | Iterable[str]) -> None:
+    """To a path that a user named. A link, a pipe or a device such as `/dev/stdout` is written to, not replaced."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if path.is_symlink() or (path.exists() and not path.is_file()):
+            with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+                file.writelines([text] if isinstance(text, str) else text)
+        else:
+            write_atomically(path, text)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written: {error.strerror}") from None
+
+
 @contextmanager
 def gc_paused() -> Iterator[None]:
     """Loading data makes millions of objects and no garbage. Collecting meanwhile takes longer than the loading."""

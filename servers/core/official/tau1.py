@@ -69,7 +69,7 @@ def tau1_tools(tools: Iterable[Tool], reword: Callable[[Tool, str], str]) -> lis
                 return tool.function(world, **arguments)
             except Refusal as refusal:
                 text = reword(tool, str(refusal))
-                raise Refusal(text[:1].lower() + text[1:]) from None
+                raise Refusal(text[:1].lower() + text[1:] if text[1:2].islower() else text) from None
 
         return replace(tool, function=function)
 

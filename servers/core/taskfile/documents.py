@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 
 from servers.core.diff import deeper_than
 from servers.core.errors import InputError
-from servers.core.files import read_text, write_atomically
+from servers.core.files import read_text, write_output
 from servers.core.taskfile.plain_yaml import dump_yaml, load_yaml
 
 MAX_BYTES = 2 << 30
@@ -51,7 +51,7 @@ def write_documents(path: Path, tasks: Iterable[dict[str, Any]]) -> None:
     """Write tasks one at a time, in the format that the suffix names."""
     if path.suffix.lower() not in _WRITERS:
         raise InputError(f"{path}: the name must end in one of {', '.join(_WRITERS)}")
-    write_atomically(path, _within_limit(_WRITERS[path.suffix.lower()](tasks), path))
+    write_output(path, _within_limit(_WRITERS[path.suffix.lower()](tasks), path))
 
 
 def _load_json(text: str) -> Iterator[Any]:
