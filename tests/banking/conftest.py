@@ -7,7 +7,8 @@ from servers.banking import DOMAIN
 from servers.banking.debit_cards import pin_digest
 from servers.banking.official import QUIRKS
 from servers.banking.records import TABLES
-from servers.core import Suite, World, tau3
+from servers.core import Suite, World
+from servers.core.official import tau3
 
 
 def account(key, kind, level, holdings, opened="01/01/2024"):
