@@ -37,8 +37,11 @@ def bare_world(data):
         return world
 
     text = Path(data, "data/tau2/domains/airline/db.json").read_text("utf-8")
-    parse = cpu_seconds(lambda: json.loads(text), 7)
-    each = cpu_seconds(lambda: [play(task) for task in suite.tasks], 7) / len(suite.tasks)
+    in_turn = [
+        (cpu_seconds(lambda: json.loads(text)), cpu_seconds(lambda: list(map(play, suite.tasks)))) for _ in range(15)
+    ]
+    parse, every_task = map(min, zip(*in_turn, strict=True))
+    each = every_task / len(suite.tasks)
     print(f"open, play and grade an airline task: {1000 * each:.2f} ms, 1/{parse / each:.0f} of json.loads")
     tracemalloc.start()
     worlds, sizes = [], []
@@ -89,6 +92,6 @@ if __name__ == "__main__":
     bare_world(args.data)
     listing(args.data)
     for domain in ("airline", "retail", "telecom", "banking"):
-        print(f"a {domain} episode with the reference agent: {episode_ms(TauBench(domain, args.data)):.1f} ms")
+        print(f"an episode of {domain} with the reference agent: {episode_ms(TauBench(domain, args.data)):.1f} ms")
     for results in args.results:
         recording(results, args.data)

@@ -1,7 +1,7 @@
 """What a run leaves behind, and what every results file is read into."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from pydantic import BaseModel, Field, PositiveInt
@@ -13,6 +13,7 @@ from servers.core.episode import Episode
 from servers.core.source import Source, SuiteStamp
 from servers.core.suite import Suite
 from servers.core.task import Task
+from servers.core.world import World
 
 FORMAT = 1
 
@@ -51,6 +52,8 @@ class SavedRun:
     """Loads it on the first call. Showing a run folder does not need it."""
     episodes: Callable[[], Iterator[tuple[Episode, Verdict | None]]]
     """Reads them one at a time, each with the verdict that we saved for it, if any."""
+    starts: Mapping[str, World] = field(default_factory=dict)
+    """By task id, the starting World that was built to read the latest episode. Grading it needs the same one."""
 
     @property
     def is_ours(self) -> bool:
@@ -65,4 +68,4 @@ class SavedRun:
     def grade(self, episode: Episode) -> Verdict:
         if episode.task_id not in self.tasks:
             return Verdict(error=f"task {episode.task_id!r} is not in the file")
-        return grade(self.suite(), self.tasks[episode.task_id], episode)
+        return grade(self.suite(), self.tasks[episode.task_id], episode, self.starts.get(episode.task_id))

@@ -67,11 +67,15 @@ def foreign_run(
     conversations: Callable[[], Iterator[Episode]],
     count: int,
 ) -> SavedRun:
+    starts: dict[str, World] = {}
+
     def episodes() -> Iterator[tuple[Episode, Verdict | None]]:
         for episode in conversations():
             if episode.task_id in tasks and episode.ending != "infrastructure_error":
                 try:
-                    _replay(World(suite, tasks[episode.task_id]), episode)
+                    starts.clear()
+                    starts[episode.task_id] = start = World(suite, tasks[episode.task_id])
+                    _replay(start.fork(), episode)
                 except _BROKEN as error:
                     episode.ending, episode.problem = "infrastructure_error", _problem(error)
             yield episode, None
@@ -79,7 +83,7 @@ def foreign_run(
     header = Header(source=source.resolved(suite), suite=SuiteStamp.of(suite), options=options, planned=count)
     if count < (whole := len(tasks) * options.num_trials):
         header.warnings.append(f"{path.name} holds only {count:,} of the {whole:,} conversations of its run")
-    return SavedRun(path, header, tasks, lambda: suite, episodes)
+    return SavedRun(path, header, tasks, lambda: suite, episodes, starts)
 
 
 def _names(raw: Fields, seen: Counter[str]) -> Fields:

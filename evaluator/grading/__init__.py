@@ -11,16 +11,23 @@ from evaluator.grading.verdict import Check, Verdict, failures
 from servers.core.episode import FINISHED, Episode
 from servers.core.suite import Suite
 from servers.core.task import Task
+from servers.core.world import World
 
 __all__ = ["Check", "Outcome", "Verdict", "earns_reward", "grade"]
 
 
-def grade(suite: Suite, task: Task, episode: Episode) -> Verdict:
-    """A failure of grading itself gives a verdict with an `error`, so that it costs one episode and not the run."""
+def grade(suite: Suite, task: Task, episode: Episode, start: World | None = None) -> Verdict:
+    """A failure of grading itself gives a verdict with an `error`, so that it costs one episode and not the run.
+
+    `start` is the task's untouched World, if the caller has one: it saves building another.
+    """
     if episode.ending == "infrastructure_error":
         return Verdict(error=episode.problem or "the episode could not be run")
+    outcome = Outcome(suite, task, episode)
+    if start:
+        outcome.start = start
     try:
-        return _verdict(Outcome(suite, task, episode))
+        return _verdict(outcome)
     except Exception as error:
         return Verdict(error=f"grading failed: {type(error).__name__}: {error}")
 

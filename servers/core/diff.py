@@ -48,7 +48,8 @@ def diff(before: Any, after: Any, path: str = "") -> Iterator[Change]:
     elif type(before) is type(after) and isinstance(before, dict | list):
         old, new = _children(before), _children(after)
         for key in old | new:
-            if not same(was := old.get(key, ABSENT), now := new.get(key, ABSENT)):
+            was, now = old.get(key, ABSENT), new.get(key, ABSENT)
+            if was is not now and not same(was, now):
                 yield from diff(was, now, path + pointer(key))
     elif not same(before, after):
         yield Change(path=path, op="replace", before=before, after=after)

@@ -20,6 +20,8 @@ Database = Mapping[str, Mapping[str, Record]]
 Snapshot = dict[str, dict[str, Record | None]]
 """The records that differ from some earlier state. None marks one that was removed."""
 
+_LARGE_RECORD_BYTES = 2_000
+
 
 def is_scratch(table: str) -> bool:
     """Tables named `_like_this` hold an episode's working memory. They fork with it, but are never diffed or graded."""
@@ -37,6 +39,16 @@ def _frozen(record: Mapping[str, Any]) -> bytes:
         return marshal.dumps(dict(record), 2)  # version 2 shares no references, so equal records give equal bytes
     except ValueError:  # a subclass of dict or str somewhere inside
         return marshal.dumps(json.loads(json.dumps(record)), 2)
+
+
+def _share_unchanged(old: Record, new: Record) -> None:
+    """Put the old record's own objects where the new one has equal copies, so that a small edit holds little memory."""
+    for key, part in new.items():
+        if isinstance(part, dict) and isinstance(was := old.get(key), dict):
+            if part == was and _frozen(part) == _frozen(was):
+                new[key] = was
+            else:
+                _share_unchanged(was, part)
 
 
 class Overlay(MutableMapping[str, Document]):
@@ -93,6 +105,8 @@ class Overlay(MutableMapping[str, Document]):
             frozen = None if draft is None else _frozen(draft)
             if frozen is None or frozen != self._as_drafted.get(key):
                 before, after = self._settled(key), None if frozen is None else marshal.loads(frozen)
+                if before and after and len(frozen or b"") > _LARGE_RECORD_BYTES:
+                    _share_unchanged(before, after)
                 changed.append((key, before, after))
                 self.settle(key, after)
         self.rollback()
@@ -159,7 +173,7 @@ class Store:
     def touched(self, since: "Store") -> list[tuple[str, str]]:
         """The table and key of each record that either store has written since the two were one."""
         places = []
-        for table in self._overlays | since._overlays:
+        for table in sorted(self._overlays | since._overlays):  # not in the order that tools happened to open them
             ours, theirs = self.overlay(table).committed, since.overlay(table).committed
             keys = () if is_scratch(table) else ours | theirs
             places += [(table, key) for key in keys if ours.get(key, ABSENT) is not theirs.get(key, ABSENT)]

@@ -97,3 +97,13 @@ def test_tinydb_writes_go_through_the_overlay():
     store.commit()
     assert store.snapshot(since=Store(base)) == {"t": {"a": {"n": 9}, "b": None, "c": {"n": 3}}}
     assert base == {"t": {"a": {"n": 1}, "b": {"n": 2}}}
+
+
+def test_a_small_edit_of_a_large_record_shares_the_rest_and_later_edits_still_leave_the_base_alone():
+    base = {"t": {"a": {"days": {str(n): {"seats": n} for n in range(300)}}}}
+    store = Store(base)
+    for day in ("1", "2"):
+        store.overlay("t")["a"]["days"][day]["seats"] = -1
+        assert [change.path for change in store.commit()] == [f"/t/a/days/{day}/seats"]
+    assert store.record("t", "a")["days"]["3"] is base["t"]["a"]["days"]["3"]
+    assert [base["t"]["a"]["days"][day]["seats"] for day in ("1", "2")] == [1, 2]
