@@ -1,4 +1,4 @@
-"""How fast fresh tasks are generated and audited, and how that grows with their number.
+"""How fast fresh tasks are generated and audited, and how that grows with their number. Start-up is included.
 
 python -m benchmarks.generation [--count 2000] [DOMAIN ...]
 """
@@ -21,14 +21,13 @@ def measure(domain, count, folder):
     def audit(n):
         return command_cost(*EVALUATOR, "audit", "--server", domain, "--suite", folder / f"{n}.jsonl", "--json")
 
-    one, some, many = generate(1), generate(count), generate(10 * count)
-    start_up, audited = audit(1), audit(count)
+    some, many, audited = generate(count), generate(10 * count), audit(count)
     cells = [
         domain,
-        f"{count / (some.cpu - one.cpu):,.0f}",
-        f"{(many.cpu - one.cpu) / (some.cpu - one.cpu):.1f}",
+        f"{count / some.cpu:,.0f}",
+        f"{many.cpu / some.cpu:.1f}",
         f"{many.peak_mib / some.peak_mib:.2f}",
-        f"{count / (audited.cpu - start_up.cpu):,.0f}",
+        f"{count / audited.cpu:,.0f}",
         f"{json.loads(audited.out)['clean']:,} of {count:,}",
     ]
     print(f"| {' | '.join(cells)} |", flush=True)
