@@ -4,7 +4,7 @@ from evaluator.grading.conduct import conduct
 from evaluator.grading.diagnosis import Diagnosis, diagnose, diagnose_ending
 from evaluator.grading.disagreement import why_kinder, why_stricter
 from evaluator.grading.outcome import Outcome
-from evaluator.grading.reference import database_check, reference_checks
+from evaluator.grading.reference import reference_checks, sets_target
 from evaluator.grading.simulator import simulator_faults
 from evaluator.grading.strict import strict_checks
 from evaluator.grading.verdict import Check, Verdict, failures
@@ -37,7 +37,7 @@ def earns_reward(outcome: Outcome) -> bool:
     checks, comparison = (
         (reference_checks, outcome.exact) if outcome.suite.official else (strict_checks, outcome.by_meaning)
     )
-    if "DB" in outcome.task.criteria.reward_basis and not database_check(outcome, comparison.differences).passed:
+    if "DB" in outcome.task.criteria.reward_basis and sets_target(outcome.task) and comparison.differs:
         return False
     return not failures(checks(outcome))
 

@@ -3,8 +3,8 @@
 import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -23,7 +23,10 @@ class Versions(NamedTuple):
     final: Any
 
 
-Records = dict[tuple[str, str], Versions]
+Place = tuple[str, str]
+"""A table and a key."""
+Names = dict[str, dict[str, str]]
+"""By table, the target's key for each key that the episode gave a new record, where the two differ."""
 
 
 @dataclass
@@ -34,12 +37,18 @@ class Comparison:
     target: Store
     final: Store
     conventions: Conventions | None = None
-    _moved: dict[str, str] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def differs(self) -> bool:
+        """Whether there are `differences`, at the cost of finding the first."""
+        records = (self._aligned(*place) for place in (self._touched if self._names else self._unequal))
+        return any(not same(record.target, record.final) for record in records)
 
     @cached_property
     def differences(self) -> list[Change]:
         """`before` was expected and `after` was found."""
-        return [change for path, r in self._records.items() for change in diff(r.target, r.final, path)]
+        records = self._records.items() if self._unequal else ()
+        return [change for path, r in records for change in diff(r.target, r.final, path)]
 
     @cached_property
     def unrequested(self) -> list[Change]:
@@ -55,35 +64,56 @@ class Comparison:
 
     def under_both_names(self, paths: Sequence[str]) -> list[str]:
         """The paths, and the same into new records under the keys that the episode gave them."""
-        renamed = (old + path[len(new) :] for path in paths for old, new in self._moved.items() if overlap(path, new))
-        return [*paths, *renamed]
+        moved = [(pointer(t, old), pointer(t, new)) for t, names in self._names.items() for old, new in names.items()]
+        return [*paths, *(old + path[len(new) :] for path in paths for old, new in moved if overlap(path, new))]
+
+    @cached_property
+    def _touched(self) -> list[Place]:
+        return list(dict.fromkeys(self.target.touched(self.start) + self.final.touched(self.start)))
+
+    @cached_property
+    def _unequal(self) -> list[Place]:
+        """The records that are not exactly the target's."""
+        places = self.final.touched(self.target)
+        return [place for place in places if not same(self.target.record(*place), self.final.record(*place))]
 
     @cached_property
     def _records(self) -> dict[str, Versions]:
-        """Each record that was touched. The final one is spelled like the target wherever they mean the same."""
-        records = {
-            place: Versions(*(store.record(*place) for store in (self.start, self.target, self.final)))
-            for place in self.target.touched(self.start) + self.final.touched(self.start)
-        }
-        if self.conventions and any(not same(r.target, r.final) for r in records.values()):
-            records = self._aligned(records, self.conventions)
-        return {pointer(*place): versions for place, versions in records.items()}
+        return {pointer(*place): self._aligned(*place) for place in self._touched}
 
-    def _aligned(self, records: Records, conventions: Conventions) -> Records:
-        ignored = _patterns(*conventions.free_text, *conventions.bookkeeping)
-        unordered = _patterns(*conventions.unordered)
-        records = {
-            place: Versions(*(_without(value, _below(ignored, *place)) for value in versions))
-            for place, versions in records.items()
-        }
-        for table in conventions.new_ids:
-            if names := _new_names(records, table, unordered):
-                records = _renamed(records, table, names)
-                self._moved |= {pointer(table, old): pointer(table, new) for old, new in names.items()}
-        return {
-            place: r._replace(final=_respelled(r.final, r.target, _below(unordered, *place)))
-            for place, r in records.items()
-        }
+    @cached_property
+    def _names(self) -> Names:
+        names: Names = {}
+        if self.conventions:
+            for table in self.conventions.new_ids:
+                if any(name == table for name, _ in self._unequal):
+                    keys = (key for name, key in self._touched if name == table)
+                    new = {k: self._versions(table, k, names) for k in keys if self.start.record(table, k) is ABSENT}
+                    if found := _new_names(new, _below(_patterns(*self.conventions.unordered), table)):
+                        names[table] = found
+        return names
+
+    def _aligned(self, table: str, key: str) -> Versions:
+        """The final record is spelled like the target wherever they mean the same."""
+        if not (self.conventions and self._unequal):
+            return Versions(*(store.record(table, key) for store in (self.start, self.target, self.final)))
+        start, target, final = self._versions(table, key, self._names)
+        return Versions(start, target, _respelled(final, target, _within(self.conventions.unordered, table, key)))
+
+    def _versions(self, table: str, key: str, names: Names) -> Versions:
+        """Without the fields that do not count, and with the target's names for new records.
+
+        The names only change places among a table's new keys, so every key keeps a record.
+        """
+        made_as = next((old for old, new in names.get(table, {}).items() if new == key), key)
+        final = self._counted(self.final, table, made_as)
+        for of_table in names.values():
+            final = _replaced(final, of_table)
+        return Versions(self._counted(self.start, table, key), self._counted(self.target, table, key), final)
+
+    def _counted(self, store: Store, table: str, key: str) -> Any:
+        ignored = (*self.conventions.free_text, *self.conventions.bookkeeping) if self.conventions else ()
+        return _without(store.record(table, key), _within(ignored, table, key))
 
 
 def overlap(a: str, b: str) -> bool:
@@ -105,8 +135,13 @@ def equivalent(found: Any, wanted: Any, *, any_order: bool = False) -> bool:
     return same(_respelled(found, wanted, [()] if any_order else []), wanted)
 
 
-def _patterns(*pointers: str) -> list[Pattern]:
+@lru_cache
+def _patterns(*pointers: str) -> Sequence[Pattern]:
     return [tuple(text.split("/")[1:]) for text in pointers]
+
+
+def _within(pointers: Sequence[str], table: str, key: str) -> list[Pattern]:
+    return _below(_patterns(*pointers), table, key)
 
 
 def _below(patterns: Sequence[Pattern], *keys: object) -> list[Pattern]:
@@ -165,15 +200,14 @@ def _number(value: Any) -> float | None:
     return value if type(value) in (int, float) and abs(value) < 2**53 else None
 
 
-def _new_names(records: Records, table: str, unordered: Sequence[Pattern]) -> dict[str, str]:
+def _new_names(new: Mapping[str, Versions], unordered: Sequence[Pattern]) -> dict[str, str]:
     """For each record that the episode added to a table, the key of the target's new record that it is most like."""
-    new = {key: r for (name, key), r in records.items() if name == table and r.start is ABSENT}
     made = [key for key, r in new.items() if r.final is not ABSENT]
     due = [key for key, r in new.items() if r.target is not ABSENT]
 
     def distance(pair: tuple[str, str]) -> tuple[int, bool]:
         old, key = pair
-        found = _respelled(_replaced(new[old].final, {old: key}), new[key].target, _below(unordered, table, key))
+        found = _respelled(_replaced(new[old].final, {old: key}), new[key].target, _below(unordered, key))
         return sum(1 for _ in diff(new[key].target, found)), old != key
 
     names: dict[str, str] = {}
@@ -187,12 +221,6 @@ def _any_pairs(keys: list[str]) -> Iterator[tuple[str, str]]:
     """Those that leave a key as it is come first."""
     yield from zip(keys, keys, strict=True)
     yield from product(keys, keys)
-
-
-def _renamed(records: Records, table: str, names: Mapping[str, str]) -> Records:
-    """The names only change places among the table's new keys, so every key keeps a record."""
-    finals = {(t, names.get(key, key) if t == table else key): r.final for (t, key), r in records.items()}
-    return {place: r._replace(final=_replaced(finals[place], names)) for place, r in records.items()}
 
 
 def _replaced(value: Any, names: Mapping[str, str]) -> Any:

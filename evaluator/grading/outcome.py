@@ -66,10 +66,12 @@ class Outcome:
     @cached_property
     def unfair_quirks(self) -> frozenset[str]:
         """Those that could account for every difference. A target that is given as a state cannot be played again."""
-        declared, differences = self.conventions.unfair_quirks, self.as_played.differences
-        quirks = self.suite.quirks.intersection(declared if differences and self.task.target_state is None else ())
+        declared = self.conventions.unfair_quirks
+        quirks = self.suite.quirks.intersection(declared)
+        if not quirks or self.task.target_state is not None or not self.as_played.differs:
+            return frozenset()
         fields = [field for quirk in quirks for field in declared[quirk]]
-        return quirks if all(lies_in(change.path, fields) for change in differences) else frozenset()
+        return quirks if all(lies_in(change.path, fields) for change in self.as_played.differences) else frozenset()
 
     @cached_property
     def as_played(self) -> Comparison:
@@ -78,7 +80,7 @@ class Outcome:
     @cached_property
     def by_meaning(self) -> Comparison:
         """What the strict verdict goes by. Nothing is played again if the states already mean the same."""
-        if not (self.erratum or self.as_played.differences) or self.fair_target is self.target:
+        if not (self.erratum or self.as_played.differs) or self.fair_target is self.target:
             return self.as_played
         final = self._after_calls(self._start_without(self.unfair_quirks)) if self.unfair_quirks else self.final
         return Comparison(self.start.store, self.fair_target.store, final.store, self.conventions)

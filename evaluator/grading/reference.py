@@ -8,7 +8,7 @@ from evaluator.grading.reasons import brief, call_text, differences_text
 from evaluator.grading.verdict import Check
 from servers.core.diff import ABSENT, Change
 from servers.core.errors import Refusal
-from servers.core.task import Action
+from servers.core.task import Action, Task
 
 OTHER_ARGUMENTS = "called only with other arguments"
 
@@ -28,9 +28,12 @@ def reference_checks(outcome: Outcome) -> list[Check]:
     return checks
 
 
+def sets_target(task: Task) -> bool:
+    return any(part is not None for part in (task.criteria.actions, task.criteria.env_assertions, task.target_state))
+
+
 def database_check(outcome: Outcome, differences: Sequence[Change]) -> Check:
-    task = outcome.task
-    if task.criteria.actions is None and task.criteria.env_assertions is None and task.target_state is None:
+    if not sets_target(outcome.task):
         return Check(component="DB", name="database", passed=True, reason="the task sets no target")
     return Check(component="DB", name="database", passed=not differences, reason=differences_text(differences))
 

@@ -78,3 +78,20 @@ def test_any_order_of_making_records_passes_and_one_more_record_never_does(conte
     shuffled = [random.sample(lines, len(lines)) for lines in random.sample(contents, len(contents))]
     assert not compared(carts(*contents), carts(*shuffled)).differences
     assert compared(carts(*contents), carts([1], *shuffled)).differences
+
+
+_CONTENTS = st.lists(st.lists(st.integers(0, 1), max_size=2), max_size=3)
+
+
+@given(_CONTENTS, _CONTENTS, st.sampled_from([[], ["c1"], ["c2"]]))
+def test_the_quick_answer_agrees_with_the_list_of_differences(target, final, favourites):
+    bo = {"favourites": favourites}
+    states = [state | {"people": state["people"] | {"bo": bo}} for state in (carts(*target), carts(*final))]
+    assert compared(*states).differs == bool(compared(*states).differences)
+
+
+def test_an_id_that_is_spelled_alike_but_names_another_record_differs():
+    bo = {"favourite": "c1"}
+    states = [state | {"people": state["people"] | {"bo": bo}} for state in (carts([1], [2]), carts([2], [1]))]
+    assert [change.path for change in compared(*states).differences] == ["/people/bo/favourite"]
+    assert compared(*states).differs
