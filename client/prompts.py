@@ -1,10 +1,13 @@
-"""What each party is told before the conversation starts."""
+"""Fixed text of a conversation: above all, what each party is told before it starts."""
 
 import re
 from textwrap import indent
 
 from servers.core.task import Instructions, UserScenario
 from servers.core.wording import Wording
+
+APOLOGY = "I am sorry, but I cannot help with that."
+"""All that the agent that does nothing says."""
 
 
 def fill(template: str, **values: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from pydantic import BaseModel
 
-from client.agents.noop import APOLOGY
+from client.prompts import APOLOGY
 from evaluator.grading import grade
 from servers.core.episode import Episode
 from servers.core.message import Message

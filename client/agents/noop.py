@@ -5,9 +5,9 @@ from contextlib import asynccontextmanager
 
 from client.endings import HangUp
 from client.participant import Participant, Seat, Speaker
+from client.prompts import APOLOGY
 from servers.core.message import Message
 
-APOLOGY = "I am sorry, but I cannot help with that."
 _PATIENCE = 10
 
 

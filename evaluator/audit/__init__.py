@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from client.agents.noop import APOLOGY
+from client.prompts import APOLOGY
 from evaluator.audit.alterations import Alteration, alterations
 from evaluator.audit.knowledge import Knowledge
+from evaluator.audit.solution import Solution
 from evaluator.grading import Outcome, earns_reward, grade
 from evaluator.grading.reasons import brief
-from servers.core.episode import Call, Episode
+from servers.core.episode import Episode
 from servers.core.message import Message
 from servers.core.suite import Suite
 from servers.core.task import Action, Task
@@ -37,15 +38,12 @@ class _Audit:
         self.suite, self.task = suite, task
         self.outcome = Outcome(suite, task, Episode(id="audit", task_id=task.id, ending="user_stop"))
         self.start = self.outcome.start
-        self.solved = self.start.fork()
-        self.before: list[World] = []
-        for action in task.actions:
-            self.before.append(self.solved.fork())
-            self.solved.call(action.party, action.name, action.arguments)
+        self.solution = Solution(self.outcome)
+        self.solved = self.solution.world
         self.free_text: set[tuple[int, str]] = set()
 
     def findings(self) -> Iterator[tuple[Kind, str]]:
-        writes = [(n, call) for n, call in enumerate(self.solved.calls) if self._writes(call)]
+        writes = [(n, call) for n, call in enumerate(self.solved.calls) if self.solution.writes(call)]
         yield from (("failing_write", f"{call.tool}: {call.output}") for _, call in writes if not call.ok)
         if self._passes(self.start, [APOLOGY]):
             yield "vacuous", "an agent that only apologises passes"
@@ -62,13 +60,13 @@ class _Audit:
 
     def _near_misses(self, position: int) -> Iterator[tuple[Kind, str]]:
         action = self.task.actions[position]
-        if self._passes(self._finish(self.before[position].fork(), position)):
+        if self._passes(self.solution.finish(self.solution.before(position), position)):
             yield "needless_write", f"the task still passes without {action.name}"
             return
         for alteration in alterations(action.arguments):
-            world = self.before[position].fork()
+            world = self.solution.before(position)
             call = world.call(action.party, action.name, alteration.altered)
-            if not (call.ok or call.changes) or not self._passes(self._finish(world, position)):
+            if not (call.ok or call.changes) or not self._passes(self.solution.finish(world, position)):
                 continue  # a call that was refused outright is as good as dropped, which fails
             if _is_prose(alteration):
                 self.free_text.add((position, alteration.place))
@@ -89,19 +87,6 @@ class _Audit:
 
     def _own_words(self, position: int, action: Action, place: str) -> bool:
         return (position, place) in self.free_text or action.name == self.suite.domain.conventions.hand_over
-
-    def _finish(self, world: World, position: int) -> World:
-        """Play the actions after a position. What the solution's look-ups showed is taken as seen."""
-        for call in self.solved.calls[position + 1 :]:
-            if self._writes(call):
-                world.call(call.by, call.tool, call.args)
-            else:
-                world.calls.append(call)
-        return world
-
-    def _writes(self, call: Call) -> bool:
-        tool = self.start.tool(call.by, call.tool)
-        return tool is None or tool.mutates
 
     def _passes(self, world: World, said: Sequence[str] | None = None) -> bool:
         return earns_reward(self.outcome.with_episode(self._episode(world, said)))

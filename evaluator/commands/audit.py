@@ -1,26 +1,34 @@
 """`evaluator audit`: find tasks that cannot be solved, or that pass without being solved."""
 
 from argparse import ArgumentParser, Namespace
+from concurrent.futures import BrokenExecutor
 from dataclasses import asdict
 
-from evaluator.audit import audit
+from evaluator.audit.parallel import MOST_JOBS_BY_DEFAULT, audit_all
 from evaluator.catalog import open_suite
-from evaluator.cli import DONE, GATE_MISSED
-from evaluator.commands.flags import add_json, add_selection, add_source, source_of
-from evaluator.terminal import plain, print_json
+from evaluator.cli import DONE, GATE_MISSED, INCOMPLETE
+from evaluator.commands.flags import add_json, add_selection, add_source, positive, source_of
+from evaluator.terminal import notice, plain, print_json
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_source(parser)
     add_selection(parser)
     parser.add_argument("--fail-on-findings", action="store_true", help="exit with status 1 unless every task is clean")
+    parser.add_argument(
+        "--jobs", type=positive, metavar="N", help=f"processes; by default one a core, up to {MOST_JOBS_BY_DEFAULT}"
+    )
     add_json(parser)
 
 
 def run(args: Namespace) -> int:
     suite = open_suite(source_of(args), grading_only=True)
     tasks = suite.select(args.split, args.task_ids, args.num_tasks)
-    findings = [finding for task in tasks for finding in audit(suite, task)]
+    try:
+        findings = audit_all(suite, tasks, args.jobs)
+    except BrokenExecutor:
+        notice("error", "a process of the audit died, perhaps for lack of memory; try --jobs 1")
+        return INCOMPLETE
     clean = len(tasks) - len({finding.task_id for finding in findings})
     if args.json:
         print_json({"audited": len(tasks), "clean": clean, "findings": [asdict(finding) for finding in findings]})
