@@ -12,7 +12,7 @@ from io import StringIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.measure import cpu_seconds
+from benchmarks.measure import cpu_seconds, cpu_seconds_in_turn
 from evaluator import Harness, TauBench
 from evaluator.catalog import open_suite
 from evaluator.cli import main
@@ -37,10 +37,7 @@ def bare_world(data):
         return world
 
     text = Path(data, "data/tau2/domains/airline/db.json").read_text("utf-8")
-    in_turn = [
-        (cpu_seconds(lambda: json.loads(text)), cpu_seconds(lambda: list(map(play, suite.tasks)))) for _ in range(15)
-    ]
-    parse, every_task = map(min, zip(*in_turn, strict=True))
+    parse, every_task = cpu_seconds_in_turn(lambda: json.loads(text), lambda: list(map(play, suite.tasks)))
     each = every_task / len(suite.tasks)
     print(f"open, play and grade an airline task: {1000 * each:.2f} ms, 1/{parse / each:.0f} of json.loads")
     tracemalloc.start()
@@ -70,7 +67,7 @@ def listing(data):
             assert main(["tasks", "--server", "telecom", "--data", data, "--task-split-name", "full"]) == 0
 
     text = Path(data, "data/tau2/domains/telecom/tasks.json").read_text("utf-8")
-    listed, parse = cpu_seconds(list_tasks, 5), cpu_seconds(lambda: json.loads(text), 5)
+    listed, parse = cpu_seconds_in_turn(list_tasks, lambda: json.loads(text))
     print(f"`evaluator tasks` on all of telecom: {listed:.2f} s, {listed / parse:.1f} times json.loads of its tasks")
 
 

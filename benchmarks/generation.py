@@ -21,16 +21,18 @@ def measure(domain, count, folder):
     def audit(n):
         return command_cost(*EVALUATOR, "audit", "--server", domain, "--suite", folder / f"{n}.jsonl", "--json")
 
-    some, many, audited = generate(count), generate(10 * count), audit(count)
-    cells = [
-        domain,
-        f"{count / some.cpu:,.0f}",
-        f"{many.cpu / some.cpu:.1f}",
-        f"{many.peak_mib / some.peak_mib:.2f}",
-        f"{count / audited.cpu:,.0f}",
-        f"{json.loads(audited.out)['clean']:,} of {count:,}",
-    ]
-    print(f"| {' | '.join(cells)} |", flush=True)
+    for step in (generate, audit):
+        some, many = step(count), step(10 * count)
+        cells = [
+            domain,
+            step.__name__,
+            f"{count / some.wall:,.0f}",
+            f"{count / some.cpu:,.0f}",
+            f"{many.cpu / some.cpu:.1f}",
+            f"{some.peak_mib:,.0f}, {many.peak_mib:,.0f}",
+            ", ".join(f"{json.loads(cost.out)['clean']:,}" for cost in (some, many)) if step is audit else "",
+        ]
+        print(f"| {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":
@@ -38,7 +40,7 @@ if __name__ == "__main__":
     parser.add_argument("--count", type=int, default=2_000)
     parser.add_argument("domains", nargs="*", default=["airline", "retail", "telecom", "banking", "mock"])
     args = parser.parse_args()
-    print("| Domain | Generated a second | CPU for ten times as many | Memory | Audited a second | Clean |")
+    print("| Domain | Step | Tasks a second | A second of CPU | CPU for ten times as many | Peak MiB | Clean |")
     for name in args.domains:
         with TemporaryDirectory() as scratch:
             measure(name, args.count, Path(scratch))

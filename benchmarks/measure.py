@@ -22,6 +22,11 @@ def cpu_seconds(work, repeats=1):
     return min(times)
 
 
+def cpu_seconds_in_turn(*works, repeats=15):
+    """For a ratio. A shared machine's speed drifts, so each is tried beside the others."""
+    return map(min, zip(*([cpu_seconds(work) for work in works] for _ in range(repeats)), strict=True))
+
+
 @dataclass
 class Cost:
     cpu: float

@@ -1,5 +1,6 @@
 """From what a user names on the command line to a Suite."""
 
+import gc
 import os
 from dataclasses import replace
 from pathlib import Path
@@ -24,6 +25,9 @@ def load_suite(domain: Domain, name: str | None = None, options: SuiteOptions | 
     with gc_paused():
         suite = _named(domain, None if path else name, options)
         suite = file_suite(suite, path) if path else suite
+        if not gc.get_freeze_count():  # straight into the oldest generation, or two collections walk the whole suite
+            gc.freeze()
+            gc.unfreeze()
     return _solo(suite) if options.solo else suite
 
 
