@@ -6,7 +6,7 @@ from servers.core import Conventions, Task
 from servers.core.errata import Erratum, without
 from servers.core.scenarios import action
 from servers.core.store import Database
-from servers.core.task import Action
+from servers.core.task import Action, Criteria
 
 _IDENTIFYING = ("find_user_id_by_email", "find_user_id_by_name_zip")
 
@@ -19,6 +19,12 @@ def _first_steps(data: Database, task: Task) -> Iterator[Action]:
             yield action("find_user_id_by_email", email=user["email"])
         elif zip_code in text and all(part.lower() in text for part in name.values()):
             yield action("find_user_id_by_name_zip", **name, zip=zip_code)
+
+
+def _address_in_any_form(criteria: Criteria) -> Criteria:
+    """The state is left out, since the postcode gives it."""
+    facts = [fact.removesuffix(" Drive").removeprefix("Suite ") for fact in criteria.communicate_info or []]
+    return criteria.model_copy(update={"communicate_info": [fact for fact in facts if fact != "IL"]})
 
 
 CONVENTIONS = Conventions(
@@ -35,6 +41,7 @@ CONVENTIONS = Conventions(
             "the reference hands over a request that the user never makes",
             without("transfer_to_human_agents"),
         ),
+        Erratum("43", ("8474e1769462",), "an address is right with or without abbreviations", _address_in_any_form),
         Erratum(
             "105",
             ("ee7f5ac7c6b7", "e2b857f66134"),

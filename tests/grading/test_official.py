@@ -113,6 +113,14 @@ def test_a_fact_is_judged_by_what_it_says(said, expected):
     assert scores(played("airline", "3", then=[said])) == expected
 
 
+@pytest.mark.parametrize(("number", "strict"), [(943, 1), (944, 0)])
+def test_an_address_may_be_abbreviated_or_spelled_out(number, strict):
+    suite = load("retail", "tau1")
+    task = suite.task("43")
+    said = f"Parcel 840887978435, with the 64 GB tablet, went to {number} Maple Dr., Ste. 356, Chicago, Illinois 60621."
+    assert verdict_on(suite, task, *solution(suite, task), said).strict == strict
+
+
 def test_a_request_that_the_policy_alone_settles_needs_no_look_up():
     suite = load("airline")
     assert verdict_on(suite, suite.task("46"), "Insurance cannot be refunded.").strict == 1
