@@ -16,7 +16,7 @@ from client.conversation import episode_id
 from client.keys import without_keys
 from client.library import connections
 from client.participant import Participant
-from evaluator.advice import no_judge, suite_warnings
+from evaluator.advice import no_judge, refused_writes, suite_warnings
 from evaluator.arena import Arena
 from evaluator.budget import Budget, LimitReached, cost_of
 from evaluator.cluster.connection import check_for_ray, connected
@@ -74,7 +74,11 @@ class Run:
             suite=SuiteStamp.of(suite),
             options=options.safe_to_save(),
             planned=len(self.tasks) * options.num_trials,
-            warnings=[*suite_warnings(suite, prompted), *split_warnings(suite, options.split)],
+            warnings=[
+                *suite_warnings(suite, prompted),
+                *split_warnings(suite, options.split),
+                *refused_writes(suite, self.tasks),
+            ],
         )
         if options.ray:
             check_for_ray(options, self.arena)

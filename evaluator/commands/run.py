@@ -1,6 +1,7 @@
 """`evaluator run`: play an agent against a user on a suite's tasks, and grade each episode."""
 
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from evaluator.catalog import open_suite
 from evaluator.cli import DONE
@@ -70,7 +71,7 @@ def run(args: Namespace) -> int:
     original = Original.named_in(options, args.data)
     source = _source(args, original)
     planned = Run(source, open_suite(source), options, original=original)
-    check_outputs(args, planned.folder.path)
+    check_outputs(args, planned.folder.path, *(Path(name).expanduser() for name in (source.suite, args.policy) if name))
     advice = list(planned.advice())
     for warning in advice:
         notice("warning", warning)

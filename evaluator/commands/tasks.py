@@ -8,6 +8,7 @@ from typing import Any
 from evaluator.advice import suite_warnings
 from evaluator.catalog import open_suite
 from evaluator.cli import DONE
+from evaluator.commands.destinations import check_destination
 from evaluator.commands.flags import add_json, add_selection, add_source, positive, source_of
 from evaluator.plain_form import plain_forms
 from evaluator.reports.phrases import counted
@@ -42,6 +43,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     _check_flags(args)
     suite = open_suite(source_of(args), grading_only=True)
+    if args.out:
+        check_destination(args.out, Path(args.suite or "").expanduser())
     for warning in suite_warnings(suite, prompted=False):
         notice("warning", warning)
     if args.action == "generate":

@@ -1,12 +1,13 @@
 """The three states that grading compares: where the task starts, where the episode ended, and where it should have."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from evaluator.grading.comparison import Comparison, lies_in
 from evaluator.grading.steps import Step
 from servers.core.conventions import Conventions
+from servers.core.diff import ABSENT, pointer, same
 from servers.core.episode import Call, Episode
 from servers.core.errata import Erratum
 from servers.core.suite import Suite
@@ -20,9 +21,14 @@ class Outcome:
     task: Task
     episode: Episode
 
-    @property
+    @cached_property
     def conventions(self) -> Conventions:
-        return self.suite.domain.conventions
+        """The domain's, with what this task leaves to its assertions as bookkeeping."""
+        declared = self.suite.domain.conventions
+        if not declared.left_to_assertions:
+            return declared
+        ungraded = (field for table in declared.left_to_assertions for field in self._ungraded(table))
+        return replace(declared, bookkeeping=(*declared.bookkeeping, *ungraded))
 
     @cached_property
     def start(self) -> World:
@@ -61,14 +67,19 @@ class Outcome:
         stale = self.suite.quirks & {"gold_not_synced"} if self.suite.domain.sync else set()
         if not (self.erratum or stale or self.unfair_quirks):
             return self.target
-        return _after_actions(self._start_without({*stale, *self.unfair_quirks}), self.corrected)
+        task = self.corrected
+        if task.target_state is not None and self.unfair_quirks:
+            by_actions = task.model_copy(update={"target_state": None})
+            if not _after_actions(self.start.fork(), by_actions).store.diff(self.target.store):
+                task = by_actions  # the state only records what the actions do, quirks and all
+        return _after_actions(self._start_without({*stale, *self.unfair_quirks}), task)
 
     @cached_property
     def unfair_quirks(self) -> frozenset[str]:
-        """Those that could account for every difference. A target that is given as a state cannot be played again."""
+        """Those that could account for every difference."""
         declared = self.conventions.unfair_quirks
         quirks = self.suite.quirks.intersection(declared)
-        if not quirks or self.task.target_state is not None or not self.as_played.differs:
+        if not quirks or not self.as_played.differs:
             return frozenset()
         fields = [field for quirk in quirks for field in declared[quirk]]
         return quirks if all(lies_in(change.path, fields) for change in self.as_played.differences) else frozenset()
@@ -88,7 +99,7 @@ class Outcome:
     def with_episode(self, episode: Episode) -> "Outcome":
         """Of another episode of the same task, whose start and target need not be built again."""
         other = Outcome(self.suite, self.task, episode)
-        other.start, other.target = self.start, self.target
+        other.start, other.target, other.conventions = self.start, self.target, self.conventions
         return other
 
     def step(self, call: Call) -> Step:
@@ -107,6 +118,15 @@ class Outcome:
             for message in self.episode.messages
             if message.role == "assistant" and message.content and (message.is_speech or not speech_only)
         ]
+
+    def _ungraded(self, table: str) -> Iterator[str]:
+        criteria = self.task.criteria
+        if self.suite.official or (criteria.env_assertions and "ENV_ASSERTION" in criteria.reward_basis):
+            yield pointer(table)
+            return
+        for key, record in self.start[table].scan():
+            due = self.target.store.overlay(table).peek(key) or {}
+            yield from (pointer(table, key, name) for name in record if same(record[name], due.get(name, ABSENT)))
 
     def _start_without(self, quirks: Iterable[str]) -> World:
         world = self.start.fork()

@@ -107,8 +107,9 @@ def _hand_over_checks(outcome: Outcome) -> Iterator[Check]:
 
 
 def _side_effect_checks(outcome: Outcome) -> Iterator[Check]:
-    """An official task that leaves the database ungraded still gives no leave to change other things."""
-    if outcome.suite.official and "DB" not in outcome.task.criteria.reward_basis and outcome.task.actions:
+    """A task that leaves the database ungraded has no leave from the official policy to change other things."""
+    official = outcome.suite.official or outcome.suite.official_policy
+    if official and "DB" not in outcome.task.criteria.reward_basis and outcome.task.actions:
         found = side_effects(outcome)
         yield Check(component="SIDE_EFFECTS", name="database", passed=not found, reason=differences_text(found))
 

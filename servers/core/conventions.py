@@ -25,6 +25,9 @@ class Conventions:
     """Fields that the agent words for itself."""
     bookkeeping: tuple[str, ...] = ()
     """Tables and fields that record how the work was done, not its outcome."""
+    left_to_assertions: tuple[str, ...] = ()
+    """Tables that many routes put right. They are bookkeeping, but a task with no assertion is held to the fields that
+    its target changes."""
     new_ids: tuple[str, ...] = ()
     """Tables whose new records get their keys by order of creation, so that the keys are interchangeable."""
     identifying_tools: tuple[str, ...] = ()

@@ -126,7 +126,7 @@ def test_the_six_fields_alone_carry_a_tasks_states(tmp_path):
         (["--out", "t.json"], "--out FILE"),
         (["generate", "--out", "t.csv"], ".jsonl"),
         (["generate", "--out", "/dev/null/t.json"], "cannot be written"),
-        (["generate", "--out", "."], "must end in"),
+        (["generate", "--out", "."], "it is a folder"),
         (["generate", "--out", "t.json", "--count", "0"], "from 1 up"),
         (["generate", "--out", "t.json", "--count", "1000001"], "at most 1,000,000"),
         (["generate", "--out", "t.json", "--num-tasks", "3"], "takes no --num-tasks"),

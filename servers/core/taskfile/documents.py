@@ -2,6 +2,7 @@
 
 import json
 import re
+import tomllib
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -27,7 +28,10 @@ def read_documents(path: Path) -> list[Any]:
         suffix not in (".yaml", ".yml") and re.match(r"\s*[\[{]", text)
     )
     try:
-        documents = list(_load_json(text)) if is_json else load_yaml(text, MAX_DEPTH)
+        if suffix == ".toml":
+            documents = [_load_toml(text)]
+        else:
+            documents = list(_load_json(text)) if is_json else load_yaml(text, MAX_DEPTH)
         if deeper_than(documents, MAX_DEPTH + 1):
             raise RecursionError
         if _SURROGATE.search(text):
@@ -61,6 +65,14 @@ def _load_json(text: str) -> Iterator[Any]:
     while (space := _SPACE.match(text, position)) and space.end() < len(text):
         value, position = decoder.raw_decode(text, space.end())
         yield value
+
+
+def _load_toml(text: str) -> Any:
+    """Telecom's official database is in TOML. Dates become text."""
+    try:
+        return next(_load_json(json.dumps(tomllib.loads(text), default=lambda moment: moment.isoformat())))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"not valid TOML: {error}") from None
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from servers.core.task import Criteria, Instructions, Task
 from servers.core.taskfile.documents import read_documents
 from servers.core.taskfile.names import check_domain, check_names
 from servers.core.taskfile.schemas import PlainTask, is_plain, validated
-from servers.core.taskfile.states import States
+from servers.core.taskfile.states import WHOLE, States
 from servers.core.world import World
 
 MAX_TASKS = 1_000_000
@@ -32,6 +32,11 @@ def file_suite(base: Suite, path: Path) -> Suite:
                 raise InputError(f"duplicate id: entries {list(tasks).index(task.id) + 1} and {position} both have it")
         tasks[task.id] = task
     warnings = [f"{path}: the field {name!r} is not read" for name in list(dict.fromkeys(ignored))[:5]]
+    if states.read_as_whole:
+        warnings.append(
+            f"{path}: an initial_db_state has records for every table, so it replaces the suite's database; "
+            f'add "{WHOLE}": true if it should, or false to add its records'
+        )
     return replace(
         base,
         name=path.name,
@@ -63,7 +68,7 @@ def _label(raw: Any, position: int) -> str:
 def _task(raw: Any, base: Suite, states: States, ignored: list[str]) -> Task:
     if not isinstance(raw, dict):
         raise InputError("expected an object with task_id, instruction, and target_db_state or actions")
-    task = _plain_task(raw, base, states) if is_plain(raw) else validated(Task, raw, ignored)
+    task = _plain_task(raw, base, states) if is_plain(raw) else _tau2_task(raw, states, ignored)
     if task.target_state is not None and task.evaluation_criteria is None:
         task.evaluation_criteria = Criteria()  # or nothing would count
     instructions = task.user_scenario.instructions
@@ -80,6 +85,17 @@ def _task(raw: Any, base: Suite, states: States, ignored: list[str]) -> Task:
     check_names(task, base)
     if task.initial_state and task.initial_state.initialization_data:
         World(base, task)  # refuses data that does not fit
+    return task
+
+
+def _tau2_task(raw: dict[str, Any], states: States, ignored: list[str]) -> Task:
+    for name in ("initial_db_state", "target_db_state"):
+        if raw.get(name) is not None:
+            raise InputError(f"{name} is of the plain schema, which has no user_scenario or evaluation_criteria")
+    task = validated(Task, raw, ignored)
+    for name, state in (("start_state", task.start_state), ("target_state", task.target_state)):
+        with located(name):
+            states.check_records(state or {})
     return task
 
 

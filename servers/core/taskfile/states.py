@@ -26,6 +26,8 @@ class States:
     def __init__(self, suite: Suite, folder: Path) -> None:
         self._suite = suite
         self._folder = folder
+        self.read_as_whole = False
+        """Whether a starting state that does not say that it is whole has taken the place of most of a table."""
         self._files: dict[str, Any] = {}
         self._starts: dict[str, Snapshot] = {}
         self._filled = {table for table, records in suite.data.items() if records and not is_scratch(table)}
@@ -34,23 +36,28 @@ class States:
     def start(self, state: Any) -> Snapshot:
         """What differs from the suite's database."""
         if not isinstance(state, str):
-            return self._differences(state, Store(self._suite.data))
+            return self._start(state)
         if state not in self._starts:
-            self._starts[state] = self._differences(self._read(state), Store(self._suite.data))
+            self._starts[state] = self._start(self._read(state))
         return self._starts[state]
 
     def target(self, state: Any, start: Store) -> Snapshot:
         """What differs from the task's start."""
         state = self._read(state) if isinstance(state, str) else state
         snapshot = self._differences(state, start)
-        for table, named in self._tables(state).items():
-            left_out = len(snapshot.get(table, {}).keys() - named.keys())
-            if WHOLE not in state and left_out > max(1, len(start.overlay(table)) / 2):
-                raise InputError(
-                    f'it reads as a whole database that lacks most of {table!r}; add "{WHOLE}": false if it lists '
-                    "changes, or true if those records must go"
-                )
+        if table := self._emptied(state, snapshot, start):
+            raise InputError(
+                f'it reads as a whole database that lacks most of {table!r}; add "{WHOLE}": false if it lists '
+                "changes, or true if those records must go"
+            )
         return snapshot
+
+    def check_records(self, snapshot: Snapshot) -> None:
+        """For a state of tau2-bench's schema, whose records are taken as they stand."""
+        for table in snapshot.keys() & self._shapes.keys():
+            for key, record in snapshot[table].items():
+                if record is not None:
+                    self._validated(table, key, record, " (records here must be complete)")
 
     def is_whole(self, tables: Mapping[str, Any], store: Store) -> bool:
         """Whether every table that the suite fills is there, with records, and none of them lacks a field."""
@@ -59,6 +66,20 @@ class States:
             for table, records in tables.items()
             for key, record in records.items()
         )
+
+    def _start(self, state: Any) -> Snapshot:
+        store = Store(self._suite.data)
+        snapshot = self._differences(state, store)
+        self.read_as_whole |= bool(self._emptied(state, snapshot, store))
+        return snapshot
+
+    def _emptied(self, state: Any, snapshot: Snapshot, store: Store) -> str | None:
+        """A table that loses most of its records only because the state was taken for a whole database."""
+        for table, named in () if WHOLE in state else self._tables(state).items():
+            left_out = len(snapshot.get(table, {}).keys() - named.keys())
+            if left_out > 1 and left_out > len(store.overlay(table)) / 2:
+                return table
+        return None
 
     def _read(self, name: str) -> Any:
         if name not in self._files:
@@ -107,13 +128,17 @@ class States:
     def _conformed(self, table: str, key: str, record: Record, old: Record | None) -> Record:
         if table not in self._shapes:
             return record
+        hint = "" if old else " (there is no such record yet, so it is read as a new one)"
+        converted = self._validated(table, key, record, hint)
+        for place, choices in _dropped(record, converted, f"{table}.{key}"):
+            raise unknown("field", place, choices)
+        return converted
+
+    def _validated(self, table: str, key: str, record: Record, hint: str) -> Record:
         try:
             converted: Record = adapter(self._shapes[table]).validate_python(record)
         except ValidationError as error:
-            hint = "" if old else " (there is no such record yet, so it is read as a new one)"
             raise InputError(deepest_problem(error, table, key) + hint) from None
-        for place, choices in _dropped(record, converted, f"{table}.{key}"):
-            raise unknown("field", place, choices)
         return converted
 
     def _is_typed(self, table: str, shape: Any) -> bool:
