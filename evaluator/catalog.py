@@ -5,6 +5,7 @@ from importlib import import_module
 from importlib.metadata import entry_points
 from pathlib import Path
 from pkgutil import resolve_name
+from traceback import extract_tb
 
 from client.tool_models import ToolModels
 from servers.core.domain import Domain
@@ -21,7 +22,14 @@ _ALIASES = {"banking_knowledge": ("banking", None), "telecom-workflow": ("teleco
 def open_suite(source: Source, *, grading_only: bool = False) -> Suite:
     server, variant = _ALIASES.get(source.server, (source.server, None))
     source = source.model_copy(update={"variant": source.variant or variant})
-    return source.load(find_domain(server), ToolModels(), grading_only=grading_only)
+    try:
+        return source.load(find_domain(server), ToolModels(), grading_only=grading_only)
+    except Exception as error:
+        if server in OURS or isinstance(error, InputError):
+            raise
+        place = extract_tb(error.__traceback__)[-1]
+        cause = f"{type(error).__name__}: {error} ({place.filename}, line {place.lineno})"
+        raise InputError(f"server {server!r} cannot load its suite: {cause}") from error
 
 
 def find_domain(name: str) -> Domain:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from inspect import iscoroutinefunction
 from typing import TYPE_CHECKING, Any
 
 from servers.core.conventions import Conventions
@@ -32,6 +33,13 @@ class Domain:
     conventions: Conventions = field(default_factory=Conventions)
     suites: Mapping[str, Callable[[Domain, SuiteOptions], Suite]] = field(default_factory=dict)
     """Loaders by suite name. `builtin` is the default."""
+
+    def __post_init__(self) -> None:
+        for tool in (*self.agent_tools, *self.user_tools):
+            if not isinstance(tool, Tool):
+                raise TypeError(f'{getattr(tool, "__name__", tool)} is no tool; mark it, as with @tool("read")')
+            if iscoroutinefunction(tool.function):
+                raise TypeError(f"{tool.name} is async; make it a plain function, with slow=True if it waits")
 
     def tools(self, party: Party) -> Mapping[str, Tool]:
         return self._tools[party]

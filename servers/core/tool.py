@@ -4,13 +4,13 @@ import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal, get_type_hints
+from typing import Any, Literal, get_args, get_type_hints
 
 import docstring_parser
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 from pydantic.json_schema import GenerateJsonSchema
 
-from servers.core.errors import Refusal, explain
+from servers.core.errors import Refusal, explain, unknown
 
 Kind = Literal["read", "write", "generic", "think"]
 Function = Callable[..., Any]
@@ -99,6 +99,10 @@ class Tool:
 
 def tool(kind: Kind, *, mutates: bool | None = None, slow: bool = False) -> Callable[[Function], Tool]:
     """Make a function a tool. Unless told otherwise, only a `write` mutates."""
+    if callable(kind):
+        raise TypeError(f'{kind.__name__} needs a kind, as in @tool("read") or @tool("write")')
+    if kind not in get_args(Kind):
+        raise unknown("kind of tool", kind, get_args(Kind))
 
     def decorate(function: Function) -> Tool:
         return Tool(function.__name__, function, kind, kind == "write" if mutates is None else mutates, slow)
