@@ -67,5 +67,6 @@ class SavedRun:
 
     def grade(self, episode: Episode) -> Verdict:
         if episode.task_id not in self.tasks:
-            return Verdict(error=f"task {episode.task_id!r} is not in the file")
+            broken = episode.problem if episode.ending == "infrastructure_error" else None
+            return Verdict(error=broken or f"task {episode.task_id!r} is not in the file")
         return grade(self.suite(), self.tasks[episode.task_id], episode, self.starts.get(episode.task_id))

@@ -87,9 +87,10 @@ class Scoreboard:
         return sorted(self._episodes, key=lambda episode: (episode.trial, place.get(episode.task_id, 0)))
 
     def _tasks(self) -> list[TaskResult]:
-        """A run of ours knows what it set out to play. Of a foreign file, we know only what it holds."""
+        """A run of ours knows what it set out to play. Of most foreign files, we know only what they hold."""
         run, played = self._run, Counter(episode.task_id for episode in self._episodes)
-        planned = played | Counter(dict.fromkeys(run.tasks, run.header.options.num_trials if run.is_ours else 0))
+        knows_plan = run.is_ours or run.header.planned > played.total()
+        planned = played | Counter(dict.fromkeys(run.tasks, run.header.options.num_trials if knows_plan else 0))
         tasks = {
             task.id: TaskResult(task.id, task.hash, task.tags or [], planned[task.id])
             for task in run.tasks.values()

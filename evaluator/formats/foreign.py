@@ -66,7 +66,9 @@ def foreign_run(
     tasks: Mapping[str, Task],
     conversations: Callable[[], Iterator[Episode]],
     count: int,
+    planned: int = 0,
 ) -> SavedRun:
+    """`count` is of the conversations. Only a file that says how many were `planned` has the rest count as missing."""
     starts: dict[str, World] = {}
 
     def episodes() -> Iterator[tuple[Episode, Verdict | None]]:
@@ -80,8 +82,10 @@ def foreign_run(
                     episode.ending, episode.problem = "infrastructure_error", _problem(error)
             yield episode, None
 
-    header = Header(source=source.resolved(suite), suite=SuiteStamp.of(suite), options=options, planned=count)
-    if count < (whole := len(tasks) * options.num_trials):
+    whole = len(tasks) * options.num_trials
+    planned = whole if count < whole == planned else count
+    header = Header(source=source.resolved(suite), suite=SuiteStamp.of(suite), options=options, planned=planned)
+    if count < whole:
         header.warnings.append(f"{path.name} holds only {count:,} of the {whole:,} conversations of its run")
     return SavedRun(path, header, tasks, lambda: suite, episodes, starts)
 

@@ -21,6 +21,7 @@ from servers.core.task import Task
 RESULTS_FILE = "results.json"
 OUR_KEY = "tau_mcp"
 """Where our exports keep, in an `info` object, what the format has no place for."""
+_FIRST_SENSELESS_YEAR = 3000
 
 
 class _Party(BaseModel):
@@ -42,6 +43,8 @@ class _Info(BaseModel):
     user_info: _Party = _Party()
     num_trials: int = Field(default=1, ge=0, le=MOST_TRIALS)
     tau_mcp: Source | None = None
+    tau_mcp_planned: int = 0
+    """How many episodes the run that we exported set out to play."""
 
 
 def open_file(path: Path, raw: dict[str, Any], data: str | None) -> SavedRun:
@@ -53,7 +56,10 @@ def open_file(path: Path, raw: dict[str, Any], data: str | None) -> SavedRun:
     solo = (info.agent_info.implementation, info.user_info.implementation) == ("llm_agent_solo", "dummy_user")
     source = info.tau_mcp or Source(server=info.environment_info.domain_name, suite="tau3", solo=solo)
     if ":" in source.server:
-        raise InputError(f"{path} names the server {source.server!r}; a results file may not name code to import")
+        raise InputError(
+            f"{path} names the server {source.server!r}, and a results file may not name code to import; "
+            "use the run's folder"
+        )
     source = source.model_copy(update={"data": None if source.suite == "builtin" else data})
     with located(str(path)):
         suite = open_suite(source, grading_only=True)
@@ -62,7 +68,7 @@ def open_file(path: Path, raw: dict[str, Any], data: str | None) -> SavedRun:
         raise InputError(f"{path} holds no conversations")
     options = RunOptions(agent=info.agent_info.spec, user=info.user_info.spec, num_trials=info.num_trials or 1)
     episodes = partial(read_each, simulations, partial(_episode, tasks=tasks))
-    return foreign_run(path, source, suite, options, tasks, episodes, len(simulations))
+    return foreign_run(path, source, suite, options, tasks, episodes, len(simulations), info.tau_mcp_planned)
 
 
 def conversations(path: Path, raw: dict[str, Any]) -> Iterator[Episode]:
@@ -109,9 +115,10 @@ def _message(raw: Any) -> Fields:
 
 def _time(text: Any) -> str | None:
     try:
-        return datetime.fromisoformat(text).isoformat()
+        moment = datetime.fromisoformat(text)
     except (TypeError, ValueError):
         return None
+    return moment.isoformat() if moment.year < _FIRST_SENSELESS_YEAR else None
 
 
 def _judgements(reward_info: dict[str, Any], task: Task | None) -> list[Judgement] | None:

@@ -43,6 +43,7 @@ def _info(run: SavedRun, suite: Suite) -> dict[str, Any]:
         },
         "retrieval_config": suite.variant if suite.domain.name == "banking" else None,
         OUR_KEY: run.header.source.model_dump(exclude={"data"}),
+        f"{OUR_KEY}_planned": run.header.planned,
     }
 
 

@@ -129,3 +129,23 @@ async def test_the_export_of_a_world_that_was_served_alone_keeps_its_calls():
         for action in task.actions:
             await client.call_tool(action.name, action.arguments)
     assert graded(evaluator("export", "log").json).json["pass_hat_k"] == {"1": 1}
+
+
+def test_the_export_of_an_unfinished_run_does_not_pass_the_gate(file):
+    del file["simulations"][2:]
+    ours = graded(file, "--fail-under", 0.9)
+    assert (ours.status, ours.json["planned"], ours.json["bounds"]) == (1, 10, [0.2, 1])
+    del file["info"]["tau_mcp_planned"]
+    assert graded(file, "--fail-under", 0.9).json["planned"] == 2
+
+
+def test_a_null_for_a_conversation_is_named_as_broken(file):
+    file["simulations"][0] = None
+    [reason] = [episode["reason"] for episode in graded(file).json["episodes"] if episode["reward"] is None]
+    assert reason == "broken conversation: expected an object, found null"
+
+
+def test_a_start_at_the_end_of_time_can_be_exported(file):
+    file["simulations"][0] |= {"start_time": "9999-12-31T23:59:59", "duration": 5}
+    Path("file.json").write_text(json.dumps(file))
+    assert len(evaluator("export", "file.json").json["simulations"]) == 10

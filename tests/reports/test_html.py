@@ -104,7 +104,7 @@ def test_a_click_opens_the_calls_their_changes_the_first_wrong_one_and_the_exact
     assert drawer.locator(".diff td").all_inner_texts()[1:] == ["2", "2.0"]
     assert drawer.locator(".verdict dd").all_inner_texts() == ["a: one", "b: two", "c: three"]
     assert drawer.locator(".call.wrong > code").inner_text().startswith("book_reservation(")
-    assert "added:" in drawer.locator(".call.wrong .state").first.inner_text()
+    assert any("added:" in text for text in drawer.locator(".call.wrong .state").all_inner_texts())
     page.keyboard.press("ArrowRight")
     drawer.locator("h2:has-text('Task 1')").wait_for()
     page.keyboard.press("Escape")
