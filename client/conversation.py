@@ -10,7 +10,7 @@ import anyio
 
 from client.endings import AgentFault, Ended, HangUp, Outage
 from client.fork import Fork
-from client.keys import redact
+from client.keys import hide_remembered_in, redact
 from client.pacing import time_limit
 from client.participant import Participant, Seat, Speaker
 from client.transcript import OTHER, Transcript
@@ -63,7 +63,9 @@ class LiveEpisode:
     ) -> None:
         self.match, self.task, self.trial, self.seed = match, task, trial, seed
         self.world, self.transcript = world, transcript
-        self.host = Host(world, self._log_call, lambda problem: transcript.end("infrastructure_error", problem))
+        self.host = Host(
+            world, self._log_call, lambda problem: transcript.end("infrastructure_error", problem), hide_remembered_in
+        )
         self.notes: list[str] = []
         self.seats: dict[Party, Seat] = {
             "agent": self._seat("agent", match.agent),

@@ -12,6 +12,7 @@ from urllib.parse import unquote
 from dotenv import find_dotenv, load_dotenv
 
 from servers.core.files import read_text
+from servers.core.message import encodable
 
 HIDDEN = "[hidden]"
 _SHORTEST_KEY, _SHORTEST_WORD, _SHORTEST_IN_REPLY = 6, 8, 12
@@ -24,6 +25,7 @@ _SECRET_IN_URL = re.compile(
     re.VERBOSE,
 )
 _seen: set[str] = set()
+_suspected: set[str] = set()
 
 
 def load_keys() -> None:
@@ -32,9 +34,9 @@ def load_keys() -> None:
         load_dotenv(stream=StringIO(read_text(Path(path))))
 
 
-def remember(key: str) -> None:
-    """Have `redact` hide this value from now on."""
-    _seen.update(filter(_could_be_key, (key, key.strip(), unquote(key))))
+def remember(key: str, *, surely: bool = True) -> None:
+    """Have `redact` hide this value from now on. One that may be no key stays in tool calls, which are graded."""
+    (_seen if surely else _suspected).update(filter(_could_be_key, (key, key.strip(), unquote(key))))
 
 
 def remembered() -> frozenset[str]:
@@ -59,15 +61,29 @@ def is_secret(name: str) -> bool:
     return bool(_SECRET_NAME.search(name))
 
 
+def names_a_model(variable: str) -> bool:
+    return bool(re.search(r"(?i)model|(^|_)llm$", variable)) and not is_secret(variable)
+
+
 def redact(text: str) -> str:
     """Text without the keys that are in the environment, were passed as settings, or stand in a URL."""
     in_environment = (value for name, value in os.environ.items() if len(value) >= _SHORTEST_WORD and is_secret(name))
-    return _SECRET_IN_TEXT.sub(HIDDEN, _hide({*_seen, *in_environment}, text))
+    return _SECRET_IN_TEXT.sub(HIDDEN, _hide({*_seen, *_suspected, *in_environment}, text))
 
 
-def hide_remembered(text: str) -> str:
+def hide_remembered(text: str, *, suspected: bool = True) -> str:
     """For a model's reply, in which a stand-in for a key, such as `anything`, is more likely to be a word."""
-    return _hide((key for key in _seen if len(key) >= _SHORTEST_IN_REPLY), text)
+    keys = _seen | _suspected if suspected else _seen
+    return _hide((key for key in keys if len(key) >= _SHORTEST_IN_REPLY), text)
+
+
+def hide_remembered_in(value: Any) -> Any:
+    """The same for each text inside a JSON value, which is also made fit to save."""
+    if isinstance(value, dict):
+        return {name: hide_remembered_in(item) for name, item in value.items()}
+    if isinstance(value, list):
+        return [hide_remembered_in(item) for item in value]
+    return encodable(hide_remembered(value, suspected=False)) if isinstance(value, str) else value
 
 
 def _hide(keys: Iterable[str], text: str) -> str:

@@ -10,13 +10,12 @@ from typing import Any
 from client.cache import Reply, ReplyCache
 from client.endings import Ended, Outage
 from client.faults import Fault
-from client.keys import hide_remembered, is_secret, redact, remember, without_keys
+from client.keys import hide_remembered_in, is_secret, redact, remember, without_keys
 from client.library import load_litellm, unlogged
 from client.pacing import Pace, backoff, wait
 from client.probe import server_objects
 from servers.core.episode import Usage
 from servers.core.errors import InputError, located
-from servers.core.message import encodable
 
 __all__ = ["Chat", "ContextOverflow", "Model", "Traffic", "load_litellm", "redact", "settings_of"]
 
@@ -190,7 +189,9 @@ class Model:
             raise _Failed(Fault("passing", "the answer holds no message"))
         self._answered += 1
         message = response.choices[0].message.model_dump(exclude_none=True)
-        reply = Reply(message=_fit_to_save(message), usage=_usage(response))
+        reply = Reply(message=hide_remembered_in(message), usage=_usage(response))
+        if reply.usage.cost == 0 and self.price(1, 1) is None:  # what litellm gives for some providers' unknown models
+            reply.usage.cost = None
         self.traffic.charge(reply.usage.cost)
         return reply
 
@@ -215,12 +216,3 @@ def _usage(response: Any) -> Usage:
         return Usage(requests=1, cost=None)
     cost = response._hidden_params.get("response_cost")
     return Usage(requests=1, input_tokens=tokens.prompt_tokens, output_tokens=tokens.completion_tokens or 0, cost=cost)
-
-
-def _fit_to_save(value: Any) -> Any:
-    """A reply without any key that the server echoed."""
-    if isinstance(value, dict):
-        return {name: _fit_to_save(item) for name, item in value.items()}
-    if isinstance(value, list):
-        return [_fit_to_save(item) for item in value]
-    return encodable(hide_remembered(value)) if isinstance(value, str) else value

@@ -1,5 +1,6 @@
 """The options of a run, whether they come from the command line or from `Harness`."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -7,7 +8,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError, field_validator
 
-from client.keys import without_keys
+from client.keys import names_a_model, without_keys
 from servers.core.errors import InputError, explain, unknown
 from servers.core.files import read_text
 from servers.core.suite import Suite
@@ -90,5 +91,11 @@ class RunOptions(BaseModel):
         return suite
 
     def safe_to_save(self) -> "RunOptions":
-        values = self.model_dump() | {"agent_env": [setting.partition("=")[0] for setting in self.agent_env]}
+        values = self.model_dump() | {"agent_env": list(map(_saved_variable, self.agent_env))}
         return self.model_validate({name: without_keys(value) for name, value in values.items()})
+
+
+def _saved_variable(setting: str) -> str:
+    """Its name alone, unless it says which model the agent uses."""
+    name, given, value = setting.partition("=")
+    return f"{name}={value if given else os.environ.get(name, '')}" if names_a_model(name) else name

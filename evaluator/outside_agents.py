@@ -12,7 +12,7 @@ from client.agents.command import CommandAgent
 from client.agents.preset import Preset
 from client.agents.program import Program, split_command
 from client.agents.python import PythonAgent
-from client.keys import remember
+from client.keys import is_secret, names_a_model, remember
 from client.participant import Participant
 from evaluator.options import RunOptions
 from evaluator.terminal import plain
@@ -91,12 +91,19 @@ def _environment(options: RunOptions) -> dict[str, str]:
         name, given, value = setting.partition("=")
         if not name.isidentifier() or "\0" in value:
             raise InputError("write --agent-env as NAME, or as NAME=VALUE")
-        if given:
-            remember(value)
-        elif name not in os.environ:
+        if not given and name not in os.environ:
             raise InputError(f"--agent-env names {name if name.isupper() else 'a variable'}, which is not set")
         env[name] = value if given else os.environ[name]
+        if is_secret(name) or (given and not _is_public(name, value, options)):
+            remember(env[name], surely=is_secret(name))
     return env
+
+
+def _is_public(name: str, value: str, options: RunOptions) -> bool:
+    """Any other value could be a key. Hiding these would blank the run's own record of its models and its agent."""
+    specs = options.agent_llm, options.user, options.user_llm, options.judge
+    is_path = os.path.exists(value.partition(os.pathsep)[0])  # noqa: PTH110 (Path's raises for a name that is too long)
+    return names_a_model(name) or is_path or any(value in spec for spec in specs if spec)
 
 
 @contextmanager

@@ -51,11 +51,13 @@ def split_command(line: str) -> list[str]:
 
 
 def _remember_keys(words: Sequence[str]) -> None:
-    """The command is saved with the run, so what follows `--api-key` or `TOKEN=` must be hidden."""
+    """The command is saved with the run, so what follows `--api-key`, `TOKEN=` or `Authorization:` must be hidden."""
     for word, following in pairwise([*words, ""]):
         name, equals, value = word.partition("=")
         if is_secret(name) and (equals or name.startswith("-")):
             remember(value if equals else following)
+        if (header := re.fullmatch(r"(?:-[\w-]+=)?([\w-]+): *(?:\w+ )?(\S+)", word)) and is_secret(header[1]):
+            remember(header[2])
 
 
 def _anchored(word: str) -> str:

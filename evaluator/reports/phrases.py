@@ -89,7 +89,7 @@ def findings(episode: EpisodeResult) -> list[str]:
     """All that the verdict has to say, line by line."""
     wrong_call = episode.first_wrong_call
     lines = [
-        *([episode.explanation] if episode.explanation else []),
+        *(episode.explanation or "").splitlines(),
         *([f"first wrong call: number {wrong_call + 1}"] if wrong_call is not None else []),
         *(episode.reason or "").splitlines(),
         *(f"strict differs: {line}" for line in episode.disagreement),

@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 import anyio
 import anyio.to_thread
 
+from servers.core.diff import deeper_than
 from servers.core.episode import Call
 from servers.core.message import Party
 from servers.core.tool import Tool
-from servers.core.world import World
+from servers.core.world import MAX_ARGUMENT_DEPTH, World
 
 ENDED = "This episode has ended, so no more calls are accepted."
 HARNESS_ARGUMENTS = frozenset({"wait_for_previous"})
@@ -30,6 +31,8 @@ class Host:
     on_call: Callable[[Call], None] = lambda call: None
     on_crash: Callable[[str], None] = lambda problem: None
     """Told when a tool raises something other than a refusal, which is a bug and not the caller's fault."""
+    admit: Callable[[Any], Any] = lambda args: args
+    """Takes out of a call's arguments whatever must not be saved."""
     closed: bool = False
     _turn: anyio.Lock = field(default_factory=lambda: anyio.Lock(fast_acquire=True))
 
@@ -38,9 +41,12 @@ class Host:
             if self.closed:
                 return Result(f"Error: {ENDED}", error=True)
             tool = self.world.tool(by, name)
+            args = args if deeper_than(args, MAX_ARGUMENT_DEPTH) else self.admit(args)
             try:
-                if tool and tool.slow:
-                    call = await anyio.to_thread.run_sync(self.world.call, by, name, args)
+                if tool and tool.slow:  # with a limiter of its own, or 40 slow calls would hold up every other World's
+                    call = await anyio.to_thread.run_sync(
+                        self.world.call, by, name, args, limiter=anyio.CapacityLimiter(1)
+                    )
                 else:
                     call = self.world.call(by, name, args)
             except Exception as error:

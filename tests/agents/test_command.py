@@ -103,6 +103,25 @@ def test_values_given_for_the_environment_are_never_saved_or_printed():
     assert not any(value in written + finished.out + finished.err for value in (SECRET, "PIN=x1y"))
 
 
+def test_models_and_paths_in_the_environment_stay_readable_and_a_resume_keeps_the_model():
+    Path("agent.sh").write_text('echo "I am $AGENT_MODEL"')
+
+    def run(model, *more):
+        flags = ["--num-tasks", 1, "--out", "run", "--agent-env", f"AGENT_MODEL={model}", f"PYTHONPATH={Path.cwd()}"]
+        return run_agent(f"chat:sh {Path.cwd()}/agent.sh", *flags, *more)
+
+    assert run("acme-small-2026").status == 0
+    assert "I am acme-small-2026" in Path("run/episodes.jsonl").read_text()
+    assert "[hidden]" not in Path("run/run.json").read_text()
+    assert run("acme-large-2026", "--resume", "--num-trials", 2).refused("acme-small-2026", "acme-large-2026")
+
+
+def test_a_key_in_a_header_of_the_command_is_not_saved_and_a_crash_is_told_once():
+    finished = run_agent("cmd:sh -c 'echo boom; exit 1' -H 'Authorization: Bearer Header-key-03'", "--out", "run")
+    assert "Header-key-03" not in finished.out + "".join(path.read_text() for path in Path("run").iterdir())
+    assert (finished.out.count("its output ends with"), "\\n" in finished.out) == (5, False)
+
+
 def test_keys_in_the_command_are_not_saved():
     finished = run_agent(
         "chat:echo --api-key First-key-01 --token=Second-key-02", "--user", "reference", "--out", "run"

@@ -3,6 +3,7 @@ import re
 import signal
 import subprocess
 import sys
+import threading
 
 import anyio
 import httpx2
@@ -133,3 +134,22 @@ async def test_serve_can_give_both_parties_a_url_on_one_world():
     assert names["user"] == ["check_notifications", "dismiss_notification"]
     assert "create_task" in names["agent"]
     assert not set(names["agent"]) & set(names["user"])
+
+
+async def test_any_number_of_worlds_can_be_in_a_slow_call_at_once():
+    together = threading.Barrier(60, timeout=60)
+
+    @tool("read", slow=True)
+    def meet(world: World) -> str:
+        together.wait()
+        return "Met"
+
+    suite, results = Suite(Domain("meeting", {}, [meet]), {}, "", []), []
+
+    async def call():
+        results.append(await Host(World(suite)).call("agent", "meet", {}))
+
+    async with anyio.create_task_group() as group:
+        for _ in range(together.parties):
+            group.start_soon(call)
+    assert results == [("Met", False)] * together.parties
