@@ -1,5 +1,6 @@
 """`acp:COMMAND`: an agent that speaks the Agent Client Protocol, in one process an episode."""
 
+import logging
 import re
 import sys
 from typing import Any, cast
@@ -18,6 +19,8 @@ from servers.core.errors import explain
 
 _OUR_TITLE = re.compile(r"(mcp[_.]+)?tau(: |[_./]+)\w+|\w+ \(tau\b[\w ]*\)(: .*)?", re.DOTALL)
 """Such as `tau: get_users`, `mcp__tau__get_users` and `get_users (tau MCP Server): {}`."""
+
+logging.getLogger("acp").addHandler(logging.NullHandler())  # or an update of a newer kind prints a traceback
 
 
 class AcpAgent(ProgramAgent):

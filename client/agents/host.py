@@ -12,6 +12,7 @@ import inspect
 import json
 import os
 import sys
+import traceback
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
@@ -104,5 +105,16 @@ def _main(file: str, name: str) -> None:
     print(json.dumps({"last_words": conversation._take_said()}), file=outbox, flush=True)
 
 
+def _leave_at_once(error: BaseException) -> None:
+    """As Python would on this error, but without waiting for the agent's threads."""
+    code = error.code if isinstance(error, SystemExit) else traceback.format_exc().rstrip()
+    if code and not isinstance(code, int):
+        print(code, file=sys.stderr, flush=True)
+    os._exit(code if isinstance(code, int) else int(bool(code)))
+
+
 if __name__ == "__main__":
-    _main(*sys.argv[1:])
+    try:
+        _main(*sys.argv[1:])
+    except BaseException as error:
+        _leave_at_once(error)

@@ -141,3 +141,31 @@ def test_a_function_that_cannot_be_loaded_is_refused(arguments, words):
     Path("agents.py").write_text(AGENTS)
     Path("broken.py").write_text("import not_installed")
     assert run_agent(*arguments).refused(words)
+
+
+def test_a_crash_is_seen_at_once_though_a_thread_of_the_agents_lives_on():
+    Path("threaded.py").write_text(
+        "import threading, time\n"
+        "def agent(conversation):\n"
+        "    threading.Thread(target=time.sleep, args=[600]).start()\n"
+        "    raise ValueError('oops')\n"
+    )
+    episode, _ = one_episode("python:threaded.py:agent", "--agent-timeout", 60)
+    assert (episode.ending, "ValueError: oops" in episode.problem) == ("agent_error", True)
+
+
+def test_a_key_in_a_tool_call_is_not_saved_and_another_variable_is_left_as_it_is():
+    Path("leaking.py").write_text(
+        "import os, mcp\n"
+        "async def agent(conversation):\n"
+        "    async with mcp.Client(conversation.mcp_url) as tools:\n"
+        "        async for _ in conversation:\n"
+        "            values = {'title': os.environ['CHORE'], 'description': os.environ['MY_KEY']}\n"
+        "            await tools.call_tool('create_task', values | {'user_id': 'user_1'})\n"
+        "            return\n"
+    )
+    episode, _ = one_episode(
+        "python:leaking.py:agent", "--agent-env", "MY_KEY=sk-in-a-call-04", "CHORE=Oil the back gate"
+    )
+    assert episode.calls[0].args["title"] == "Oil the back gate"
+    assert "sk-in-a-call-04" not in episode.model_dump_json()

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 import pytest
 import uvicorn
 
-from tests.support.agents import PROGRAMS, one_episode, run_agent, solution, speech, user_saying
+from tests.support.agents import PROGRAMS, one_episode, run_agent, solution, speech, start_run, user_saying
 from tests.support.data import ROOT, builtin_suite
 from tests.support.model_apis import scripted_model
 
@@ -32,6 +32,11 @@ def test_an_acp_agent_is_told_the_policy_once_and_may_use_only_our_tools():
 def test_an_acp_agent_without_http_gets_the_bridge():
     episode, _ = one_episode(acp_agent("stdio"), "--user", "reference")
     assert (episode.problem, [call.tool for call in episode.calls]) == (None, ["get_users"])
+
+
+def test_an_acp_update_of_an_unknown_kind_prints_nothing():
+    run = start_run("--server", "mock", "--num-tasks", 1, "--agent", acp_agent("http newer"), "--user", "reference")
+    assert (run.communicate(timeout=120)[1], run.returncode) == ("", 0)
 
 
 def test_an_acp_error_is_named():

@@ -1,6 +1,8 @@
 """An agent on the ACP SDK. It asks leave for three tools, calls one of ours, and repeats what it was told."""
 
 import asyncio
+import json
+import os
 import sys
 
 import acp
@@ -8,6 +10,7 @@ import mcp
 from acp import schema
 
 OPTIONS = [schema.PermissionOption(option_id=kind, name=kind, kind=kind) for kind in ("reject_once", "allow_once")]
+WIRE = os.dup(1)
 
 
 class Agent:
@@ -40,6 +43,11 @@ class Agent:
             assert (await tools.list_tools()).tools
             await tools.call_tool("get_users")
         await self.say(prompt[0].text)
+        if "newer" in sys.argv:
+            params = {"sessionId": "only", "update": {"sessionUpdate": "of_a_later_version"}}
+            os.write(
+                WIRE, json.dumps({"jsonrpc": "2.0", "method": "session/update", "params": params}).encode() + b"\n"
+            )
         return schema.PromptResponse(stop_reason="end_turn")
 
     async def say(self, text):
