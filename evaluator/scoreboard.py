@@ -31,12 +31,15 @@ class Scoreboard:
         self._usage = {"agent": Usage(), "user": Usage(), "judge": Usage()}
         self._unjudged_tasks: set[str] = set()
         self._left_out = self._without_calls = 0
+        self._spent_on_errors = 0.0
 
     def add(self, graded: Graded) -> EpisodeResult:
         self._episodes.append(result := EpisodeResult.of(graded))
         self._usage["agent"].add(graded.episode.agent_usage)
         self._usage["user"].add(graded.episode.user_usage)
         self._usage["judge"].add(graded.episode.judge_usage)
+        if result.reward is None:
+            self._spent_on_errors += graded.episode.agent_usage.cost or 0
         if graded.task and graded.task.needs_judge and graded.episode.judgements is None:
             self._unjudged_tasks.add(graded.task.id)
         self._left_out += graded.verdict.unjudged
@@ -51,6 +54,7 @@ class Scoreboard:
         scored = [task for task in tasks if task.graded]
         ks = range(1, min(min((task.graded for task in scored), default=0), _HIGHEST_K) + 1)
         estimates, cost = _estimates(scored, ks), usage["agent"].cost
+        cost = cost and max(0, cost - self._spent_on_errors)
         return Results(
             suite=header.suite,
             agent=header.options.agent,
@@ -72,7 +76,7 @@ class Scoreboard:
             flaky=[task.id for task in scored if 0 < task.passes < task.graded],
             endings=Counter(episode.ending for episode in episodes),
             usage=usage,
-            cost_per_task=cost / len(episodes) if cost is not None and episodes else None,
+            cost_per_task=cost / len(graded) if cost is not None and graded else None,
             cost_per_pass=cost / passes if cost is not None and passes else None,
             warnings=list(self._warnings()),
             tasks=tasks,

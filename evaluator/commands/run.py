@@ -70,7 +70,7 @@ def run(args: Namespace) -> int:
     options = RunOptions.of(**given)
     original = Original.named_in(options, args.data)
     source = _source(args, original)
-    planned = Run(source, open_suite(source), options, original=original)
+    planned = Run(source, open_suite(source, grading_only=args.dry_run), options, original=original)
     check_outputs(args, planned.folder.path, *(Path(name).expanduser() for name in (source.suite, args.policy) if name))
     advice = list(planned.advice())
     for warning in advice:

@@ -168,14 +168,23 @@ def test_a_chat_that_is_too_long_fails_under_that_name_with_no_retry(failure):
     assert len(requests) == 2
 
 
-def test_a_model_with_no_known_price_has_tokens_and_an_unknown_cost():
-    usage = play(model="openai/home-made")[0].json["usage"]["agent"]
+@pytest.mark.parametrize("model", ["openai/home-made", "fireworks_ai/accounts/acme/models/home-made"])
+def test_a_model_with_no_known_price_has_tokens_and_an_unknown_cost(model):
+    usage = play(model=model)[0].json["usage"]["agent"]
     assert (usage["input_tokens"], usage["cost"]) == (100, None)
 
 
 def test_an_answer_without_token_counts_is_not_free():
     answer = json.dumps({"choices": [{"index": 0, "message": says("Hi."), "finish_reason": "stop"}]}).encode()
     assert play(answer)[0].json["usage"]["agent"]["cost"] is None
+
+
+def test_outages_do_not_lower_the_cost_per_task():
+    agent = then([Failure(400)] * 3, lambda request: says("All done."))
+    with model_server(lambda request: agent(request) if is_agents(request) else small_talk(request)) as server:
+        results = run(*played_by(server), "--num-tasks", 1, "--num-trials", 4, "--max-concurrency", 1).json
+    assert (results["graded"], results["errors"]) == (1, 3)
+    assert results["cost_per_task"] == results["usage"]["agent"]["cost"] > 0
 
 
 def test_one_pass_and_nine_outages_is_no_perfect_score_and_a_resume_plays_the_nine(judged):

@@ -10,6 +10,7 @@ import pytest
 from client.tool_models import ToolModels
 from servers.banking.knowledge import access, dense
 from servers.core import InputError
+from tests.support.cli import evaluator
 from tests.support.data import ROOT
 from tests.support.embeddings import MINILM, endpoint, minilm
 
@@ -156,3 +157,10 @@ def test_a_broken_cache_is_named_at_load(served, tmp_path):
     (tmp_path / "cache/embeddings.sqlite").write_text("not a database")
     with pytest.raises(InputError, match=r"embeddings\.sqlite.*TAU_MCP_CACHE"):
         served()
+
+
+def test_a_dry_run_asks_no_model_of_the_retrieval():
+    closed = {"embedding_api_base": "http://127.0.0.1:1", "reranker_api_base": "http://127.0.0.1:1"}
+    flags = ["--retrieval-config", "openai_embeddings_reranker", "--variant-args", closed, "--num-tasks", 1]
+    estimate = evaluator("run", "--server", "banking", "--agent-llm", "openai/gpt-4.1", *flags, "--dry-run", "--json")
+    assert estimate.json["cost"] > 0
