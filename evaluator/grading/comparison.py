@@ -89,7 +89,7 @@ class Comparison:
                 if any(name == table for name, _ in self._unequal):
                     keys = (key for name, key in self._touched if name == table)
                     new = {k: self._versions(table, k, names) for k in keys if self.start.record(table, k) is ABSENT}
-                    if found := _new_names(new, _below(_patterns(*self.conventions.unordered), table)):
+                    if found := _new_names(new, _within(self.conventions.unordered, table)):
                         names[table] = found
         return names
 
@@ -122,7 +122,7 @@ def overlap(a: str, b: str) -> bool:
 
 
 def lies_in(path: str, patterns: Sequence[str]) -> bool:
-    return () in _below(_patterns(*patterns), *path.split("/")[1:])
+    return () in _within(patterns, *path.split("/")[1:])
 
 
 def field_of(path: str) -> str:
@@ -140,8 +140,8 @@ def _patterns(*pointers: str) -> Sequence[Pattern]:
     return [tuple(text.split("/")[1:]) for text in pointers]
 
 
-def _within(pointers: Sequence[str], table: str, key: str) -> list[Pattern]:
-    return _below(_patterns(*pointers), table, key)
+def _within(pointers: Sequence[str], *keys: str) -> list[Pattern]:
+    return _below(_patterns(*pointers), *keys)
 
 
 def _below(patterns: Sequence[Pattern], *keys: object) -> list[Pattern]:
