@@ -30,7 +30,7 @@ def add_outputs(parser: ArgumentParser) -> None:
         add(f"--{name}", type=Path, metavar="FILE", help=f"also write the results as {name}")
 
 
-def check_outputs(args: Namespace, *inputs: Path) -> None:
+def check_outputs(args: Namespace, *inputs: Path | None) -> None:
     for path in filter(None, (getattr(args, name) for name in CI_FORMATS)):
         check_destination(path, *inputs)
 

@@ -15,6 +15,7 @@ from evaluator.runner import Run
 from evaluator.stopping import run_until_stopped
 from evaluator.terminal import console, notice, plain, print_json
 from servers.core.errors import InputError
+from servers.core.loading import task_file
 from servers.core.source import Source, json_object
 
 
@@ -70,8 +71,9 @@ def run(args: Namespace) -> int:
     options = RunOptions.of(**given)
     original = Original.named_in(options, args.data)
     source = _source(args, original)
-    planned = Run(source, open_suite(source, grading_only=args.dry_run), options, original=original)
-    check_outputs(args, planned.folder.path, *(Path(name).expanduser() for name in (source.suite, args.policy) if name))
+    suite = open_suite(source, grading_only=args.dry_run)
+    planned = Run(source, suite, options, original=original)
+    check_outputs(args, planned.folder.path, task_file(source.suite, suite.domain), args.policy and Path(args.policy))
     advice = list(planned.advice())
     for warning in advice:
         notice("warning", warning)

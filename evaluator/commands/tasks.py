@@ -14,6 +14,7 @@ from evaluator.plain_form import plain_forms
 from evaluator.reports.phrases import counted
 from evaluator.terminal import notice, plain, print_json
 from servers.core.errors import InputError
+from servers.core.loading import task_file
 from servers.core.scenarios import generate
 from servers.core.suite import Suite
 from servers.core.task import Task
@@ -44,7 +45,7 @@ def run(args: Namespace) -> int:
     _check_flags(args)
     suite = open_suite(source_of(args), grading_only=True)
     if args.out:
-        check_destination(args.out, Path(args.suite or "").expanduser())
+        check_destination(args.out, task_file(args.suite, suite.domain))
     for warning in suite_warnings(suite, prompted=False):
         notice("warning", warning)
     if args.action == "generate":

@@ -21,7 +21,7 @@ def load_suite(domain: Domain, name: str | None = None, options: SuiteOptions | 
     With no name, it is the official suite in `options.data`, or else `builtin`. A task file runs over that same suite.
     """
     options = options or SuiteOptions()
-    path = _task_file(name, domain)
+    path = task_file(name, domain)
     with gc_paused():
         suite = _named(domain, None if path else name, options)
         suite = file_suite(suite, path) if path else suite
@@ -31,7 +31,8 @@ def load_suite(domain: Domain, name: str | None = None, options: SuiteOptions | 
     return _solo(suite) if options.solo else suite
 
 
-def _task_file(name: str | None, domain: Domain) -> Path | None:
+def task_file(name: str | None, domain: Domain) -> Path | None:
+    """The file that a suite's name stands for, if it stands for one."""
     if not name or name in domain.suites:
         return None
     path = Path(os.path.expanduser(name))  # noqa: PTH111 (Path's raises for an unknown user)

@@ -103,3 +103,9 @@ def test_no_output_overwrites_the_task_file(command):
 def test_generated_tasks_do_not_overwrite_those_of_a_run():
     evaluator("run", "--server", "mock", "--out", "run")
     assert evaluator("tasks", "generate", "--server", "mock", "--out", "run/tasks.jsonl").refused("part of a run")
+
+
+@pytest.mark.parametrize("command", ["generate", "export"])
+def test_tasks_may_take_the_name_of_a_runs_file_where_there_is_no_run(command):
+    assert evaluator("tasks", command, "--server", "mock", "--out", "tasks.jsonl").status == 0
+    assert open_suite(Source(server="mock", suite="tasks.jsonl")).tasks
