@@ -19,9 +19,16 @@ class Failure:
     message: str = "scripted failure"
     headers: dict = field(default_factory=dict)
     code: str | None = None
+    body: dict | None = None
+    """The whole of the answer, in place of OpenAI's form."""
+
+
+class Request(dict):
+    """A request's JSON, with its `path` and `headers`."""
 
 
 def says(text, **fields):
+    """A `finish_reason` among the fields goes beside the message, where the API has it."""
     return {"role": "assistant", "content": text, **fields}
 
 
@@ -94,15 +101,17 @@ def model_server(script, listing=None):
                 self.answer(None, listing or Failure(501))
 
         def do_POST(self):
-            request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            request = Request(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+            request.path, request.headers = self.path, self.headers
             requests.append(request)
             self.answer(request, script(request))
 
         def answer(self, request, reply):
             failed = isinstance(reply, Failure)
-            body = reply if isinstance(reply, bytes) else json.dumps(_body(request, reply)).encode()
+            body = reply if isinstance(reply, bytes) else json.dumps(chat_body(request, reply)).encode()
             self.send_response(reply.status if failed else 200)
-            headers = {"Content-Type": "application/json", "Content-Length": len(body)}
+            kind = "text/event-stream" if body.startswith(b"data:") else "application/json"
+            headers = {"Content-Type": kind, "Content-Length": len(body)}
             for name, value in (headers | (reply.headers if failed else {})).items():
                 self.send_header(name, str(value))
             self.end_headers()
@@ -126,10 +135,12 @@ def model_server(script, listing=None):
             server.shutdown()
 
 
-def _body(request, reply):
+def chat_body(request, reply):
     if isinstance(reply, Failure):
-        return {"error": {"message": reply.message, "type": "scripted", "code": reply.code}}
-    choice = {"index": 0, "message": reply, "finish_reason": "tool_calls" if reply.get("tool_calls") else "stop"}
+        return reply.body or {"error": {"message": reply.message, "type": "scripted", "code": reply.code}}
+    message = dict(reply)
+    finish_reason = message.pop("finish_reason", "tool_calls" if reply.get("tool_calls") else "stop")
+    choice = {"index": 0, "message": message, "finish_reason": finish_reason}
     return {
         "id": "chatcmpl-scripted",
         "object": "chat.completion",
