@@ -1,31 +1,36 @@
 """Chat models of any provider, through litellm."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import anyio
+
+from client import ollama
 from client.cache import Reply, ReplyCache
 from client.endings import Ended, Outage
-from client.faults import Fault
-from client.keys import hide_remembered_in, is_secret, redact, remember, without_keys
-from client.library import load_litellm, unlogged
-from client.pacing import Pace, backoff, wait
-from client.probe import server_objects
+from client.faults import Fault, RequestFailed
+from client.keys import is_secret, redact, remember, without_keys
+from client.library import load_litellm
+from client.pacing import Pace, backoff, uncounted_if_failing, wait
+from client.probe import address_mistake, server_objects
+from client.sending import Chat, listed_prices, send, why_not_sent
 from servers.core.episode import Usage
 from servers.core.errors import InputError, located
 
 __all__ = ["Chat", "ContextOverflow", "Model", "Traffic", "load_litellm", "redact", "settings_of"]
 
-Chat = Sequence[Mapping[str, Any]]
-"""Messages in OpenAI's chat format."""
-
 ADDRESSES = ("api_base", "base_url")
-_DELIVERY = (*ADDRESSES, "timeout", "num_retries", "max_retries", "ssl_verify", "enable_prompt_caching")
-_OURS = ("model", "messages", "tools", "stream")
-_FATAL = {"key": "the key is missing or was turned down", "credit": "out of credit", "model": "unknown model"}
+_DELIVERY = (
+    *ADDRESSES,
+    *("timeout", "num_retries", "max_retries", "ssl_verify", "enable_prompt_caching", "stream", "stream_options"),
+)
+_OURS = ("model", "messages", "tools")
+_SOME_TOOLS = [{"type": "function", "function": {"name": "f", "parameters": {"type": "object", "properties": {}}}}]
+_REQUEST_SECONDS = 600
 _CHECK_SECONDS = 30
 _MOST_TRIES = 100
 
@@ -56,9 +61,13 @@ def settings_of(arguments: Mapping[str, Any] | None) -> dict[str, Any]:
 class Model:
     """A model with its own arguments, such as `api_base` and `temperature`."""
 
-    def __init__(self, name: str, arguments: Mapping[str, Any] | None = None) -> None:
+    def __init__(self, name: str, arguments: Mapping[str, Any] | None = None, needs_tools: bool = False) -> None:
         self.name = name
         self.arguments = dict(arguments or {})
+        self._needs_tools = needs_tools
+        self._chosen = set(self.arguments)
+        self._rehearsed: set[bool] = set()
+        self._ollama_context = ollama.Context()
         if not ("claude" in name and self.arguments.keys() & {"thinking", "reasoning_effort"}):  # which refuses it
             self.arguments.setdefault("temperature", 0.0)
         self.traffic = Traffic()
@@ -67,6 +76,9 @@ class Model:
         self._retries = self.arguments.pop("num_retries", self.arguments.pop("max_retries", None))
         if not isinstance(self._retries, int | None):
             raise InputError(f"model {name}: num_retries must be a whole number")
+        timeout = self.arguments.get("timeout")
+        if not (timeout is None or (isinstance(timeout, int | float) and timeout > 0)):
+            raise InputError(f"model {name}: timeout must be a number of seconds above 0")
         if taken := [argument for argument in _OURS if self.arguments.pop(argument, None)]:
             raise InputError(f"model {name}: {taken[0]!r} cannot be set in a model's arguments")
 
@@ -78,6 +90,7 @@ class Model:
         that the list raises is settled now.
         """
         model, provider = self.route
+        await self._refuse_dropped_arguments(self._needs_tools)
         if self._cache:
             if self._cache.has_replies:  # a repeat needs no network
                 return
@@ -90,9 +103,11 @@ class Model:
                 return
         try:
             await self._send([{"role": "user", "content": "Say OK."}], {"max_tokens": 16, "timeout": _CHECK_SECONDS})
-        except _Failed as failed:
-            if failed.fault.kind in _FATAL or "connect" in failed.fault.message.lower():
-                raise InputError(self._problem(failed.fault)) from None
+        except RequestFailed as failed:
+            fault = failed.fault
+            about_this_check = fault.kind == "argument" and "tokens" in fault.message.lower()
+            if (fault.stops_run and not about_this_check) or "connect" in fault.message.lower():
+                raise InputError(self._problem(fault)) from None
 
     async def complete(self, chat: Chat, usage: Usage, take: int = 0, **request: Any) -> dict[str, Any]:
         """The model's next message, in OpenAI's format. What it cost is added to `usage`.
@@ -117,10 +132,9 @@ class Model:
         prices = self.arguments
         if not any(name in prices for name in names):
             model, provider = self.route
-            try:
-                prices = load_litellm().get_model_info(self.arguments.get("base_model", model), provider)
-            except Exception:
-                return None
+            if provider == ollama.PROVIDER:
+                return 0.0
+            prices = dict(listed_prices(self.arguments.get("base_model", model), provider))
         for_input, for_output = (prices.get(name) for name in names)
         if isinstance(for_input, int | float) and isinstance(for_output, int | float):
             return input_tokens * for_input + output_tokens * for_output
@@ -132,7 +146,9 @@ class Model:
         litellm = load_litellm()
         try:
             model, provider, *_ = litellm.get_llm_provider(
-                self.name, self.arguments.get("custom_llm_provider"), self.arguments.get("api_base")
+                ollama.with_native_tools(self.name),
+                self.arguments.get("custom_llm_provider"),
+                self.arguments.get("api_base"),
             )
         except litellm.BadRequestError:
             raise InputError(f"unknown model {self.name!r}; name it as PROVIDER/MODEL, like openai/gpt-4.1") from None
@@ -154,13 +170,28 @@ class Model:
     def _cache(self) -> ReplyCache | None:
         return ReplyCache(self.traffic.cache, [self._server, self._settings]) if self.traffic.cache else None
 
+    async def _refuse_dropped_arguments(self, with_tools: bool) -> None:
+        """litellm may leave out our own defaults, such as the seed, but not the tools or what the user asked for."""
+        if with_tools in self._rehearsed:
+            return
+        chosen = {name: value for name, value in self.arguments.items() if name in self._chosen}
+        if with_tools:
+            chosen["tools"] = _SOME_TOOLS
+        if reason := await why_not_sent(ollama.with_native_tools(self.name), chosen):
+            raise InputError(
+                f"model {self.name}: litellm would not send the request as it is: {reason} Change the model or its "
+                "arguments. If the model does take an argument, list its name in the argument allowed_openai_params"
+            )
+        self._rehearsed.add(with_tools)
+
     async def _persist(self, chat: Chat, request: Mapping[str, Any]) -> Reply:
         """Send one request until it is answered. A 429 uses up no retry while other requests are getting through."""
+        await self._refuse_dropped_arguments("tools" in request)
         retried, answered = 0, self._answered
         for _ in range(_MOST_TRIES):
             try:
                 return await self._send(chat, request)
-            except _Failed as failed:
+            except RequestFailed as failed:
                 fault = failed.fault
             if (seconds := backoff(fault, retried, self._retries)) is None:
                 break
@@ -171,48 +202,41 @@ class Model:
             else:
                 retried += 1
                 await wait(seconds)
-        failure = InputError if fault.kind in _FATAL else ContextOverflow if fault.kind == "overflow" else Outage
+        failure = InputError if fault.stops_run else ContextOverflow if fault.kind == "overflow" else Outage
         raise failure(self._problem(fault))
 
     async def _send(self, chat: Chat, request: Mapping[str, Any]) -> Reply:
-        """One HTTP request: with `num_retries` at 0, neither litellm nor OpenAI's client tries again."""
-        defaults = {"drop_params": True, "enable_prompt_caching": True, "num_retries": 0}
+        """One try. The timeout is a deadline for the whole reply, whereas litellm's starts anew with every byte."""
+        arguments = {**request, **self.arguments}
+        seconds = arguments["timeout"] = arguments.get("timeout") or _REQUEST_SECONDS
+        if self.route[1] == ollama.PROVIDER:
+            arguments = self._ollama_context.added_to(arguments, chat)
         await self.traffic.pace.turn(self._server)
         try:
-            with unlogged():
-                response = await load_litellm().acompletion(
-                    self.name, chat, **{**defaults, **request, **self.arguments}
-                )
-        except Exception as error:
-            raise _Failed(Fault.of(error)) from None
-        if not response.choices:
-            raise _Failed(Fault("passing", "the answer holds no message"))
+            with uncounted_if_failing(), anyio.fail_after(seconds):
+                reply = await send(ollama.with_native_tools(self.name), chat, arguments)
+        except TimeoutError:
+            raise RequestFailed(Fault("passing", f"timed out: no whole reply came in {seconds:g} seconds")) from None
+        except RequestFailed as failed:
+            if failed.fault.kind != "needs_stream" or arguments.get("stream"):
+                raise
+            self.arguments["stream"] = True
+            return await self._send(chat, request)
         self._answered += 1
-        message = response.choices[0].message.model_dump(exclude_none=True)
-        reply = Reply(message=hide_remembered_in(message), usage=_usage(response))
         if reply.usage.cost == 0 and self.price(1, 1) is None:  # what litellm gives for some providers' unknown models
             reply.usage.cost = None
         self.traffic.charge(reply.usage.cost)
         return reply
 
     def _problem(self, fault: Fault) -> str:
-        cause = {**_FATAL, "rate_limit": "rate limited"}.get(fault.kind)
-        return ": ".join(filter(None, [f"model {self.name}", cause, fault.message]))
-
-
-class _Failed(Exception):
-    def __init__(self, fault: Fault) -> None:
-        self.fault = fault
+        if fault.kind == "model" and self._address:
+            problem = address_mistake(self._address) or f"{fault} (asked at {without_keys(self._address)})"
+            return f"model {self.name}: {problem}"
+        if fault.kind == "argument" and "temperature" in fault.message and "temperature" not in self._chosen:
+            return f'model {self.name}: {fault} (0 is the default; give "temperature": null to send none)'
+        return f"model {self.name}: {fault}"
 
 
 def _variable(provider: str, name: str) -> str | None:
-    return os.environ.get(f"{provider.upper()}_{name}")
-
-
-def _usage(response: Any) -> Usage:
-    """A server that counts no tokens has not said that the request was free."""
-    tokens = getattr(response, "usage", None)
-    if not (tokens and tokens.prompt_tokens):
-        return Usage(requests=1, cost=None)
-    cost = response._hidden_params.get("response_cost")
-    return Usage(requests=1, input_tokens=tokens.prompt_tokens, output_tokens=tokens.completion_tokens or 0, cost=cost)
+    """litellm's `ollama_chat` and `cohere_chat` read the variables of Ollama and Cohere."""
+    return os.environ.get(f"{provider.removesuffix('_chat').upper()}_{name}")

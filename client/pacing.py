@@ -9,10 +9,12 @@ from contextvars import ContextVar
 
 import anyio
 
+from client.endings import Outage
 from client.faults import Fault
 
 RETRIES = {"passing": 4, "rate_limit": 8}
 FIRST_WAIT, LONGEST_BACKOFF, LONGEST_WAIT = 1.0, 30.0, 300.0
+SHORTEST_TURN_LIMIT = 30.0
 
 _timer: ContextVar[anyio.CancelScope | None] = ContextVar("timer", default=None)
 
@@ -68,6 +70,28 @@ def clock_stopped() -> Iterator[None]:
         yield
     finally:
         scope.deadline = anyio.current_time() + left
+
+
+@contextmanager
+def uncounted_if_failing() -> Iterator[None]:
+    """Give the time back to the `time_limit` if this raises: a request that the provider fails is not the agent's."""
+    started = anyio.current_time()
+    try:
+        yield
+    except Exception:
+        if scope := _timer.get():
+            scope.deadline += anyio.current_time() - started
+        raise
+
+
+@contextmanager
+def simulators_turn(limit: float | None) -> Iterator[None]:
+    """The episode's clock stops while the user is thinking. Under a `limit`, the turn has a clock of its own."""
+    seconds = limit and max(limit, SHORTEST_TURN_LIMIT)
+    with clock_stopped(), time_limit(seconds):
+        yield
+        return
+    raise Outage(f"the user simulator did not answer in {seconds:g} seconds")
 
 
 async def wait(seconds: float) -> None:

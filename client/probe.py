@@ -11,6 +11,15 @@ from client.keys import without_keys
 from servers.core.errors import InputError
 
 CONNECT_SECONDS, ANSWER_SECONDS = 10, 2
+_ENDPOINTS = ("/chat/completions", "/completions", "/responses", "/messages", "/models")
+
+
+def address_mistake(address: str) -> str | None:
+    """What to say when a server finds nothing at an address that holds the path which the client adds by itself."""
+    path = urlsplit(address).path.rstrip("/")
+    if ending := next((ending for ending in _ENDPOINTS if path.endswith(ending)), None):
+        return f"nothing was found at the address {without_keys(address)}; give api_base without {ending}"
+    return None
 
 
 async def server_objects(address: str, model: str, key: str | None, arguments: Mapping[str, Any]) -> bool:

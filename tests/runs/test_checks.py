@@ -109,6 +109,6 @@ def test_a_conversation_is_kept_when_its_judge_stops_the_run(judged):
     assert len(server.requests) == 3 * 4
 
 
-@pytest.mark.parametrize("arguments", [{"stream": True}, {"model": "x"}, {"num_retries": "many"}])
+@pytest.mark.parametrize("arguments", [{"timeout": "soon"}, {"model": "x"}, {"num_retries": "many"}])
 def test_arguments_that_cannot_work_are_refused_by_name(arguments, nobody):
     assert run(*played_by(nobody, **arguments)).refused(*arguments)

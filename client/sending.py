@@ -1,0 +1,86 @@
+"""One request to a model through litellm, and what litellm knows of a model's arguments and prices."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from client.cache import Reply
+from client.faults import Fault, RequestFailed
+from client.keys import hide_remembered_in
+from client.library import load_litellm, unlogged
+from servers.core.episode import Usage
+
+Chat = Sequence[Mapping[str, Any]]
+"""Messages in OpenAI's chat format."""
+
+_DEFAULTS = {"drop_params": True, "enable_prompt_caching": True, "num_retries": 0}
+"""With `num_retries` at 0, neither litellm nor OpenAI's client tries again."""
+_BROKEN_OFF = ("error", "network_error", "abort", "insufficient_system_resource")
+"""The finish reasons of a reply that the provider failed to complete. litellm turns them all into `stop`."""
+
+
+async def send(name: str, chat: Chat, arguments: Mapping[str, Any]) -> Reply:
+    """Make one HTTP request. Raises `RequestFailed` unless a whole reply comes back."""
+    try:
+        with unlogged():
+            if arguments.get("stream"):
+                response = await _streamed(name, chat, arguments)
+            else:
+                response = await load_litellm().acompletion(name, chat, **{**_DEFAULTS, **arguments})
+    except Exception as error:
+        raise RequestFailed(Fault.of(error)) from None
+    if not (response and response.choices):
+        raise RequestFailed(Fault("passing", "the answer holds no complete message"))
+    choice = response.choices[0]
+    extras = getattr(choice, "provider_specific_fields", None) or {}
+    if (reason := str(extras.get("native_finish_reason")).lower()) in _BROKEN_OFF:
+        said = f"the provider broke off its reply (finish_reason: {reason}) {extras.get('error') or ''}"
+        raise RequestFailed(Fault.of_answer(502, {}, said))
+    return Reply(message=hide_remembered_in(choice.message.model_dump(exclude_none=True)), usage=_usage(response))
+
+
+async def why_not_sent(name: str, arguments: Mapping[str, Any]) -> str | None:
+    """Why litellm would leave out one of these arguments, if it would. It makes no request to find out."""
+    litellm = load_litellm()
+    rehearsal = {**_DEFAULTS, **arguments, "drop_params": False, "stream": False, "mock_response": "OK"}
+    try:
+        with unlogged():
+            await litellm.acompletion(name, [{"role": "user", "content": "Hello."}], **rehearsal)
+    except litellm.UnsupportedParamsError as error:
+        return Fault.of(error).message.partition(" To drop")[0]
+    except Exception:  # the first real request reports any other problem
+        return None
+    return None
+
+
+def listed_prices(model: str, provider: str) -> Mapping[str, Any]:
+    """The model's entry in litellm's table. For a new model of a known family, litellm makes up prices of 0."""
+    litellm = load_litellm()
+    try:
+        entry: Mapping[str, Any] = litellm.model_cost[litellm.get_model_info(model, provider)["key"]]
+    except Exception:
+        return {}
+    return {**(entry.get("tiered_pricing") or [{}])[0], **entry}
+
+
+async def _streamed(name: str, chat: Chat, arguments: Mapping[str, Any]) -> Any:
+    """The pieces of a streamed reply, joined. None if the stream ended before the reply did."""
+    litellm = load_litellm()
+    stream = await litellm.acompletion(
+        name, chat, **{**_DEFAULTS, "stream_options": {"include_usage": True}, **arguments}
+    )
+    chunks = [chunk async for chunk in stream]
+    if not (stream.received_finish_reason or stream.intermittent_finish_reason):
+        return None
+    response = litellm.stream_chunk_builder(chunks, messages=chat, logging_obj=stream.logging_obj)
+    if not any(getattr(chunk, "usage", None) for chunk in stream.chunks):
+        response.usage = None  # which litellm has only guessed
+    return response
+
+
+def _usage(response: Any) -> Usage:
+    """A server that counts no tokens has not said that the request was free."""
+    tokens = getattr(response, "usage", None)
+    if not (tokens and tokens.prompt_tokens):
+        return Usage(requests=1, cost=None)
+    cost = response._hidden_params.get("response_cost")
+    return Usage(requests=1, input_tokens=tokens.prompt_tokens, output_tokens=tokens.completion_tokens or 0, cost=cost)
