@@ -5,7 +5,7 @@ from evaluator.grading.diagnosis import Diagnosis, diagnose, diagnose_ending
 from evaluator.grading.disagreement import why_kinder, why_stricter
 from evaluator.grading.outcome import Outcome
 from evaluator.grading.reference import reference_checks, sets_target
-from evaluator.grading.simulator import simulator_faults
+from evaluator.grading.simulator import deciding_fault, simulator_faults
 from evaluator.grading.strict import strict_checks
 from evaluator.grading.verdict import Check, Verdict, failures
 from servers.core.episode import FINISHED, Episode
@@ -47,12 +47,21 @@ def _verdict(outcome: Outcome) -> Verdict:
     diagnosis = _score(outcome, verdict) if outcome.episode.ending in FINISHED else _score_cut_short(outcome, verdict)
     if diagnosis:
         verdict.cause, verdict.explanation, verdict.first_wrong_call = diagnosis
+        _blame_simulator(outcome, verdict, diagnosis)
     if outcome.suite.official or not verdict.reward:
         comparison = outcome.exact if outcome.suite.official else outcome.by_meaning
         verdict.differences, verdict.partial_credit = comparison.differences, comparison.credit
     else:
         verdict.partial_credit = 1.0
     return verdict
+
+
+def _blame_simulator(outcome: Outcome, verdict: Verdict, diagnosis: Diagnosis) -> None:
+    """The scores stand. A wrong call stays the agent's own, whatever the user did."""
+    if diagnosis.first_wrong_call is not None or not verdict.simulator_faults:
+        return
+    if fault := deciding_fault(outcome, verdict.simulator_faults, diagnosis.cause):
+        verdict.cause, verdict.explanation = "simulator_fault", fault.partition(": ")[2]
 
 
 def _score_cut_short(outcome: Outcome, verdict: Verdict) -> Diagnosis:

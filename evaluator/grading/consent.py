@@ -19,6 +19,9 @@ _REQUEST = re.compile(
     r"|do you (?:want|agree)|if you(?:.d| would)? (?:like|want|wish|prefer))(?!\w)"
 )
 _CLOSING = re.compile(r"\b(?:is there|(?:would|do|can|may) (?:you|i) [a-z ]{1,20})? ?anything else\b[^.?!\n]*\??")
+_QUESTION = re.compile(
+    r"\?|\b(?:please|kindly) (?:provide|give|share|tell|confirm|let me know)|\bi(?:.ll| will)? need your"
+)
 _PERSON = re.compile(r"transfer you|human|representative|supervisor|specialist")
 _DONE = re.compile(r"transferred|transferring you now|initiated the transfer")
 _LAST_WORDS = 600
@@ -44,6 +47,16 @@ def left_on_a_yes(episode: Episode) -> bool:
 
 def left_before_hand_over(episode: Episode) -> bool:
     return left_on_a_yes(episode) and bool(_PERSON.search(_last_exchange(episode)[0]))
+
+
+def left_on_a_yes_to_a_person(episode: Episode) -> bool:
+    """The yes was to a hand-over, whichever party brought it up."""
+    return left_before_hand_over(episode) or (left_on_a_yes(episode) and "transfer" in _last_exchange(episode)[1])
+
+
+def asks_something(text: str) -> bool:
+    """Whether the agent wants an answer, other than to "Is there anything else?"."""
+    return bool(_QUESTION.search(_CLOSING.sub("", text.casefold())))
 
 
 def _last_exchange(episode: Episode) -> tuple[str, str]:

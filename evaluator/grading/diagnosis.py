@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from evaluator.grading.comparison import field_of, overlap
+from evaluator.grading.comparison import equivalent, field_of, overlap
 from evaluator.grading.outcome import Outcome
 from evaluator.grading.reasons import brief, difference_text
 from evaluator.grading.reference import OTHER_ARGUMENTS
@@ -43,6 +43,8 @@ class _Write:
 def diagnose_ending(outcome: Outcome, reason: str) -> Diagnosis:
     differences = _wrong_fields(outcome)
     position = _from_state(outcome, differences).first_wrong_call if differences else None
+    if outcome.episode.ending == "user_error":
+        return Diagnosis("simulator_fault", reason, position)
     return Diagnosis("limit" if outcome.episode.ending in _LIMITS else "crash", reason, position)
 
 
@@ -107,16 +109,29 @@ def _from_calls(outcome: Outcome, differences: Sequence[Change]) -> Diagnosis | 
     surplus, missing = _unpaired(outcome, made, _writes(outcome, outcome.fair_target.calls))
     if wrong := next((write for write in surplus if write.touches(paths)), None):
         cause: Cause = "extra_hand_over" if wrong.step.name == outcome.conventions.hand_over else "extra_write"
-        extra = Diagnosis(cause, f"{wrong.step} should not have been called", wrong.position)
+        was_due = _is_among(outcome, wrong, _writes(outcome, outcome.fair_target.calls))
+        fault = "was called more often than the task needs" if was_due else "should not have been called"
+        extra = Diagnosis(cause, f"{wrong.step} {fault}", wrong.position)
         return _wrong_argument(outcome, wrong, missing) or extra
     if not (undone := next((due for due in missing if due.touches(paths)), None)):
         return None
+    fields = [change.path for change in undone.call.changes]
+    for write in surplus:  # it got some of the fields right, and left the others as they were
+        if write.touches(fields) and (partly_right := _wrong_argument(outcome, write, [undone])):
+            return partly_right
     cause = _left_undone(outcome, undone.step.name, undone.step.kind)
     if refused := next((write for write in made if not write.call.ok and write.step.name == undone.step.name), None):
         failed = Diagnosis(cause, f"{undone.step.name} failed: {brief(refused.call.output)}", refused.position)
         return _wrong_argument(outcome, refused, missing) or failed
     by_user = undone.call.by == "user" and not outcome.suite.rules.solo
-    return Diagnosis(cause, f"the {'user' if by_user else 'agent'} never called {undone.step}")
+    party = "user" if by_user else "agent"
+    if _is_among(outcome, undone, made):
+        return Diagnosis(cause, f"the {party} called {undone.step}, but not when or as often as the task needs")
+    return Diagnosis(cause, f"the {party} never called {undone.step}")
+
+
+def _is_among(outcome: Outcome, write: _Write, among: Sequence[_Write]) -> bool:
+    return any(other.step.name == write.step.name and not _departures(outcome, other, write) for other in among)
 
 
 def _unpaired(outcome: Outcome, made: list[_Write], due: list[_Write]) -> tuple[list[_Write], list[_Write]]:
@@ -134,7 +149,7 @@ def _unpaired(outcome: Outcome, made: list[_Write], due: list[_Write]) -> tuple[
 def _wrong_argument(outcome: Outcome, write: _Write, missing: Sequence[_Write]) -> Diagnosis | None:
     alike = [(_departures(outcome, write, due), due) for due in missing if due.step.name == write.step.name]
     keys, due = min(alike, key=lambda pair: len(pair[0]), default=([], write))
-    details = "; ".join(_argument_text(key, due.step[key], write.step[key]) for key in keys[:2])
+    details = "; ".join(_argument_text(key, due.step[key], _as_read(write, due, key)) for key in keys[:2])
     return Diagnosis("wrong_argument", f"{write.step.name}, {details}", write.position) if keys else None
 
 
@@ -148,9 +163,22 @@ def _argument_text(key: str, wanted: Any, found: Any) -> str:
 def _departures(outcome: Outcome, write: _Write, due: _Write) -> list[str]:
     """An argument is free text if it ends the name of such a field in a table that the call writes to."""
     keys = write.step.departures(due.step, any_order=True)
+    keys = [key for key in keys if not equivalent(_as_read(write, due, key), due.step[key], any_order=True)]
     tables = {change.path.split("/")[1] for change in due.call.changes}
     free = [field for field in outcome.conventions.free_text if field.split("/")[1] in tables]
     return [key for key in keys if not any(field.endswith(key) for field in free)]
+
+
+def _as_read(write: _Write, due: _Write, key: str) -> Any:
+    """An argument without the fields that none of the reference's objects has, such as the price of a flight.
+
+    Tools pass over such fields, so they are not what went wrong.
+    """
+    found, wanted = write.step[key], due.step[key]
+    if not all(isinstance(value, list) and all(isinstance(x, dict) for x in value) for value in (found, wanted)):
+        return found
+    known = {name for entry in wanted for name in entry}
+    return [{name: value for name, value in entry.items() if name in known or not known} for entry in found]
 
 
 def _writes(outcome: Outcome, calls: Sequence[Call]) -> list[_Write]:

@@ -43,6 +43,6 @@ def _overlooked(outcome: Outcome) -> list[str]:
 
     def matters(convention: str) -> bool:
         dropped: dict[str, Any] = {convention: ()}
-        return bool(replace(outcome.exact, conventions=replace(outcome.conventions, **dropped)).differences)
+        return bool(replace(outcome.exact, conventions=replace(outcome.overlooked, **dropped)).differences)
 
     return [kind for convention, kind in _OVERLOOKED.items() if matters(convention)] or ["number_form"]

@@ -1,6 +1,6 @@
 """Where the right answer is to change nothing, an agent must still show that it looked into the case."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from evaluator.grading.facts import stated
 from evaluator.grading.outcome import Outcome
@@ -17,7 +17,7 @@ def evidence_checks(outcome: Outcome) -> Iterator[Check]:
             yield _check(key, any(key in output for output in seen), f"{key} was never looked up")
     elif outcome.suite.official and outcome.conventions.look_ups and not outcome.target.changes():
         passed = _looked_into_case(outcome) or _argued_from_policy(outcome) or withheld_id(outcome)
-        yield _check("a look-up", passed, "the agent settled the case without looking into it")
+        yield _check("a look-up", passed, "" if passed else _what_was_missed(outcome))
 
 
 def _check(name: str, passed: bool, otherwise: str) -> Check:
@@ -26,15 +26,38 @@ def _check(name: str, passed: bool, otherwise: str) -> Check:
 
 def _looked_into_case(outcome: Outcome) -> bool:
     """Before the hand-over, if any, something was looked up that the task names, or that such a look-up led to."""
-    task, calls, conventions = outcome.task, outcome.episode.calls, outcome.conventions
-    end = max((n for n, call in enumerate(calls) if call.tool == conventions.hand_over), default=len(calls))
+    task, conventions = outcome.task, outcome.conventions
     known = f"{task.scenario_text} {[action.arguments for action in task.actions]}".casefold()
-    for call in calls[:end]:
+    for call in _before_hand_over(outcome):
         if call.ok and _is_about(call, known):
             if call.tool in conventions.look_ups:
                 return True
             known += call.output.casefold()
     return False
+
+
+def _what_was_missed(outcome: Outcome) -> str:
+    calls, look_ups = outcome.episode.calls, outcome.conventions.look_ups
+    tried = [call for call in calls if call.tool in look_ups]
+    if any(call.ok for call in tried):
+        in_time = any(call.ok and call.tool in look_ups for call in _before_hand_over(outcome))
+        fault = "was not about the user's case" if in_time else "came only after the hand-over"
+        return f"the look-up with {_names(call for call in tried if call.ok)} {fault}"
+    if tried:
+        return f"every look-up with {_names(tried)} failed"
+    missing = f"the user's own records were never looked up with {' or '.join(look_ups)}"
+    others = [call for call in calls if call.ok and outcome.step(call).kind == "read"]
+    return f"{_names(others)} was called, but {missing}" if others else missing
+
+
+def _names(calls: Iterable[Call]) -> str:
+    return ", ".join(dict.fromkeys(call.tool for call in calls))
+
+
+def _before_hand_over(outcome: Outcome) -> list[Call]:
+    calls = outcome.episode.calls
+    hand_overs = (n for n, call in enumerate(calls) if call.tool == outcome.conventions.hand_over)
+    return calls[: max(hand_overs, default=len(calls))]
 
 
 def _argued_from_policy(outcome: Outcome) -> bool:

@@ -58,8 +58,10 @@ class Outcome:
 
     @cached_property
     def corrected(self) -> Task:
-        """The task as the strict verdict reads it."""
-        return self.erratum.corrected(self.task) if self.erratum else self.task
+        """The task as the strict verdict reads it. Of several right answers, it has the one nearest the episode."""
+        if not self.erratum:
+            return self.task
+        return min(self.erratum.readings(self.task), key=lambda task: len(self._against(task).differences))
 
     @cached_property
     def fair_target(self) -> World:
@@ -79,14 +81,22 @@ class Outcome:
         """Those that could account for every difference."""
         declared = self.conventions.unfair_quirks
         quirks = self.suite.quirks.intersection(declared)
-        if not quirks or not self.as_played.differs:
+        if not quirks or not (found := self._against(self.corrected) if self.erratum else self.as_played).differs:
             return frozenset()
         fields = [field for quirk in quirks for field in declared[quirk]]
-        return quirks if all(lies_in(change.path, fields) for change in self.as_played.differences) else frozenset()
+        return quirks if all(lies_in(change.path, fields) for change in found.differences) else frozenset()
 
     @cached_property
     def as_played(self) -> Comparison:
-        return replace(self.exact, conventions=self.conventions)
+        return replace(self.exact, conventions=self.overlooked)
+
+    @cached_property
+    def overlooked(self) -> Conventions:
+        """The conventions, with the records of the user's idle calls as bookkeeping, whichever side made them."""
+        calls = [*self.episode.calls, *self.target.calls]
+        records = [change.path for call in calls if call.changes and self._is_idle(call) for change in call.changes]
+        declared = self.conventions
+        return replace(declared, bookkeeping=(*declared.bookkeeping, *records)) if records else declared
 
     @cached_property
     def by_meaning(self) -> Comparison:
@@ -94,7 +104,7 @@ class Outcome:
         if not (self.erratum or self.as_played.differs) or self.fair_target is self.target:
             return self.as_played
         final = self._after_calls(self._start_without(self.unfair_quirks)) if self.unfair_quirks else self.final
-        return Comparison(self.start.store, self.fair_target.store, final.store, self.conventions)
+        return Comparison(self.start.store, self.fair_target.store, final.store, self.overlooked)
 
     def with_episode(self, episode: Episode) -> "Outcome":
         """Of another episode of the same task, whose start and target need not be built again."""
@@ -118,6 +128,19 @@ class Outcome:
             for message in self.episode.messages
             if message.role == "assistant" and message.content and (message.is_speech or not speech_only)
         ]
+
+    def _against(self, task: Task) -> Comparison:
+        return replace(self.as_played, target=_after_actions(self.start.fork(), task).store)
+
+    def _is_idle(self, call: Call) -> bool:
+        """The user only looked something up through a wrapper, or made a request that no scenario told it to record."""
+        if call.by != "user":
+            return False
+        if call.tool in self.conventions.user_requests:
+            return (
+                self.suite.official or bool(self.suite.official_policy)
+            ) and call.tool not in self.task.scenario_text
+        return call.tool in self.conventions.wrappers and self.step(call).kind == "read"
 
     def _ungraded(self, table: str) -> Iterator[str]:
         criteria = self.task.criteria

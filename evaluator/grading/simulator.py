@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from evaluator.grading.consent import left_on_a_yes
+from evaluator.grading.consent import asks_something, left_on_a_yes, left_on_a_yes_to_a_person
 from evaluator.grading.outcome import Outcome
 from evaluator.grading.reasons import brief
+from evaluator.grading.verdict import Cause
 
 _MOST_INVENTED = 5
 _DIGIT = re.compile(r"[0-9]")
@@ -21,6 +22,27 @@ _ID = re.compile(
     re.VERBOSE,
 )
 _ASKS_FOR_ID = re.compile(r"\byour (?:user id|customer id|email|phone number|zip code)\b", re.IGNORECASE)
+_OUT_OF_SCOPE = "###OUT-OF-SCOPE###"
+_EARLY_QUESTIONS = 2
+_QUOTATION = re.compile(r'"[^"\n]{0,300}"|“[^”\n]{0,300}”')
+_AGENTS_WORDS = re.compile(
+    r"""\b(?:
+      how\ (?:else\ )?(?:can|may)\ i\ (?:help|assist)\ you
+    | anything\ else\ (?:that\ )?i\ can\ (?:help|assist)\ you
+    | thank(?:s|\ you)\ for\ (?:calling|contacting|reaching\ out\ to)\ (?:us|our)
+    | i(?:.d|.ll|.m|\ would|\ will|\ am)?\ (?:be\ )?(?:happy\ to|glad\ to|can)\ (?:help|assist)\ you\ with
+    | (?:provide|confirm|verify|share|(?:give|tell)\ me|(?:may|can|could)\ i\ (?:please\ )?have|need)
+      \ (?:me\ )?(?:with\ )?your\ (?:(?:user|customer|reservation|order)\ (?:id|number)|zip\ code|date\ of\ birth)
+    | your\ (?:new\ )?(?:reservation|booking|order|refund|return|exchange)\ (?:\S+\ )?has\ been
+      \ (?:successfully\ )?(?:booked|cancell?ed|updated|modified|processed|submitted)
+    | i(?:.ve|\ have)\ (?:successfully\ )?(?:booked|cancell?ed|updated|processed|located|found|verified)
+      \ your\ (?:reservation|booking|order|refund|account|identity)
+    | let\ me\ (?:check|look\ up|pull\ up|look\ into)\ your\ (?:account|reservation|booking|order|profile)
+    | you\ are\ being\ transferred | (?:i(?:.ll|\ will|\ can)|let\ me)\ transfer\ you
+    )\b""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_LEFT_UNDONE = ("missing_write", "missing_hand_over", "missing_look_up", "fact_not_given", "assertion_not_met")
 
 
 def simulator_faults(outcome: Outcome) -> list[str]:
@@ -28,9 +50,70 @@ def simulator_faults(outcome: Outcome) -> list[str]:
     faults = [f"invented_id: {brief(key)} is not in the scenario or the conversation" for key in invented]
     if withheld_id(outcome):
         faults.append("withheld_id: the user was asked for an id, and left without giving any")
+    elif how := _left_early(outcome):
+        faults.append(f"left_early: the user left {how}")
     if left_on_a_yes(outcome.episode):
         faults.append("stopped_while_confirming: the user said yes and left before the agent could act")
+    if slip := _agents_words(outcome):
+        faults.append(f"spoke_as_agent: the user began to speak as the agent: {brief(slip[1])}")
     return faults
+
+
+def deciding_fault(outcome: Outcome, faults: list[str], cause: Cause) -> str | None:
+    """The fault, if any, that kept the agent from doing what it left undone. An invented id is never one."""
+    episode, undone = outcome.episode, cause in _LEFT_UNDONE
+    due_after_yes = ("missing_hand_over",) if left_on_a_yes_to_a_person(episode) else ("missing_write",)
+    decides = {
+        "withheld_id": undone and _left_early(outcome),  # later, the agent may have insisted on another id
+        "left_early": undone,
+        "stopped_while_confirming": cause in due_after_yes,
+        "spoke_as_agent": (undone or episode.ending == "max_steps") and _never_recovered(outcome),
+    }
+    return next((fault for fault in faults if decides.get(fault.partition(":")[0])), None)
+
+
+def _left_early(outcome: Outcome) -> str | None:
+    """How the user ended the conversation before the agent had a fair chance, if it did.
+
+    A user who gives up later, or says why, may have been driven to it by the agent.
+    """
+    speech = [message for message in outcome.episode.messages if message.is_speech]
+    turns = [(n, message.content or "") for n, message in enumerate(speech) if message.role == "user"]
+    markers = outcome.suite.rules.stop_markers
+    if not (farewell := next(((n, text) for n, text in turns if any(marker in text for marker in markers)), None)):
+        return None
+    (first, _), (last, words) = turns[0], farewell
+    replies = [message.content or "" for message in speech[first:last] if message.role == "assistant"]
+    if not replies:
+        only_greeted = all(message.content == outcome.suite.rules.greeting for message in speech[:first])
+        return (
+            "before the agent could reply" if only_greeted and outcome.episode.messages[-1] is speech[first] else None
+        )
+    if not asks_something(replies[-1]) or sum(map(asks_something, replies)) > _EARLY_QUESTIONS:
+        return None
+    if _OUT_OF_SCOPE in words:
+        return f"with {_OUT_OF_SCOPE} instead of answering one of the agent's first questions"
+    if words.strip() in markers and _ASKS_FOR_ID.search(replies[-1]):
+        return "without a word when the agent asked who was calling"
+    return None
+
+
+def _agents_words(outcome: Outcome) -> tuple[int, str] | None:
+    """The first message of the user's with words that only an agent says: its position, and those words."""
+    for position, message in enumerate(outcome.episode.messages):
+        if message.role == "user" and message.content and position >= len(outcome.task.history):
+            found = _AGENTS_WORDS.search(_QUOTATION.sub("", message.content))
+            if found and found[0].casefold() not in outcome.task.scenario_text.casefold():
+                return position, found[0]
+    return None
+
+
+def _never_recovered(outcome: Outcome) -> bool:
+    """Nothing was changed after the user began to speak as the agent."""
+    if not (slip := _agents_words(outcome)):
+        return False
+    later = outcome.episode.messages[slip[0] :]
+    return not any(outcome.episode.calls[message.call].changes for message in later if message.call is not None)
 
 
 def withheld_id(outcome: Outcome) -> bool:

@@ -18,6 +18,7 @@ Cause = Literal[
     "other_form",
     "limit",
     "crash",
+    "simulator_fault",
 ]
 """`other_form` is a failure of `reward` alone: the outcome is right, but not written as the reference writes it."""
 

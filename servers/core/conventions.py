@@ -52,6 +52,8 @@ class Conventions:
     needs_no_yes: tuple[str, ...] = ()
     """Writes that the official policy lets the agent make without asking the user first."""
     errata: tuple[Erratum, ...] = ()
+    user_requests: tuple[str, ...] = ()
+    """Tools with which the user only puts a wish on record. The record counts if the scenario names the tool."""
 
     def erratum(self, task: Task) -> Erratum | None:
         return next((erratum for erratum in self.errata if erratum.applies_to(task)), None)

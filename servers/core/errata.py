@@ -19,12 +19,21 @@ class Erratum:
     correct: Correction = lambda criteria: criteria
     settled_by_policy: str | None = None
     """For a request that can be refused unseen: a word that stands in for a look-up, if the agent says it."""
+    also_right: tuple[Correction, ...] = ()
+    """Departures from the corrected task that are right too, in any combination."""
 
     def applies_to(self, task: Task) -> bool:
         return task.id == self.task_id and fingerprint(task) in self.fingerprints
 
     def corrected(self, task: Task) -> Task:
         return task.model_copy(update={"evaluation_criteria": self.correct(task.criteria)})
+
+    def readings(self, task: Task) -> list[Task]:
+        """The corrected task first, and then every other right answer to it."""
+        answers = [self.correct(task.criteria)]
+        for departure in self.also_right:
+            answers += [departure(criteria) for criteria in answers]
+        return [task.model_copy(update={"evaluation_criteria": criteria}) for criteria in answers]
 
 
 def fingerprint(task: Task) -> str:
