@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import AsyncExitStack, contextmanager
+from contextlib import AsyncExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -11,7 +11,7 @@ import anyio
 from client.endings import AgentFault, Ended, HangUp, Outage
 from client.fork import Fork
 from client.keys import hide_remembered_in, redact
-from client.pacing import time_limit
+from client.pacing import simulators_turn, time_limit
 from client.participant import Participant, Seat, Speaker
 from client.transcript import OTHER, Transcript
 from servers.core.endpoint import Endpoint, Host, Result
@@ -166,7 +166,9 @@ class LiveEpisode:
         return not self.transcript.ending and self.transcript.next == party
 
     async def _turn(self, seat: Seat, speaker: Speaker) -> None:
-        await self._take(seat, await speaker(self.seen_by(seat.party)))
+        with simulators_turn(self.match.timeout) if seat.party == "user" else nullcontext():
+            message = await speaker(self.seen_by(seat.party))
+        await self._take(seat, message)
 
     async def _take(self, seat: Seat, message: Message) -> None:
         if not (message.tool_calls or (message.content or "").strip()):

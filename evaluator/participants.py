@@ -40,7 +40,7 @@ def _preset(path: Path) -> Maker:
 AGENTS: dict[str, Maker] = {
     "reference": lambda rest, options: Reference(),
     "noop": lambda rest, options: Noop(),
-    "llm:MODEL": lambda model, options: LLM(Model(model, options.agent_llm_args)),
+    "llm:MODEL": lambda model, options: LLM(Model(model, options.agent_llm_args, needs_tools=True)),
     "replay:FILE": _replay,
     "cmd:COMMAND": outside_agents.command,
     "chat:COMMAND": outside_agents.chat,
