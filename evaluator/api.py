@@ -19,6 +19,7 @@ from evaluator.stopping import run_until_stopped
 from servers.core.errors import InputError
 from servers.core.source import Source
 from servers.core.task import Task
+from servers.printing import plain
 
 StrPath = str | PathLike[str]
 _FLAG_ALIASES = {"task_split_name": "split", "save_to": "out", "auto_resume": "resume"}
@@ -77,7 +78,10 @@ class Harness:
         return self._plan().estimate()
 
     async def arun(self) -> Results:
-        return await self._plan().execute()
+        results = await self._plan().execute()
+        if results.crash:
+            _log.warning("every episode crashed, so there is no score: %s", plain(results.crash))
+        return results
 
     def run(self) -> Results:
         try:
@@ -94,13 +98,16 @@ class Harness:
         source, suite = self._benchmark._source, self._benchmark._suite
         run = Run(source, suite, self._options, self._agent, Original.named_in(self._options, source.data))
         for advice in run.advice():
-            _log.warning(advice)
+            _log.warning(plain(advice))
         return run
 
 
 def run_options(benchmark: TauBench, **options: Any) -> RunOptions:
     if not isinstance(benchmark, TauBench):
         raise InputError(f"the benchmark must be a TauBench, not a {type(benchmark).__name__}")
+    for alias, name in _FLAG_ALIASES.items():
+        if alias in options and options.get(name, options[alias]) != options[alias]:
+            raise InputError(f"{name} and {alias} are the same option, and were given different values")
     named = {_FLAG_ALIASES.get(name, name): _text(value) for name, value in options.items()}
     return RunOptions.of(**named | {"split": named.get("split") or benchmark._split})
 

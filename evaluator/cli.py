@@ -1,12 +1,12 @@
 """The `evaluator` command. Only the chosen subcommand's module is imported, so that help comes at once."""
 
-import io
-import os
 import sys
-from argparse import ArgumentParser
 from collections.abc import Sequence
+from contextlib import redirect_stderr, redirect_stdout
 from importlib import import_module
-from typing import NoReturn
+
+from evaluator.streams import GuardedStream
+from servers.command_line import Parser
 
 COMMANDS = {
     "run": "run an agent on a domain's tasks, and grade it",
@@ -26,28 +26,25 @@ COMMANDS = {
 DONE, GATE_MISSED, BAD_INPUT, INCOMPLETE, INTERRUPTED = 0, 1, 2, 3, 130
 
 
-class _Parser(ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        self.exit(BAD_INPUT, f"error: {message} (see `{self.prog} --help`)\n")
-
-
 def main(argv: Sequence[str] | None = None) -> int:
-    argv = sys.argv[1:] if argv is None else argv
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
-    try:
-        return _run(argv)
-    except BrokenPipeError:  # the reader, such as `head`, has seen enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return DONE
-    except KeyboardInterrupt:
-        print("interrupted", file=sys.stderr)
-        return INTERRUPTED
+    out, err = GuardedStream(sys.stdout), GuardedStream(sys.stderr)
+    with redirect_stdout(out), redirect_stderr(err):
+        try:
+            status = _run(sys.argv[1:] if argv is None else argv)
+        except KeyboardInterrupt:
+            print("interrupted", file=sys.stderr)
+            status = INTERRUPTED
+        finally:
+            out.flush()
+            err.flush()
+    if out.failure and not isinstance(out.failure, BrokenPipeError):  # a reader such as `head` may stop early
+        print(f"error: standard output cannot be written: {out.failure.strerror or 'it is closed'}", file=err)
+        return BAD_INPUT
+    return status
 
 
 def _run(argv: Sequence[str]) -> int:
-    parser = _Parser(prog="evaluator", description="Test any MCP agent, unchanged, on tau-bench.")
+    parser = Parser(prog="evaluator", description="Test any MCP agent, unchanged, on tau-bench.")
     parser.add_argument("--version", action="store_true", help="print the version")
     commands = parser.add_subparsers(title="commands", dest="command", metavar="COMMAND")
     for name, summary in COMMANDS.items():

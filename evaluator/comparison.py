@@ -40,6 +40,9 @@ class Comparison(BaseModel):
 
 
 def compare(a: Results, b: Results, score: Score = "reward", common_only: bool = False) -> Comparison:
+    for label, results in (("A", a), ("B", b)):
+        if results.crash:
+            raise InputError(f"{label} has no score to compare, since every episode crashed: {results.crash}")
     pairs, left_out = _pairs(a, b, common_only)
     low = mean_difference(new.bounds(score)[0] - old.bounds(score)[1] for old, new in pairs).low
     high = mean_difference(new.bounds(score)[1] - old.bounds(score)[0] for old, new in pairs).high

@@ -79,6 +79,8 @@ class Results(BaseModel):
     planned: int
     graded: int
     errors: int
+    crash: str | None = None
+    """The commonest crash, if every episode crashed. They then count as errors, and the run has no score."""
     pass_hat_k: dict[str, float]
     """Over the graded episodes, like `pass_at_k`, `estimates` and the means."""
     pass_at_k: dict[str, float]

@@ -18,10 +18,14 @@ _ARGUMENTS = ("agent_llm_args", "user_llm_args", "judge_llm_args")
 _log = logging.getLogger("evaluator")
 
 
-def check_resumable(folder: RunFolder, now: Header, task_ids: Collection[str]) -> Header:
-    """The header that the run started with. Raises `InputError`, naming all that differs."""
+def check_resumable(folder: RunFolder, now: Header, task_ids: Collection[str], keeps_episodes: bool) -> Header:
+    """The header that the run started with. Raises `InputError`, naming all that differs.
+
+    If no episode is kept, there is nothing to mix with, so the set-up may be mended in any way but for the suite.
+    """
     was = folder.header()
-    changed = list(_differences(_settings(was), _settings(now)))
+    settings = _settings if keeps_episodes else _suite
+    changed = list(_differences(settings(was), settings(now)))
     if now.options.num_trials < was.options.num_trials:
         changed.append(f"num_trials was {was.options.num_trials}, now {now.options.num_trials}, and can only grow")
     if was.suite.hash == now.suite.hash and folder.tasks().keys() != set(task_ids):
@@ -44,9 +48,12 @@ def _differences(was: Mapping[str, Any], now: Mapping[str, Any]) -> Iterator[str
             yield f"{name} was {_brief(was.get(name))}, now {_brief(now.get(name))}"
 
 
+def _suite(header: Header) -> dict[str, Any]:
+    return {f"suite {name}": value for name, value in header.suite.model_dump(exclude={"data_hash"}).items()}
+
+
 def _settings(header: Header) -> dict[str, Any]:
     options = header.options
-    suite = {f"suite {name}": value for name, value in header.suite.model_dump(exclude={"data_hash"}).items()}
     plain = options.model_dump(exclude={*FREE, *_SELECTION, *_ARGUMENTS, "num_trials", "user_llm"})
     if (options.agent or "").startswith("llm:"):  # the SPEC says the same
         del plain["agent_llm"]
@@ -54,7 +61,7 @@ def _settings(header: Header) -> dict[str, Any]:
     if options.user_llm_args is None and options.user == options.agent:
         arguments["user_llm_args"] = options.agent_llm_args
     each = {f"{flag} {name}": value for flag, given in arguments.items() for name, value in settings_of(given).items()}
-    return suite | {"solo": header.source.solo} | plain | each
+    return _suite(header) | {"solo": header.source.solo} | plain | each
 
 
 def _addresses(options: RunOptions) -> dict[str, Any]:

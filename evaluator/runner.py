@@ -6,8 +6,9 @@ import shlex
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 from datetime import datetime
+from functools import partial
 from importlib.metadata import version
-from itertools import takewhile
+from itertools import chain, takewhile
 from pathlib import Path
 from secrets import token_hex
 from typing import TYPE_CHECKING
@@ -20,11 +21,13 @@ from evaluator.advice import no_judge, refused_writes, suite_warnings
 from evaluator.arena import Arena
 from evaluator.budget import Budget, LimitReached, cost_of
 from evaluator.cluster.connection import check_for_ray, connected
+from evaluator.crashes import FIRST_FEW, FirstEpisodes, common_crash, crashed, problem_of
 from evaluator.episode_log import EpisodeLog
 from evaluator.estimate import CostEstimate, estimate
 from evaluator.floor import do_nothing_floor
 from evaluator.folder import RunFolder
 from evaluator.forks import Original
+from evaluator.grading import Verdict
 from evaluator.judge import judge_and_grade
 from evaluator.options import RunOptions
 from evaluator.participants import with_specs
@@ -32,12 +35,13 @@ from evaluator.reports.html import with_report
 from evaluator.results import EpisodeResult, Results
 from evaluator.resuming import check_resumable, warn_of_moved_servers
 from evaluator.saved import Graded, Header, SavedRun
-from evaluator.scoreboard import Scoreboard
+from evaluator.scoreboard import Scoreboard, results_of
 from evaluator.selection import Job, jobs, select_tasks, split_warnings
 from evaluator.workers import allow_open_files, for_each
 from servers.core.errors import InputError, first_cause
 from servers.core.source import Source, SuiteStamp
 from servers.core.suite import Suite
+from servers.printing import plain
 
 if TYPE_CHECKING:
     from evaluator.cluster.pool import Pool
@@ -45,6 +49,14 @@ if TYPE_CHECKING:
 Save = Callable[[Graded], None]
 _FILES_AN_EPISODE, _SPARE_FILES = 8, 256
 _log = logging.getLogger("evaluator")
+
+
+class RunStopped(InputError):
+    """The first episodes all ended in the same error or crash. `results` has what was played."""
+
+    def __init__(self, message: str, results: Results) -> None:
+        super().__init__(plain(message))
+        self.results = results
 
 
 class Run:
@@ -61,7 +73,8 @@ class Run:
         agent: Participant | None = None,
         original: Original | None = None,
     ) -> None:
-        self.options = options = with_specs(original.defaults_for(options) if original else options)
+        given = original.defaults_for(options) if original else options
+        self.options = options = with_specs(given)
         self.source = source.resolved(suite)
         """With any keys in it, unlike the header's."""
         self.arena = Arena.of(suite, options, agent, original.fork(suite, options) if original else None)
@@ -73,6 +86,7 @@ class Run:
             source=self.source.model_copy(update={"settings": without_keys(source.settings)}),
             suite=SuiteStamp.of(suite),
             options=options.safe_to_save(),
+            default_agent=given.agent is None and options.agent == "reference",
             planned=len(self.tasks) * options.num_trials,
             warnings=[
                 *suite_warnings(suite, prompted),
@@ -99,7 +113,7 @@ class Run:
     def estimate(self) -> CostEstimate:
         """Needs no key and no network, and writes nothing."""
         if self._resuming:
-            check_resumable(self.folder, self.header, self._tasks)
+            self._check_resumable()
         to_run = self.header.planned - sum(1 for _ in self._saved())
         return estimate(self.arena, self.tasks, self.header.planned, to_run)
 
@@ -114,15 +128,26 @@ class Run:
                 self.folder.check_vacant()
                 await self._check_models()
             with self._writing() as log, self._saying_how_to_resume():
-                await self._complete(log, lambda graded: on_result(board.add(graded)))
+                broken = await self._complete(log, lambda graded: on_result(board.add(graded)))
+                if broken and not self._only_crashes():
+                    _set_aside(log, [graded for graded in broken if graded.verdict.reward is not None])
+        if broken:
+            raise RunStopped(
+                f"stopped, since the first {len(broken)} episodes all ended in the same way: {problem_of(broken[0])} "
+                f"(mend the cause, then repeat the command with {self._resume_flags} to play them again)",
+                with_report(saved, results_of(saved)),
+            )
         results = board.results()
         if self.budget.exhausted and results.graded < results.planned:
             spent = f"${self.budget.spent:.4f} spent, and --max-cost is ${self.budget.limit:g}"
             results.warnings.append(f"stopped with {spent}; to go on, raise it and add {self._resume_flags}")
         return with_report(saved, results)
 
-    async def _complete(self, log: EpisodeLog, count: Save) -> None:
-        """Play what is missing. An episode of which only the grading failed is graded again, not played again."""
+    async def _complete(self, log: EpisodeLog, count: Save) -> list[Graded]:
+        """Play what is missing. An episode of which only the grading failed is graded again, not played again.
+
+        Returns the first episodes if they all ended in the same way, in which case no others were played.
+        """
         done, ungraded, cost = set(), set(), 0.0
         for graded in self._saved():
             done.add(graded.episode.id)
@@ -136,6 +161,8 @@ class Run:
             if left or ungraded:
                 await self._check_models()
             self.folder.write_header(self.header)  # more trials, new limits, or data that has moved
+            if self._only_crashes():
+                _set_aside(log, [Graded(None, *saved) for saved in self.folder.episodes() if crashed(saved[0])])
         self._open_budget(max(cost, self.folder.spent()))
 
         async def grade_again(graded: Graded) -> None:
@@ -153,26 +180,38 @@ class Run:
         if ungraded:
             again = (graded for graded in self._saved() if graded.episode.id in ungraded)
             await for_each(again, grade_again, min(len(ungraded), self.options.max_concurrency))
-        if left:
-            missing = (job for job in jobs(self.tasks, self.options) if episode_id(job[0].id, job[1]) not in done)
-            await self._play(takewhile(lambda job: not self.budget.exhausted, missing), left, save)
+        if not left:
+            return []
+        # Episodes that were tried before come last, so that tasks which always go wrong cannot stop every resume.
+        tried = {name for name, _ in self.folder.lines()} - done
+        every = partial(jobs, self.tasks, self.options)
+        fresh = (job for job in every() if (name := episode_id(job[0].id, job[1])) not in done and name not in tried)
+        retried = (job for job in every() if episode_id(job[0].id, job[1]) in tried)
+        pending = takewhile(lambda job: not self.budget.exhausted, chain(fresh, retried))
+        return await self._play(pending, left, save, watched=left - len(tried) if done else left)
 
-    async def _play(self, pending: Iterator[Job], left: int, save: Save) -> None:
+    async def _play(self, pending: Iterator[Job], left: int, save: Save, watched: int) -> list[Graded]:
         """The only part that plays episodes. `pending` runs dry early when the cost limit is reached."""
         limits = [participant.most_at_once for participant in self.arena.participants]
         at_once = min(left, self.options.max_concurrency, *filter(None, limits))
         allow_open_files(at_once * _FILES_AN_EPISODE + _SPARE_FILES)
 
+        first = FirstEpisodes(min(watched, max(at_once, FIRST_FEW)))
+
         async def play(job: Job) -> None:
             with suppress(LimitReached):
-                async with self.budget.room():
-                    save(await arena.play(*job, keep_unjudged=save))
+                async with first.turn() as worth_playing:
+                    if worth_playing:
+                        async with self.budget.room():
+                            save(graded := await arena.play(*job, keep_unjudged=save))
+                        first.add(graded)
 
         try:
             async with self._on_ray(self.options.ray, at_once) if self.options.ray else self.arena.open() as arena:
-                await for_each(pending, play, at_once)
+                await for_each(takewhile(lambda job: not first.broken, pending), play, at_once)
         except BaseExceptionGroup as group:
             raise first_cause(group) from None
+        return first.broken
 
     @asynccontextmanager
     async def _on_ray(self, address: str, at_once: int) -> AsyncIterator["Pool"]:
@@ -184,17 +223,26 @@ class Run:
 
     def _saved(self) -> Iterator[Graded]:
         """The episodes of earlier attempts that need not be played again."""
-        for episode, verdict in self.folder.episodes() if self._resuming else ():
+        for episode, verdict in self.folder.episodes() if self._resuming and not self._only_crashes() else ():
             planned = episode.task_id in self._tasks and 0 <= episode.trial < self.options.num_trials
             sound = episode.id == episode_id(episode.task_id, episode.trial)
             if planned and sound and episode.ending != "infrastructure_error":
                 yield Graded(self._tasks[episode.task_id], episode, verdict)
 
+    def _only_crashes(self) -> bool:
+        return common_crash(episode for episode, _ in self.folder.episodes()) is not None
+
+    def _check_resumable(self) -> Header:
+        keeps_episodes = not self._only_crashes() and any(
+            episode.ending != "infrastructure_error" for episode, _ in self.folder.episodes()
+        )
+        return check_resumable(self.folder, self.header, self._tasks, keeps_episodes)
+
     @contextmanager
     def _writing(self) -> Iterator[EpisodeLog]:
         with self.folder.writing() if self._resuming else self.folder.starting(self.header, self.tasks) as log:
             if self._resuming:
-                was = check_resumable(self.folder, self.header, self._tasks)
+                was = self._check_resumable()
                 warn_of_moved_servers(was, self.header)
                 self.header.created = was.created
             yield log
@@ -230,7 +278,14 @@ class Run:
 
     @property
     def _resume_flags(self) -> str:
-        return f"--resume --out {shlex.quote(str(self.folder.path))}"
+        return f"--resume --out {shlex.quote(self.options.out or str(self.folder.path))}"
+
+
+def _set_aside(log: EpisodeLog, episodes: list[Graded]) -> None:
+    """Save them again as errors, which have no score and which a resume plays again."""
+    for graded in episodes:
+        error = Verdict(error=graded.episode.problem or graded.episode.ending)
+        log.add(graded.episode.model_copy(update={"ending": "infrastructure_error"}), error)
 
 
 def _new_folder(header: Header) -> Path:

@@ -27,6 +27,8 @@ class Header(BaseModel):
     source: Source
     suite: SuiteStamp
     options: RunOptions
+    default_agent: bool = False
+    """No agent was named, so `reference` played. A gate refuses such a run."""
     planned: PositiveInt
     floor: Floor | None = None
     """Saved with a run, so that showing the run does not need its suite."""

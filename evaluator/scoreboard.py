@@ -2,17 +2,20 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from statistics import fmean
 
 from client.conversation import NO_CALLS
 from evaluator.advice import no_judge
+from evaluator.crashes import common_crash, crashed
 from evaluator.floor import do_nothing_floor
 from evaluator.metrics import Estimate, mean_score
 from evaluator.results import EpisodeResult, Results, TaskResult
 from evaluator.saved import Graded, SavedRun
-from servers.core.episode import Usage
+from servers.core.episode import Episode, Usage
 
 _HIGHEST_K = 32
+_HOW_IT_ENDED = {"id", "task_id", "ending", "problem"}
 _WITHOUT_MODEL = {"reference", "noop", "replay", "scripted", "human", "dummy_user"}
 """Kinds of participant that are known to cost nothing."""
 
@@ -32,12 +35,18 @@ class Scoreboard:
         self._unjudged_tasks: set[str] = set()
         self._left_out = self._without_calls = 0
         self._spent_on_errors = 0.0
+        self._only_crashes: list[Episode] | None = []
+        """The crashes, without their transcripts. None once an episode has been played to another end."""
 
     def add(self, graded: Graded) -> EpisodeResult:
         self._episodes.append(result := EpisodeResult.of(graded))
         self._usage["agent"].add(graded.episode.agent_usage)
         self._usage["user"].add(graded.episode.user_usage)
         self._usage["judge"].add(graded.episode.judge_usage)
+        if self._only_crashes is not None and crashed(graded.episode):
+            self._only_crashes.append(Episode(**graded.episode.model_dump(include=_HOW_IT_ENDED)))
+        elif result.ending != "infrastructure_error":
+            self._only_crashes = None
         if result.reward is None:
             self._spent_on_errors += graded.episode.agent_usage.cost or 0
         if graded.task and graded.task.needs_judge and graded.episode.judgements is None:
@@ -48,7 +57,9 @@ class Scoreboard:
 
     def results(self) -> Results:
         run, header, episodes = self._run, self._run.header, self._in_order()
-        tasks, usage = self._tasks(), self._priced_usage()
+        if crash := common_crash(self._only_crashes or []):
+            episodes = [replace(episode, reward=None, strict=None, partial_credit=None) for episode in episodes]
+        tasks, usage = self._tasks(episodes), self._priced_usage()
         graded = [episode for episode in episodes if episode.reward is not None]
         passes, open_ = sum(task.passes for task in tasks), header.planned - len(graded)
         scored = [task for task in tasks if task.graded]
@@ -64,6 +75,7 @@ class Scoreboard:
             planned=header.planned,
             graded=len(graded),
             errors=len(episodes) - len(graded),
+            crash=crash,
             pass_hat_k={str(k): estimates[f"pass^{k}"].value for k in ks},
             pass_at_k={str(k): estimates[f"pass@{k}"].value for k in ks},
             estimates=estimates,
@@ -78,7 +90,7 @@ class Scoreboard:
             usage=usage,
             cost_per_task=cost / len(graded) if cost is not None and graded else None,
             cost_per_pass=cost / passes if cost is not None and passes else None,
-            warnings=list(self._warnings()),
+            warnings=[*self._warnings(), *([f"every episode crashed, so there is no score: {crash}"] if crash else [])],
             tasks=tasks,
             episodes=episodes,
         )
@@ -90,9 +102,9 @@ class Scoreboard:
         place = {task_id: n for n, task_id in enumerate(self._run.tasks)}
         return sorted(self._episodes, key=lambda episode: (episode.trial, place.get(episode.task_id, 0)))
 
-    def _tasks(self) -> list[TaskResult]:
+    def _tasks(self, episodes: Sequence[EpisodeResult]) -> list[TaskResult]:
         """A run of ours knows what it set out to play. Of most foreign files, we know only what they hold."""
-        run, played = self._run, Counter(episode.task_id for episode in self._episodes)
+        run, played = self._run, Counter(episode.task_id for episode in episodes)
         knows_plan = run.is_ours or run.header.planned > played.total()
         planned = played | Counter(dict.fromkeys(run.tasks, run.header.options.num_trials if knows_plan else 0))
         tasks = {
@@ -100,7 +112,7 @@ class Scoreboard:
             for task in run.tasks.values()
             if planned[task.id]
         }
-        for episode in self._episodes:
+        for episode in episodes:
             task = tasks.setdefault(episode.task_id, TaskResult(episode.task_id, None, [], planned[episode.task_id]))
             task.graded += episode.reward is not None
             task.passes += episode.reward or 0

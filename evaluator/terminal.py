@@ -1,19 +1,14 @@
-"""Printing. Text from models, tasks and files goes through `plain`, so that it cannot steer the terminal."""
+"""Printing. Text from models, tasks and files goes through `plain`, so that it cannot steer a terminal or CI."""
 
 import json
-import re
-import sys
 from typing import Any
 
 from rich.console import Console
 from rich.text import Text
 
-_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+from servers.printing import plain, plain_json
 
-
-def plain(text: str) -> str:
-    """Control characters, other than tabs and line breaks, written out as escapes."""
-    return _CONTROLS.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+__all__ = ["console", "notice", "plain", "print_json"]
 
 
 def console(stderr: bool = False) -> Console:
@@ -28,5 +23,4 @@ def notice(label: str, text: str) -> None:
 
 
 def print_json(value: Any) -> None:
-    json.dump(value, sys.stdout, indent=2)
-    print()
+    print(plain_json(json.dumps(value, indent=2)))

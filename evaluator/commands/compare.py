@@ -6,6 +6,7 @@ from pathlib import Path
 from evaluator.cli import DONE, GATE_MISSED, INCOMPLETE
 from evaluator.commands.destinations import check_destination
 from evaluator.commands.flags import add_json, add_saved_input
+from evaluator.commands.outputs import refuse_gate_on_default_agent
 from evaluator.comparison import compare
 from evaluator.formats import open_saved
 from evaluator.reports.markdown import comparison_markdown
@@ -30,16 +31,18 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     if args.markdown:
         check_destination(args.markdown, args.a, args.b)
-    a, b = (results_of(open_saved(path, args.data)) for path in (args.a, args.b))
-    comparison = compare(a, b, args.score, args.common_tasks)
+    a, b = (open_saved(path, args.data) for path in (args.a, args.b))
+    if args.fail_on_regression:
+        refuse_gate_on_default_agent(b.header, "--fail-on-regression")
+    comparison = compare(results_of(a), results_of(b), args.score, args.common_tasks)
+    if args.markdown:
+        write_output(args.markdown, comparison_markdown(comparison))
     if args.json:
         print_json(comparison.model_dump())
     else:
         print_comparison(comparison)
     for warning in comparison.warnings:
         notice("warning", warning)
-    if args.markdown:
-        write_output(args.markdown, comparison_markdown(comparison))
     if args.fail_on_regression and comparison.verdict == "worse":
         return GATE_MISSED
     return INCOMPLETE if comparison.ungraded else DONE

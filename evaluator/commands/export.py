@@ -1,6 +1,5 @@
 """`evaluator export`: a run in a format that other tools read."""
 
-import io
 import json
 import sys
 from argparse import ArgumentParser, Namespace
@@ -20,6 +19,7 @@ from evaluator.selection import TRAIN_IN_BASE
 from evaluator.terminal import notice
 from servers.core.errors import InputError
 from servers.core.files import write_output
+from servers.printing import plain_json
 
 FORMATS = ["tau2", "chat", *CI_FORMATS]
 
@@ -44,7 +44,7 @@ def run(args: Namespace) -> int:
     if to_file:
         write_output(args.out, pieces)
     else:
-        if isinstance(sys.stdout, io.TextIOWrapper):  # the same bytes as in a file, whatever the locale
+        if hasattr(sys.stdout, "reconfigure"):  # the same bytes as in a file, whatever the locale
             sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
         sys.stdout.writelines(pieces)
     return DONE
@@ -52,5 +52,7 @@ def run(args: Namespace) -> int:
 
 def _exported(run: SavedRun, name: str, only_passes: bool) -> Iterable[str]:
     if name == "chat":
-        return chat_lines(run, only_passes)
-    return [json.dumps(results_file(run), indent=1) + "\n" if name == "tau2" else CI_FORMATS[name](results_of(run))]
+        return map(plain_json, chat_lines(run, only_passes))
+    if name == "tau2":
+        return [plain_json(json.dumps(results_file(run), indent=1)) + "\n"]
+    return [CI_FORMATS[name](results_of(run))]

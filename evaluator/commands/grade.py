@@ -7,7 +7,7 @@ import anyio
 
 from client.models import Model
 from evaluator.commands.flags import add_saved_input
-from evaluator.commands.outputs import add_outputs, check_outputs, finish
+from evaluator.commands.outputs import add_outputs, check_outputs, finish, refuse_gate_on_default_agent
 from evaluator.formats import open_saved
 from evaluator.regrading import regrade, rejudge
 from evaluator.scoreboard import Scoreboard
@@ -28,6 +28,8 @@ def run(args: Namespace) -> int:
         raise InputError("--judge-llm-args needs --judge MODEL")
     check_outputs(args, args.path)
     saved = open_saved(args.path, args.data)
+    if args.fail_under is not None:
+        refuse_gate_on_default_agent(saved.header, "--fail-under")
     saved.header.floor = None  # it is graded anew, like the rest
     board = Scoreboard(saved)
     if args.judge in (None, "none"):

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from statistics import fmean
 
-from evaluator.cli import DONE, GATE_MISSED, INCOMPLETE
+from evaluator.cli import BAD_INPUT, DONE, GATE_MISSED, INCOMPLETE
 from evaluator.commands.destinations import check_destination
 from evaluator.commands.flags import add_json
 from evaluator.reports.junit import junit
@@ -14,7 +14,9 @@ from evaluator.reports.markdown import markdown
 from evaluator.reports.spreadsheet import spreadsheet
 from evaluator.reports.summary import MOST_FAILURES, print_summary
 from evaluator.results import Results, Score
+from evaluator.saved import Header
 from evaluator.terminal import notice, print_json
+from servers.core.errors import InputError
 from servers.core.files import write_output
 
 CI_FORMATS = {"junit": junit, "markdown": markdown, "csv": spreadsheet}
@@ -31,16 +33,32 @@ def add_outputs(parser: ArgumentParser) -> None:
 
 
 def check_outputs(args: Namespace, *inputs: Path | None) -> None:
-    for path in filter(None, (getattr(args, name) for name in CI_FORMATS)):
+    paths = [path for name in CI_FORMATS if (path := getattr(args, name))]
+    for path in paths:
         check_destination(path, *inputs)
+        if sum(other.resolve() == path.resolve() for other in paths) > 1:
+            raise InputError(f"{path} is named for two formats, and one would overwrite the other")
+
+
+def refuse_gate_on_default_agent(header: Header, gate: str) -> None:
+    if header.default_agent:
+        raise InputError(
+            f"{gate} would pass without testing anything: no agent was named, so the run is a self-check; "
+            "name your agent with --agent, or write out --agent reference"
+        )
 
 
 def finish(results: Results, args: Namespace, already_said: Collection[str] = ()) -> int:
-    """Print and write the results, and give the exit status."""
-    print_results(results, results.out or str(args.path), args.json, already_said)
-    for name, render in CI_FORMATS.items():
-        if path := getattr(args, name):
-            write_output(path, render(results))
+    """Write and print the results, and give the exit status."""
+    try:
+        for name, render in CI_FORMATS.items():
+            if path := getattr(args, name):
+                write_output(path, render(results))
+    finally:
+        print_results(results, results.out or str(args.path), args.json, already_said)
+    if args.fail_under is not None and results.crash:
+        notice("error", "--fail-under needs a score, and every episode crashed")
+        return BAD_INPUT
     if args.fail_under is not None and not _meets_gate(results, args.score, args.fail_under):
         return GATE_MISSED
     return DONE if results.graded == results.planned else INCOMPLETE

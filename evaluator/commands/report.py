@@ -4,12 +4,13 @@ import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from evaluator.cli import DONE
+from evaluator.cli import DONE, INCOMPLETE
 from evaluator.commands.destinations import check_destination
 from evaluator.commands.flags import add_json, add_saved_input
+from evaluator.crashes import common_crash
 from evaluator.formats import open_saved
 from evaluator.reports.html import REPORT_FILE, report
-from evaluator.terminal import plain, print_json
+from evaluator.terminal import notice, plain, print_json
 from servers.core.files import write_output
 
 
@@ -28,9 +29,13 @@ def run(args: Namespace) -> int:
     if out.is_dir() or args.out.endswith(("/", os.sep)):
         out /= REPORT_FILE
     check_destination(out, *args.paths)
-    write_output(out, report([open_saved(path, args.data) for path in args.paths]))
+    runs = [open_saved(path, args.data) for path in args.paths]
+    write_output(out, report(runs))
+    crashes = [(run, crash) for run in runs if (crash := common_crash(episode for episode, _ in run.episodes()))]
+    for run, crash in crashes:
+        notice("warning", f"{run.path} has no score, since every episode crashed: {crash}")
     if args.json:
         print_json({"report": str(out)})
     else:
         print(plain(str(out)))
-    return DONE
+    return INCOMPLETE if crashes else DONE

@@ -6,12 +6,12 @@ from pathlib import Path
 from evaluator.catalog import open_suite
 from evaluator.cli import DONE
 from evaluator.commands.flags import add_selection, add_source, positive, source_of
-from evaluator.commands.outputs import add_outputs, check_outputs, finish
+from evaluator.commands.outputs import add_outputs, check_outputs, finish, refuse_gate_on_default_agent
 from evaluator.forks import Original
 from evaluator.options import RunOptions
 from evaluator.participants import AGENTS, USERS
 from evaluator.progress import progress_bar
-from evaluator.runner import Run
+from evaluator.runner import Run, RunStopped
 from evaluator.stopping import run_until_stopped
 from evaluator.terminal import console, notice, plain, print_json
 from servers.core.errors import InputError
@@ -74,14 +74,20 @@ def run(args: Namespace) -> int:
     suite = open_suite(source, grading_only=args.dry_run)
     planned = Run(source, suite, options, original=original)
     check_outputs(args, planned.folder.path, task_file(source.suite, suite.domain), args.policy and Path(args.policy))
+    if args.fail_under is not None:
+        refuse_gate_on_default_agent(planned.header, "--fail-under")
     advice = list(planned.advice())
     for warning in advice:
         notice("warning", warning)
     if args.dry_run:
         return _show_estimate(planned, args.json)
     interactive = any(participant.interactive for participant in planned.arena.participants)
-    with progress_bar(planned.header.planned, hidden=interactive) as advance:
-        results = run_until_stopped(lambda: planned.execute(advance))
+    try:
+        with progress_bar(planned.header.planned, hidden=interactive) as advance:
+            results = run_until_stopped(lambda: planned.execute(advance))
+    except RunStopped as stopped:
+        finish(stopped.results, args, already_said=advice)
+        raise
     return finish(results, args, already_said=advice)
 
 

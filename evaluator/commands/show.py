@@ -4,7 +4,7 @@ import json
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from evaluator.cli import DONE
+from evaluator.cli import DONE, INCOMPLETE
 from evaluator.commands.flags import add_json, add_saved_input
 from evaluator.commands.outputs import print_results
 from evaluator.formats import open_saved
@@ -30,8 +30,8 @@ def run(args: Namespace) -> int:
         raise InputError("--trial needs a TASK")
     saved = open_saved(args.path, args.data)
     if args.task is None:
-        print_results(results_of(saved), str(args.path), args.json, most=None)
-        return DONE
+        print_results(results := results_of(saved), str(args.path), args.json, most=None)
+        return INCOMPLETE if results.crash else DONE
     trials = _trials(saved, args.task, args.trial)
     task = trials[0].task
     if args.json:

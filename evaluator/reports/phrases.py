@@ -28,6 +28,8 @@ def title(results: Results, quote: Quote = str) -> str:
 
 def headline(results: Results) -> str:
     """With episodes that have no verdict there is no score, only its bounds."""
+    if results.crash:
+        return "No score: every episode crashed"
     passed = f"{sum(task.passes for task in results.tasks):,} of {results.planned:,} passed"
     if results.bounds:
         missing = results.planned - results.graded - results.errors
@@ -43,8 +45,7 @@ def facts(results: Results, quote: Quote = str) -> dict[str, str]:
     """What stands under the headline, by label."""
     episodes = results.episodes
     found = {
-        **_scores(results),
-        "floor": _floor(results),
+        **({"crash": quote(results.crash)} if results.crash else {**_scores(results), "floor": _floor(results)}),
         "causes": _ranked(results.causes, quote),
         "flaky": _ids(results.flaky, quote),
         "conduct": _kinds((episode.conduct for episode in episodes), quote),

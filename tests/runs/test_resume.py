@@ -43,7 +43,8 @@ def test_a_run_cut_off_in_its_fourth_line_resumes_to_exactly_ten_with_the_first_
 def test_a_resume_with_other_settings_is_refused_naming_them_and_changes_nothing(flags, words):
     run("--num-trials", 2)
     before = {path: path.read_bytes() for path in Path("run").iterdir()}
-    assert run("--num-trials", 2, "--resume", *flags).refused(*words)
+    trials = [] if "--num-trials" in flags else ["--num-trials", 2]
+    assert run(*trials, "--resume", *flags).refused(*words)
     assert {path: path.read_bytes() for path in Path("run").iterdir()} == before
 
 

@@ -13,7 +13,8 @@ APPROVAL = says(json.dumps({"results": [{"metExpectation": True}]}))
 
 
 def run(*flags):
-    return evaluator("run", "--server", "mock", "--out", "run", "--json", *flags)
+    defaults = [f"{flag}={value}" for flag, value in {"--server": "mock", "--out": "run"}.items() if flag not in flags]
+    return evaluator("run", *defaults, "--json", *flags)
 
 
 def played_by(server, model=MODEL, **arguments):

@@ -24,7 +24,8 @@ function meter(label, { value, low, high }, floor) {
   );
 }
 
-function meters({ bounds, estimates, floor, pass_hat_k }) {
+function meters({ bounds, crash, estimates, floor, pass_hat_k }) {
+  if (crash) return [];
   if (bounds) return meter("bounds", { low: bounds[0], high: bounds[1] }, floor?.reward);
   const names = new Set(["pass^1", "strict", `pass^${Object.keys(pass_hat_k).length}`]);
   return [...names].map((name) => meter(name, estimates[name], name === "strict" ? floor?.strict : floor?.reward));
