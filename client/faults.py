@@ -70,7 +70,7 @@ _BAD_ARGUMENT = _any_of(
 _NEEDS_STREAM = _any_of(
     r"\bstream\w*\W+(must be|is required|(mode )?only)|only support\w* stream|(must|please) (set|use|enable) \W?stream",
     r"non.?stream\w* .{0,30}not (\w+ )?(supported|allowed)|only stream\w* |requires? \W?stream",
-    r"chat\.completion\.chunk",  # the server streamed without being asked to
+    r"data: ?\{.{0,200}chat\.completion\.chunk",  # the server streamed without being asked to
 )
 _OVERFLOW = _any_of(
     r"context.?(length|window|size|limit)|(prompt|input) is too long|request_too_large|maximum model length",

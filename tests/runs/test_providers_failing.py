@@ -64,10 +64,11 @@ def test_the_way_out_that_the_refusal_names_sends_the_argument():
 
 @pytest.mark.parametrize(("provider", "model"), [("anthropic", "anthropic/claude-opus-6"), ("openai", "openai/gpt-9")])
 def test_a_model_newer_than_the_price_table_has_an_unknown_cost_and_no_limit_on_it(provider, model):
-    with provider_server(provider) as server:
-        assert run(*server.flags(model=model), "--max-cost", 1).refused("--max-cost", model)
-        usage = run(*server.flags(model=model), *ONE).json["usage"]["agent"]
-    assert (usage["input_tokens"], usage["cost"]) == (200, None)
+    with provider_server(provider, lambda asked: says("###STOP###")) as server:
+        flags = "--agent", "noop", *server.flags("user", model), *ONE
+        usage = run(*flags).json["usage"]["user"]
+        assert run(*flags, "--resume", "--max-cost", 1).refused("--max-cost", model)
+    assert (usage["input_tokens"], usage["cost"]) == (100, None)
 
 
 @pytest.mark.parametrize(("arguments", "requests"), [({"stream": True}, 4), ({}, 6)])
@@ -83,6 +84,17 @@ def test_an_endpoint_that_only_streams_plays_and_is_priced_like_any_other(argume
         "get_users",
     )
     assert usage["agent"]["cost"] + usage["user"]["cost"] == pytest.approx(EPISODE_COST)
+
+
+@pytest.mark.parametrize("provider", ["openai", "vllm"])
+def test_an_endpoint_that_streams_without_being_asked_is_understood(provider):
+    def script(asked):
+        asked.request["stream"] = True
+        return short_episode(asked)
+
+    with provider_server(provider, script) as server:
+        run(*server.flags(), *ONE)
+    assert ending() == "user_stop"
 
 
 def test_a_stream_that_is_empty_or_cut_is_asked_for_again_and_one_without_counts_has_no_cost():
