@@ -1,6 +1,7 @@
 """A provider's quirk or a mistake in the set-up never becomes the agent's score."""
 
 import json
+import shutil
 import socketserver
 import threading
 import time
@@ -67,7 +68,8 @@ def test_a_model_newer_than_the_price_table_has_an_unknown_cost_and_no_limit_on_
     with provider_server(provider, lambda asked: says("###STOP###")) as server:
         flags = "--agent", "noop", *server.flags("user", model), *ONE
         usage = run(*flags).json["usage"]["user"]
-        assert run(*flags, "--resume", "--max-cost", 1).refused("--max-cost", model)
+        shutil.rmtree("run")
+        assert run(*flags, "--max-cost", 1).refused("--max-cost", model)
     assert (usage["input_tokens"], usage["cost"]) == (100, None)
 
 
