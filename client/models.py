@@ -11,13 +11,14 @@ import anyio
 
 from client import ollama
 from client.cache import Reply, ReplyCache
+from client.dropped import why_not_sent
 from client.endings import Ended, Outage
 from client.faults import Fault, RequestFailed
 from client.keys import is_secret, redact, remember, without_keys
 from client.library import load_litellm
 from client.pacing import Pace, backoff, uncounted_if_failing, wait
 from client.probe import address_mistake, server_objects
-from client.sending import Chat, listed_prices, send, why_not_sent
+from client.sending import Chat, listed_prices, send
 from servers.core.episode import Usage
 from servers.core.errors import InputError, located
 
@@ -177,7 +178,7 @@ class Model:
         chosen = {name: value for name, value in self.arguments.items() if name in self._chosen}
         if with_tools:
             chosen["tools"] = _SOME_TOOLS
-        if reason := await why_not_sent(ollama.with_native_tools(self.name), chosen):
+        if reason := await why_not_sent(ollama.with_native_tools(self.name), self.route, chosen):
             raise InputError(
                 f"model {self.name}: litellm would not send the request as it is: {reason} Change the model or its "
                 "arguments. If the model does take an argument, list its name in the argument allowed_openai_params"

@@ -1,4 +1,4 @@
-"""One request to a model through litellm, and what litellm knows of a model's arguments and prices."""
+"""One request to a model through litellm, and what litellm knows of a model's prices."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -36,20 +36,6 @@ async def send(name: str, chat: Chat, arguments: Mapping[str, Any]) -> Reply:
         said = f"the provider broke off its reply (finish_reason: {reason}) {extras.get('error') or ''}"
         raise RequestFailed(Fault.of_answer(502, {}, said))
     return Reply(message=hide_remembered_in(choice.message.model_dump(exclude_none=True)), usage=_usage(response))
-
-
-async def why_not_sent(name: str, arguments: Mapping[str, Any]) -> str | None:
-    """Why litellm would leave out one of these arguments, if it would. It makes no request to find out."""
-    litellm = load_litellm()
-    rehearsal = {**_DEFAULTS, **arguments, "drop_params": False, "stream": False, "mock_response": "OK"}
-    try:
-        with unlogged():
-            await litellm.acompletion(name, [{"role": "user", "content": "Hello."}], **rehearsal)
-    except litellm.UnsupportedParamsError as error:
-        return Fault.of(error).message.partition(" To drop")[0]
-    except Exception:  # the first real request reports any other problem
-        return None
-    return None
 
 
 def listed_prices(model: str, provider: str) -> Mapping[str, Any]:

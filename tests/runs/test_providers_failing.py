@@ -47,6 +47,8 @@ def test_a_reply_that_the_provider_broke_off_is_asked_for_again_and_never_spoken
         ("bedrock", "bedrock/converse/acme.new-v1", {}, "tools"),
         ("azure", "azure/my-deployment", {"reasoning_effort": "low"}, "reasoning_effort"),
         ("openai", "openai/gpt-5", {"temperature": 0.3}, "temperature"),
+        ("responses", None, {"stop": ["END"]}, "stop"),
+        ("gemini", "gemini/gemini-3-pro-preview", {"presence_penalty": 0.5}, "presence_penalty"),
         ("anthropic", None, {"seed": 1, "drop_params": True}, "seed"),
     ],
 )
