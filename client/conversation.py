@@ -15,7 +15,7 @@ from client.pacing import simulators_turn, time_limit
 from client.participant import Participant, Seat, Speaker
 from client.transcript import OTHER, Transcript
 from servers.core.endpoint import Endpoint, Host, Result
-from servers.core.episode import Call, Episode
+from servers.core.episode import Call, Episode, Usage
 from servers.core.errors import InputError, first_cause
 from servers.core.gateway import Gateway
 from servers.core.message import ROLE, Message, Party, ToolCall
@@ -66,6 +66,8 @@ class LiveEpisode:
         self.host = Host(
             world, self._log_call, lambda problem: transcript.end("infrastructure_error", problem), hide_remembered_in
         )
+        self.tool_usage = Usage()
+        self.host.on_usage = self.tool_usage.add
         self.notes: list[str] = []
         self.seats: dict[Party, Seat] = {
             "agent": self._seat("agent", match.agent),
@@ -131,6 +133,7 @@ class LiveEpisode:
             changes=self.world.changes(),
             agent_usage=agent.usage,
             user_usage=user.usage,
+            tool_usage=self.tool_usage,
             notes=self.notes,
             agent_output=output,
             started=self._started,

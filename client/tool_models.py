@@ -4,7 +4,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from client.models import load_litellm, redact
+from client.models import Model, load_litellm, redact
+from servers.core.episode import Usage
+from servers.core.metering import report_usage
 
 _REQUEST = {"timeout": 60, "max_retries": 3, "drop_params": True}
 
@@ -15,6 +17,7 @@ class ToolModels:
     def embed(self, model: str, texts: Sequence[str], **arguments: Any) -> list[list[float]]:
         with _as_outage(model):
             response = load_litellm().embedding(model=model, input=list(texts), **_REQUEST | arguments)
+            report_usage(model, _usage(model, response))
             items = sorted(response.data, key=lambda item: item["index"])
             return [[float(x) for x in item["embedding"]] for item in items]
 
@@ -22,7 +25,17 @@ class ToolModels:
         with _as_outage(model):
             chat = [{"role": "user", "content": prompt}]
             response = load_litellm().completion(model=model, messages=chat, **_REQUEST | arguments)
+            report_usage(model, _usage(model, response))
             return response.choices[0].message.content or ""
+
+
+def _usage(model: str, response: Any) -> Usage:
+    """The cost is unknown if the model has no listed price, or its server counts no tokens."""
+    tokens = getattr(response, "usage", None)
+    if not (tokens and tokens.prompt_tokens):
+        return Usage(requests=1, cost=None)
+    read, written = tokens.prompt_tokens, tokens.completion_tokens or 0
+    return Usage(requests=1, input_tokens=read, output_tokens=written, cost=Model(model).price(read, written))
 
 
 @contextmanager

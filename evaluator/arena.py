@@ -17,6 +17,7 @@ from evaluator.judge import judge_and_grade
 from evaluator.options import RunOptions
 from evaluator.participants import make_agent, make_user
 from evaluator.saved import Graded
+from servers.core.episode import Episode, Usage
 from servers.core.gateway import open_gateway
 from servers.core.suite import Suite
 from servers.core.task import Task
@@ -63,12 +64,26 @@ class Arena:
         self, task: Task, trial: int, seed: int | None, keep_unjudged: Callable[[Graded], None] = lambda graded: None
     ) -> Graded:
         """`keep_unjudged` gets a conversation that had finished when the run was stopped during its judging."""
-        episode = await self.match.play(task, trial, seed)
+        episode = await self._converse(task, trial, seed)
         try:
             return Graded(task, episode, await judge_and_grade(self.judge, self.match.suite, task, episode))
         except BaseException:
             keep_unjudged(Graded(task, episode, Verdict(error="the run stopped before the judge had answered")))
             raise
+
+    async def _converse(self, task: Task, trial: int, seed: int | None) -> Episode:
+        """What the tools spend on models is charged as it happens, like what the participants spend."""
+        live = self.match.begin(task, trial, seed)
+
+        def count(usage: Usage) -> None:
+            live.tool_usage.add(usage)
+            self.traffic.charge(usage.cost or 0)
+
+        live.host.on_usage = count
+        episode = await live.play()
+        if episode.tool_usage.cost is None:  # this stops a run that has a limit, which a tool call could not do
+            self.traffic.charge(None)
+        return episode
 
 
 def _judge(options: RunOptions, users_model: Model | None) -> Model | None:

@@ -15,7 +15,8 @@ class LimitReached(InputError):
 
 
 def cost_of(episode: Episode) -> float:
-    return sum(usage.cost or 0 for usage in (episode.agent_usage, episode.user_usage, episode.judge_usage))
+    usages = episode.agent_usage, episode.user_usage, episode.judge_usage, episode.tool_usage
+    return sum(usage.cost or 0 for usage in usages)
 
 
 class Budget:

@@ -1,6 +1,7 @@
 """Finds a domain by name: one of ours, one that a package registers, or `module:name`."""
 
 import sys
+from dataclasses import replace
 from importlib import import_module
 from importlib.metadata import entry_points
 from pathlib import Path
@@ -10,6 +11,7 @@ from traceback import extract_tb
 from client.tool_models import ToolModels
 from servers.core.domain import Domain
 from servers.core.errors import InputError, unknown
+from servers.core.metering import metered
 from servers.core.source import Source
 from servers.core.suite import Suite
 
@@ -23,7 +25,9 @@ def open_suite(source: Source, *, grading_only: bool = False) -> Suite:
     server, variant = _ALIASES.get(source.server, (source.server, None))
     source = source.model_copy(update={"variant": source.variant or variant})
     try:
-        return source.load(find_domain(server), ToolModels(), grading_only=grading_only)
+        with metered() as requests:
+            suite = source.load(find_domain(server), ToolModels(), grading_only=grading_only)
+        return replace(suite, trial_requests=requests) if requests else suite
     except Exception as error:
         if server in OURS or isinstance(error, InputError):
             raise

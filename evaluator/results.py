@@ -98,7 +98,7 @@ class Results(BaseModel):
     """Tasks that both passed and failed."""
     endings: dict[Ending, int]
     usage: dict[str, Usage]
-    """For the agent, the user and the judge apart."""
+    """For the agent, the user and the judge apart, and for `tools` if they called a model."""
     cost_per_task: float | None
     """The agent's, in US dollars, for one trial of a task. None where the price is unknown."""
     cost_per_pass: float | None

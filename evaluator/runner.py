@@ -108,7 +108,7 @@ class Run:
         if self.arena.judge is None and (judged := sum(task.needs_judge for task in self.tasks)):
             yield no_judge(judged)
         if self.options.max_cost and self.arena.match.agent.needs_url:
-            yield "--max-cost counts the user and the judge only: what this agent spends on its own model is not seen"
+            yield "--max-cost does not see what this agent spends on its own model"
 
     def estimate(self) -> CostEstimate:
         """Needs no key and no network, and writes nothing."""
@@ -254,6 +254,12 @@ class Run:
                 raise InputError(
                     f"--max-cost needs a price for {model.name}: add input_cost_per_token and output_cost_per_token, "
                     "in dollars, to its arguments"
+                )
+        for name, usage in self.arena.match.suite.trial_requests:
+            if self.options.max_cost and usage.cost is None:
+                raise InputError(
+                    f"--max-cost needs a price and token counts for {name}, which the tools call: "
+                    "choose a model with a listed price, or leave out the limit"
                 )
         for participant in self.arena.participants:
             await participant.check()

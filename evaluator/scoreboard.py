@@ -43,6 +43,8 @@ class Scoreboard:
         self._usage["agent"].add(graded.episode.agent_usage)
         self._usage["user"].add(graded.episode.user_usage)
         self._usage["judge"].add(graded.episode.judge_usage)
+        if graded.episode.tool_usage.requests:
+            self._usage.setdefault("tools", Usage()).add(graded.episode.tool_usage)
         if self._only_crashes is not None and crashed(graded.episode):
             self._only_crashes.append(Episode(**graded.episode.model_dump(include=_HOW_IT_ENDED)))
         elif result.ending != "infrastructure_error":

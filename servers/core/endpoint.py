@@ -8,8 +8,9 @@ import anyio
 import anyio.to_thread
 
 from servers.core.diff import deeper_than
-from servers.core.episode import Call
+from servers.core.episode import Call, Usage
 from servers.core.message import Party
+from servers.core.metering import metered
 from servers.core.tool import Tool
 from servers.core.world import MAX_ARGUMENT_DEPTH, World
 
@@ -33,6 +34,8 @@ class Host:
     """Told when a tool raises something other than a refusal, which is a bug and not the caller's fault."""
     admit: Callable[[Any], Any] = lambda args: args
     """Takes out of a call's arguments whatever must not be saved."""
+    on_usage: Callable[[Usage], None] = lambda usage: None
+    """Told of each request that a tool made to a model, even if the tool then failed."""
     closed: bool = False
     _turn: anyio.Lock = field(default_factory=lambda: anyio.Lock(fast_acquire=True))
 
@@ -43,15 +46,19 @@ class Host:
             tool = self.world.tool(by, name)
             args = args if deeper_than(args, MAX_ARGUMENT_DEPTH) else self.admit(args)
             try:
-                if tool and tool.slow:  # with a limiter of its own, or 40 slow calls would hold up every other World's
-                    call = await anyio.to_thread.run_sync(
-                        self.world.call, by, name, args, limiter=anyio.CapacityLimiter(1)
-                    )
-                else:
-                    call = self.world.call(by, name, args)
+                with metered() as requests:
+                    if tool and tool.slow:  # with its own limiter, or 40 slow calls would hold up all other Worlds
+                        call = await anyio.to_thread.run_sync(
+                            self.world.call, by, name, args, limiter=anyio.CapacityLimiter(1)
+                        )
+                    else:
+                        call = self.world.call(by, name, args)
             except Exception as error:
                 self.on_crash(f"the tool {name} failed: {type(error).__name__}: {error}")
                 return Result(f"Error: {name} failed inside the server.", error=True)
+            finally:
+                for _, usage in requests:
+                    self.on_usage(usage)
             self.on_call(call)
             return Result(call.output, call.error)
 

@@ -92,6 +92,8 @@ class Episode(BaseModel):
     agent_usage: Usage = Field(default_factory=Usage)
     user_usage: Usage = Field(default_factory=Usage)
     judge_usage: Usage = Field(default_factory=Usage)
+    tool_usage: Usage = Field(default_factory=Usage)
+    """Of the models that tools call, such as for embeddings."""
     notes: list[str] = Field(default_factory=list)
     """What happened beside the conversation, such as a nudge after an empty reply."""
     agent_output: str | None = None

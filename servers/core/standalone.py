@@ -10,6 +10,7 @@ from pathlib import Path
 import anyio
 from mcp.server.stdio import stdio_server
 
+from servers.command_line import Parser
 from servers.core.call_log import CallLog
 from servers.core.domain import Domain
 from servers.core.endpoint import Endpoint, Host
@@ -20,17 +21,18 @@ from servers.core.protocol import endpoint_server
 from servers.core.source import Source, add_suite_arguments
 from servers.core.suite import Suite
 from servers.core.world import World
+from servers.printing import plain
 
 
 def main(domain: Domain, argv: Sequence[str] | None = None) -> int:
-    parser = ArgumentParser(description=f"The {domain.name} domain as an MCP server.")
+    parser = Parser(description=f"The {domain.name} domain as an MCP server.")
     add_arguments(parser)
     args = parser.parse_args(argv)
     source = Source.from_arguments(domain.name, args)
     try:
         serve(source, source.load(domain), args)
     except InputError as error:
-        print(f"error: {error}", file=sys.stderr)
+        print(plain(f"error: {error}"), file=sys.stderr)
         return 2
     return 0
 
@@ -56,7 +58,7 @@ def serve(source: Source, suite: Suite, args: Namespace) -> None:
     if len(parties) > 1 and args.http is None:
         raise InputError("--side both needs --http PORT")
     task = None if args.task is None else suite.task(args.task)
-    host = Host(World(suite, task), on_crash=lambda problem: print(problem, file=sys.stderr))
+    host = Host(World(suite, task), on_crash=lambda problem: print(plain(problem), file=sys.stderr))
     if args.out:
         host.on_call = CallLog(args.out, source.resolved(suite), host.world).add
     endpoints = [Endpoint(host, party, suite.policy_for(task) if party == "agent" else None) for party in parties]

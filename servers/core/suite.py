@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
 from servers.core.domain import Domain
-from servers.core.episode import Ending
+from servers.core.episode import Ending, Usage
 from servers.core.errors import InputError, unknown
 from servers.core.store import Database
 from servers.core.task import Task
@@ -99,6 +99,8 @@ class Suite:
     """What generates more tasks for this suite."""
     warnings: tuple[str, ...] = ()
     """Shown before a run and saved with it."""
+    trial_requests: Sequence[tuple[str, Usage]] = ()
+    """The models that its tools tried while it was loaded, each with what the request used."""
 
     @cached_property
     def data_hash(self) -> str:

@@ -12,6 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evaluator import Harness, TauBench
+from servers.core import standalone
+from servers.mock import DOMAIN
 from servers.printing import plain, plain_json
 from tests.support.cli import evaluator
 
@@ -89,3 +91,9 @@ def test_escaping_leaves_no_command_and_keeps_the_value_of_json(text):
     as_json = plain_json(json.dumps(text))
     assert not A_COMMAND.search(f"{plain(text)}\n{as_json}")
     assert json.loads(as_json) == text
+
+
+def test_a_standalone_server_refuses_a_second_value_too(capsys):
+    with pytest.raises(SystemExit, match="2"):
+        standalone.main(DOMAIN, ["--task", "a", "--task", "b"])
+    assert "--task was given more than once" in capsys.readouterr().err

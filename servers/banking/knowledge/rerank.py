@@ -2,6 +2,7 @@
 
 import re
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 
 from servers.banking.knowledge.documents import Document, Hit, Search, best
 from servers.core.suite import Models
@@ -30,7 +31,8 @@ def reranked(search: Search, models: Models, model: str, api_base: str | None, m
     def search_and_rate(query: str, most: int) -> list[Hit]:
         found = [hit.document for hit in search(query, most)]
         with ThreadPoolExecutor(_AT_ONCE) as pool:
-            rated = zip(found, pool.map(rate, [query] * len(found), found), strict=True)
+            ratings = [pool.submit(copy_context().run, rate, query, document) for document in found]  # to be metered
+        rated = zip(found, (rating.result() for rating in ratings), strict=True)
         return best(
             (Hit(doc, rating) for doc, rating in rated if rating is not None and min_score <= rating <= 10), most
         )
