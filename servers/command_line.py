@@ -20,6 +20,7 @@ class Parser(ArgumentParser):
 class _StoreOnce(Action):
     def __call__(self, parser: ArgumentParser, namespace: Namespace, values: Any, flag: str | None = None) -> None:
         given = vars(namespace).setdefault("_given", {})
-        if given.setdefault(self.dest, values) != values:  # the values are not echoed, since one may be a key
+        if self.dest in given and given[self.dest] != values:  # they are not echoed, since one may be a key
             parser.error(f"{' or '.join(self.option_strings)} was given more than once, and it takes one value")
+        given[self.dest] = values
         setattr(namespace, self.dest, values)

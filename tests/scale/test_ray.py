@@ -98,6 +98,16 @@ def test_the_limits_on_cost_and_rate_hold_for_all_workers_together(cluster):
     assert median(after - before for before, after in pairwise(times)) > 0.2
 
 
+def test_the_same_error_in_the_first_episodes_stops_the_run_and_a_resume_plays_them_again(cluster):
+    with model_server(lambda request: says("")) as server:
+        players = ("--server", "mock", "--agent", "noop", "--user-llm", MODEL, "--num-tasks", 1, "--num-trials", 12)
+        flags = (*players, "--out", "run", "--max-concurrency", 2, "--user-llm-args")
+        stopped = driver(cluster.environment, *flags, server.arguments, "--ray", cluster.address)
+    assert (stopped.status, stopped.json["errors"], "empty replies" in stopped.err) == (2, 5, True)
+    with model_server(customer) as server:
+        assert evaluator("run", *flags, server.arguments, "--resume", "--json").json["graded"] == 12
+
+
 def test_local_starts_a_cluster_of_its_own_and_can_play_a_fork():
     evaluator("run", "--server", "mock", "--out", "run")
     fork = ("--from", "run:0.0", "--at-turn", 5, "--agent", "noop", "--num-trials", 3)
