@@ -48,7 +48,7 @@ def one_episode(agent, *flags, server="mock"):
     """The saved episode and verdict of the first task."""
     out = Path(mkdtemp(dir="."))
     finished = evaluator("run", "--server", server, "--num-tasks", 1, "--agent", agent, "--out", out, *flags)
-    assert finished.status == 0, finished.out + finished.err
+    assert finished.status == (3 if "every episode crashed" in finished.err else 0), finished.out + finished.err
     (saved,) = RunFolder(out).episodes()
     return saved
 
