@@ -35,7 +35,7 @@ def is_active(account: Record) -> bool:
 
 
 def check_active(account: Record) -> None:
-    check(is_active(account), f"Account {account.get('account_id')} is {account.get('status')}, not open")
+    check(is_active(account), f"Account {account.get('account_id')} is not active")
 
 
 def check_class(account: Record, *classes: str) -> None:
@@ -99,8 +99,8 @@ def open_bank_account_4821(world: World, user_id: str, account_type: AccountType
     account.update(account_id=key, current_holdings="0.00", status="OPEN", date_opened=today(world))
     if not world.keeps("new_account_fields"):
         account |= {"class": account_type, "level": account_class}
-    insert_or_refuse(world, "accounts", key, account)
-    return f"The new {account_class} has the id {key}. It is OPEN, with a balance of $0.00."
+    insert_or_refuse(world, "accounts", key, account, tell_id=True)
+    return f"The new {account_class} has the id {key}. It is OPEN as of {today(world)}, with a balance of $0.00."
 
 
 @discoverable("write")
@@ -120,7 +120,7 @@ def close_bank_account_7392(
     account_class = "savings" if takes_fees and account.get("class") == "saving" else account.get("class")
     fee = 0 if waive_early_closure_fee else _early_closure_fee(world, account, account_class)
     check(not fee or balance(account) >= fee, "This account cannot be closed at present")
-    check(balance(account) == fee, f"The account must be emptied first; its balance is {dollars(balance(account))}")
+    check(balance(account) == fee, f"The balance must be $0.00 first, and is {dollars(balance(account))}")
     if fee and takes_fees:
         add_to_balance(world, account, -fee)
     account.update(
@@ -129,7 +129,11 @@ def close_bank_account_7392(
         closure_reason=reason,
         early_closure_fee_waived=waive_early_closure_fee,
     )
-    return f"Account {account_id} is CLOSED."
+    product = ", ".join(account[field] for field in ("account_type", "account_class") if field in account)
+    return (
+        f"Account {account_id}{product and f' ({product})'} is CLOSED as of {today(world)}. Reason: {reason}. "
+        f"Any early closure fee was {'waived' if waive_early_closure_fee else 'not waived'}."
+    )
 
 
 def _may_open(world: World, user_id: str, account_type: str) -> bool:

@@ -72,7 +72,7 @@ def get_credit_card_transactions_by_user(world: World, user_id: str) -> str:
     return look_up(world, "credit_card_transaction_history", "user_id", user_id)
 
 
-@discoverable("read", "user")
+@discoverable("read", "user", blanks_allowed=True)
 def get_card_last_4_digits(world: World, credit_card_account_id: str) -> str:
     """Show the last four digits of a credit card's number.
 
@@ -109,7 +109,10 @@ def order_replacement_credit_card_7291(
     insert_or_refuse(world, "credit_card_orders", key, order)
     card.update(status="CLOSED", closed_date=today(world))
     days = "2-3" if expedited_shipping else "7-10"
-    return f"Order {key} for {credit_card_account_id} arrives in {days} business days. The old card is cancelled."
+    return (
+        f"Order {key} for {credit_card_account_id} arrives in {days} business days. The old card is cancelled, to be "
+        "safe. The account number stays, while the card number and the CVV change."
+    )
 
 
 @discoverable("read")
@@ -153,8 +156,8 @@ def apply_statement_credit_8472(
         "rewards_earned": "0 points",
         "credit_reason": reason,
     }
-    insert_or_refuse(world, "credit_card_transaction_history", key, credit)
-    return f"{dollars(amount)} is credited to {credit_card_account_id} as transaction {key}."
+    insert_or_refuse(world, "credit_card_transaction_history", key, credit, tell_id=True)
+    return f"{dollars(amount)} is credited to {credit_card_account_id} as transaction {key}, dated {today(world)}."
 
 
 @discoverable("write")
@@ -176,7 +179,7 @@ def apply_credit_card_account_flag_6147(
     _search_for_card(world, credit_card_account_id)
     key = "ccflag_" + digest("account_flag", credit_card_account_id, flag_type, expiration_date)
     flag.update(flag_id=key, effective_date=today(world), applied_at=today(world), status="ACTIVE")
-    insert_or_refuse(world, "credit_card_account_flags", key, flag)
+    insert_or_refuse(world, "credit_card_account_flags", key, flag, tell_id=True)
     return f"Flag {key} ({flag_type}) is on {credit_card_account_id} from {today(world)} to {expiration_date}."
 
 

@@ -73,7 +73,10 @@ def approve_credit_limit_increase_5847(
         new_limit=dollars(new),
         increase_amount=dollars(new - old),
     )
-    return f"The limit of {credit_card_account_id} went from {dollars(old)} to {dollars(new)}, up {dollars(new - old)}."
+    return (
+        f"The limit of {credit_card_account_id} went from {dollars(old)} to {dollars(new)}, up {dollars(new - old)}, "
+        f"as of {today(world)}. An email will confirm this to the customer."
+    )
 
 
 @discoverable("write")
@@ -92,7 +95,10 @@ def deny_credit_limit_increase_5848(
     denial = _request(credit_card_account_id, user_id, 0)
     denial["request_id"] = free_id(world, _REQUESTS, denial["request_id"])
     _decide(world, denial, status="DENIED", denial_reason=denial_reason)
-    return f"The increase for {credit_card_account_id} is denied: {denial_reason}."
+    return (
+        f"The increase for {credit_card_account_id} is denied as of {today(world)}: {denial_reason}. "
+        "The customer will be sent the reason."
+    )
 
 
 @discoverable("read")
@@ -120,6 +126,8 @@ def get_payment_history_6183(world: World, credit_card_account_id: str, months: 
     check(count > 0, "months must be above zero")
     found = where(world, "payment_history", "credit_card_account_id", credit_card_account_id)
     payments = latest_first(world, list(found.values()), "payment_date")[:count]
+    if not payments:
+        return f"Account {credit_card_account_id} has no payments on record."
     streak = len(list(takewhile(lambda payment: payment.get("status") == "ON_TIME", payments)))
     heading = f"Payments found for {credit_card_account_id}: {len(payments)}. On time in a row, from the top: {streak}."
     return "\n".join([heading, *(f"- {p.get('payment_date')}: {p.get('amount')}, {p.get('status')}" for p in payments)])

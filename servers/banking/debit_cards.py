@@ -15,6 +15,7 @@ ClosureReason = Literal["lost", "stolen", "fraud_suspected", "damaged", "no_long
 AlertReason = Literal["velocity_clear", "customer_verified"]
 LimitType = Literal["atm", "purchase"]
 _SHOWN_AS = (("last_4_digits", "card_number_last_4"), ("issue_date", "date_issued"), ("created_date", "date_issued"))
+_NEW_PIN_ADVICE = "The new one works at once, at ATMs and in shops. It should be kept secret."
 _ATM_LIMITS = {
     "blue account": 500,
     "green account": 600,
@@ -42,7 +43,8 @@ def check_status(card: Record, *statuses: str) -> None:
 
 def check_account_open(world: World, card: Record) -> None:
     account = world["accounts"].get(doc_id=card.get("account_id", ""))
-    check(account is None or account.get("status") == "OPEN", "The card's account is not open")
+    is_open = account is None or account.get("status") == "OPEN"
+    check(is_open, f"The card's account {card.get('account_id')} is not open")
 
 
 def check_last_four(card: Record, last_4_digits: str) -> None:
@@ -51,8 +53,8 @@ def check_last_four(card: Record, last_4_digits: str) -> None:
 
 def check_new_pin(pin: str) -> None:
     check_digits(pin, 4, "A PIN")
-    check(len(set(pin)) > 1, "A PIN must not be one digit repeated")
-    check(pin not in "0123456789" and pin not in "9876543210", "A PIN must not be a run of digits")
+    check(len(set(pin)) > 1, "A PIN must not be one digit repeated, as in 1111")
+    check(pin not in "0123456789" and pin not in "9876543210", "A PIN must not be a run of digits, as in 1234")
 
 
 def checks_secrets(world: World) -> bool:
@@ -94,7 +96,11 @@ def freeze_debit_card_3892(world: World, card_id: str) -> str:
         card_id: The card.
     """
     find_debit_card(world, card_id, "ACTIVE").update(status="FROZEN", frozen_date=today(world))
-    return f"Card {card_id} is FROZEN. New and recurring charges will fail; those already authorized may still settle."
+    return (
+        f"Card {card_id} is FROZEN as of {today(world)}. New and recurring charges will fail; those already authorized "
+        "may still settle. The customer can unfreeze it by phone or in the app. If it turns out to be lost or stolen, "
+        "advise closing it for good."
+    )
 
 
 @discoverable("write")
@@ -107,7 +113,7 @@ def unfreeze_debit_card_3893(world: World, card_id: str) -> str:
     card = find_debit_card(world, card_id, "FROZEN")
     check_account_open(world, card)
     card.update(status="ACTIVE", unfrozen_date=today(world))
-    return f"Card {card_id} is ACTIVE again."
+    return f"Card {card_id} is ACTIVE again as of {today(world)}, and works as usual at once."
 
 
 @discoverable("write")
@@ -120,9 +126,14 @@ def close_debit_card_4721(world: World, card_id: str, reason: ClosureReason) -> 
     """
     why = one_of(reason.lower(), ClosureReason)
     card = find_debit_card(world, card_id, "ACTIVE", "PENDING")
+    answer = [f"Card {card_id} was {card['status']}, and is CLOSED as of {today(world)}."]
     card.update(status="CLOSED", closed_date=today(world), closure_reason=why)
-    advice = " The customer should review recent charges and change their password." if why == "fraud_suspected" else ""
-    return f"Card {card_id} is CLOSED and cannot be reopened. Recurring payments will need new card details.{advice}"
+    if why in ("lost", "stolen", "fraud_suspected"):
+        answer.append("To be safe it stopped working at once, though pending charges may still settle.")
+    if why == "fraud_suspected":
+        answer.append("The customer should review recent charges, dispute any not theirs, and change their password.")
+    answer.append("It cannot be reopened, but a new one can be ordered. Recurring payments will need new card details.")
+    return " ".join(answer)
 
 
 @discoverable("write")
@@ -136,7 +147,9 @@ def set_debit_card_recurring_block_7382(world: World, card_id: str, block_recurr
     card = find_debit_card(world, card_id)
     check(card.get("status", "").upper() == "ACTIVE", f"The card is {card.get('status')}; it must be ACTIVE")
     card["recurring_blocked"] = block_recurring
-    return f"Recurring payments on {card_id} will be {'BLOCKED' if block_recurring else 'UNBLOCKED'} within a day."
+    if block_recurring:
+        return f"Recurring payments on {card_id} will be BLOCKED within 24 hours. Single purchases still go through."
+    return f"Recurring payments on {card_id} will be UNBLOCKED within 24 hours."
 
 
 @discoverable("write")
@@ -152,11 +165,17 @@ def clear_debit_card_fraud_alert_4892(world: World, card_id: str, reason: AlertR
     if reason == "velocity_clear":
         check(card.get("velocity_blocked"), "The card has no velocity block")
         card.update(velocity_blocked=False, velocity_cleared_date=today(world))
-        return f"The velocity block on {card_id} is cleared."
+        return (
+            f"The velocity block on {card_id} is cleared as of {today(world)}, and the card works as usual. "
+            "It is still watched, and the same pattern of use may block it again."
+        )
     check(card.get("fraud_alert_active"), "The card has no fraud alert")
     check(card.get("alert_source") != "bank_initiated", "The bank raised this alert; hand over to the security team")
     card.update(fraud_alert_active=False, alert_source=None, fraud_alert_cleared_date=today(world))
-    return f"The fraud alert on {card_id} is cleared."
+    return (
+        f"The fraud alert on {card_id} is cleared as of {today(world)}, and the card works as usual. "
+        "The customer should look over recent charges and report any that are not theirs."
+    )
 
 
 @discoverable("write")
@@ -175,7 +194,7 @@ def reset_debit_card_pin_6284(world: World, card_id: str, last_4_digits: str, ne
     check_status(card, "ACTIVE")
     store_pin(world, card, new_pin)
     card.update(pin_last_changed=today(world), pin_locked=False, pin_attempts_remaining=3)
-    return f"The PIN of {card_id} is reset, and the card is unlocked."
+    return f"The PIN of {card_id} is reset as of {today(world)}, and the card is unlocked. {_NEW_PIN_ADVICE}"
 
 
 @discoverable("write")
@@ -194,7 +213,7 @@ def change_debit_card_pin_6285(world: World, card_id: str, current_pin: str, new
     check(card.get("pin_digest") in (None, pin_digest(card_id, current_pin)), "That is not the current PIN")
     store_pin(world, card, new_pin)
     card["pin_last_changed"] = today(world)
-    return f"The PIN of {card_id} is changed."
+    return f"The PIN of {card_id} is changed as of {today(world)}. {_NEW_PIN_ADVICE}"
 
 
 @discoverable("write")
@@ -212,27 +231,31 @@ def request_temporary_debit_card_limit_increase_8374(
     new = whole_dollars(new_limit)
     card = find_debit_card(world, card_id, "ACTIVE")
     account = find_account(world, card.get("account_id", ""))
-    check(account.get("status") == "OPEN", "The card's account is not open")
-    check(age_in_days(world, account) >= 60, "The account must be at least 60 days old")
+    status = account.get("status")
+    check(status == "OPEN", f"The card's account {card.get('account_id')} is {status}, so not in good standing")
+    age = age_in_days(world, account)
+    check(age >= 60, f"The account must be at least 60 days old, and is {age} days old")
     old = _daily_limit(card, account, limit_type)
     most = int(old * 1.5)
-    check(new <= most, f"The limit can go up to ${most} at most")
+    check(new <= most, f"The limit can go up to ${most} at most, which is 150% of the present ${old}")
     check(new > old, f"The new limit must be above the present one of ${old}")
     card[f"daily_{limit_type}_limit"] = new
     card[f"original_{limit_type}_limit"] = old
     card[f"temporary_{limit_type}_limit_increase"] = True
     card[f"temporary_{limit_type}_limit_expires"] = today(world)
     return (
-        f"The daily {limit_type} limit of {card_id} went from ${old} to ${new}. It lasts 24 hours and can be "
-        "granted once a day. Other banks' ATMs may have lower caps of their own."
+        f"The daily {limit_type} limit of {card_id} went from ${old} to ${new}, up ${new - old}. It goes back after "
+        "24 hours, and can be raised once in that time. Other banks' ATMs may have caps that this bank cannot lift, "
+        "so the customer may need one of the bank's own, or several smaller withdrawals."
     )
 
 
 def _daily_limit(card: Record, account: Record, limit_type: str) -> int:
     if (limit := card.get(f"daily_{limit_type}_limit")) is not None:
         return int(limit)
-    check(limit_type == "atm", "The card has no purchase limit on record")
+    check(limit_type == "atm", "The card has no purchase limit on record; its type of account may fix the limits")
     level = account.get("level", "").lower()
-    check("light green" not in level, "A teen account's limit is fixed at $150; a parent can withdraw the cash instead")
+    teen = "A Light Green Account is for teens, so its ATM limit is fixed at $150; a parent can withdraw cash instead"
+    check("light green" not in level, teen)
     check(level in _ATM_LIMITS, "The card has no ATM limit on record")
     return _ATM_LIMITS[level]

@@ -18,7 +18,7 @@ from servers.banking.debit_cards import (
 )
 from servers.banking.discovery import discoverable
 from servers.banking.ids import decimal_digits, digest, free_id
-from servers.banking.money import add_to_balance, dollars, funds_for_card_order
+from servers.banking.money import add_to_balance, balance, dollars, funds_for_card_order
 from servers.banking.records import check_owner, insert, insert_or_refuse, where
 from servers.core import Tool, World
 from servers.core.store import Record
@@ -83,13 +83,17 @@ def order_debit_card_5739(
     }
     insert_or_refuse(world, "debit_card_orders", key, order)
     card_id = _issue_card(world, account_id, user_id, look)
-    answer = f"Order {key}: card {card_id} arrives in {order['expected_delivery']}, and is PENDING until activated."
+    answer = (
+        f"Order {key}: card {card_id} arrives in {order['expected_delivery']}, "
+        "and is PENDING until the customer calls to activate it."
+    )
     if total <= 0:
-        return answer
+        return f"{answer} The fees come to $0."
     fees = (("Delivery ${}", delivery), ("Design ${}", design), ("Excess Replacement ${:.0f}", excess))
     items = ", ".join(label.format(fee) for label, fee in fees if fee > 0)
     post(world, f"btxn_dcfee_{key[-8:]}", account_id, f"DEBIT CARD ORDER FEE - {items}", -total, "debit_card_fee")
-    return f"{answer} Fees of {dollars(total)} took the account {add_to_balance(world, account, -total)}."
+    add_to_balance(world, account, -total)
+    return f"{answer} The account paid {dollars(total)} ({items}), and now holds {dollars(balance(account))}."
 
 
 def _excess(fee: Any) -> float:
@@ -100,14 +104,16 @@ def _excess(fee: Any) -> float:
 
 
 def _check_may_order(world: World, account_id: str, account: Record, user_id: str, fees: float) -> None:
-    check(account.get("class") == "checking", f"{account_id} is not a checking account")
-    check(account.get("status") == "OPEN", f"Account {account_id} is not open")
+    kind, status = account.get("class"), account.get("status")
+    check(kind == "checking", f"Only a checking account can have a debit card, and the class of {account_id} is {kind}")
+    check(status == "OPEN", f"Account {account_id} is {status}; it must be OPEN")
     check_owner(account, user_id, "account")
     funds = funds_for_card_order(world, account)
     check(funds >= _LEAST_FUNDS, f"The account needs at least {dollars(_LEAST_FUNDS)}, and holds {dollars(funds)}")
     orders, cards = (where(world, table, "account_id", account_id) for table in ("debit_card_orders", "debit_cards"))
     check(all(order.get("status") != "PENDING" for order in orders.values()), "A card is already on order")
-    check(all(card.get("status") != "ACTIVE" for card in cards.values()), "The account already has an active card")
+    statuses = [card.get("status") for card in cards.values()]
+    check("ACTIVE" not in statuses, "The account has an active card, and may have only 1")
     check(funds >= fees, f"The fees come to {dollars(fees)}, and the account holds {dollars(funds)}")
 
 
@@ -182,10 +188,23 @@ def _activation_tool(name: str, cards: str, deactivation_reason: str, old_status
         card.update(status="ACTIVE", activated_date=today(world))
         store_pin(world, card, pin)
         _complete_orders(world, card)
-        return f"Card {card_id} is ACTIVE." + "".join(f" The old card {key} is now {old_status}." for key in replaced)
+        fate = "works for 24 more hours, and is then deactivated" if old_status == "GRACE_PERIOD" else "is deactivated"
+        old_cards = "".join(f" The old card {key} {fate}." for key in replaced)
+        return f"Card {card_id} is ACTIVE as of {today(world)}, and ready for use. {_advice(reason)}{old_cards}"
 
     activate.__name__, activate.__doc__ = name, (activate.__doc__ or "").format(cards=cards)
     return discoverable("write")(activate)
+
+
+def _advice(issue_reason: str) -> str:
+    """What the customer should know about a card that has just been activated."""
+    if issue_reason in ("new_account", "first_card"):
+        return "It works at any ATM and in shops. The customer should sign its back."
+    why = f"It was issued for the reason {issue_reason!r}."
+    if issue_reason not in _SUCCEEDS:
+        return f"{why} If its number is new, recurring payments need the new details."
+    password = " They should also change their online banking password." if issue_reason == "fraud" else ""
+    return f"{why} The customer should review recent charges, and report anything suspicious at once.{password}"
 
 
 def _complete_orders(world: World, card: Record) -> None:

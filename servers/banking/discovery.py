@@ -43,8 +43,9 @@ class Discoverable(Tool):
         ]
         for name, schema in self.schema["properties"].items():
             use = "required" if name in self.schema.get("required", ()) else "optional"
-            choices = f" One of: {', '.join(schema['enum'])}." if "enum" in schema else ""
-            lines.append(f"- {name} ({schema['type']}, {use}): {schema.get('description', '')}{choices}")
+            about, options = schema.get("description", ""), schema.get("enum", ())
+            choices = "" if all(option in about for option in options) else f" One of: {', '.join(options)}."
+            lines.append(f"- {name} ({schema['type']}, {use}): {about}{choices}")
         return "\n".join(lines)
 
     @cached_property
@@ -82,7 +83,10 @@ def unlock_discoverable_agent_tool(world: World, agent_tool_name: str) -> str:
     """
     hidden = _named(world, "agent", agent_tool_name)
     world["_unlocked"][hidden.name] = {}
-    return f"Unlocked. Run it with call_discoverable_agent_tool.\n\n{hidden.manual}"
+    answer = f"Unlocked. Run it with call_discoverable_agent_tool.\n\n{hidden.manual}"
+    if world.keeps("unlock_tells_answer") and not hidden.parameters:  # such a tool only ever returns one fixed text
+        answer += f"\nIts answer: {hidden.body(world)}"
+    return answer
 
 
 @tool("write")
@@ -128,7 +132,9 @@ def give_discoverable_user_tool(world: World, discoverable_tool_name: str, argum
     for name in _names_in(_parse(arguments)):
         check(name in hidden.parameters, f"{hidden.name} has no argument {name!r}")
     insert(world, "user_discoverable_tools", _gift_key(hidden), {"tool_name": hidden.name, "status": "GIVEN"})
-    return f"The user can now run it with call_discoverable_user_tool. Arguments: {arguments}\n\n{hidden.manual}"
+    brief = f"Tool: {hidden.name}\n{hidden.text.description}"
+    about = brief if world.keeps("give_omits_parameters") else hidden.manual
+    return f"The user can now run it with call_discoverable_user_tool and these arguments: {arguments}\n\n{about}"
 
 
 @tool("write")
@@ -141,7 +147,9 @@ def call_discoverable_user_tool(world: World, discoverable_tool_name: str, argum
     """
     hidden = _named(world, "user", discoverable_tool_name)
     values = _parse(arguments)
-    _names_in(values)  # null or a number is an error here, where the agent's wrapper only refuses
+    given = _names_in(values)  # null or a number is an error here, where the agent's wrapper only refuses
+    for name in hidden.schema.get("required", ()):
+        check(name in given, f"{hidden.name} needs the argument {name!r}")
     return _run_for_user(world, hidden, _fitted(world, hidden, values))
 
 
@@ -191,7 +199,8 @@ def _fitted(world: World, hidden: Tool, values: Any) -> dict[str, Any]:
 
 
 def _run_for_user(world: World, hidden: Discoverable, arguments: dict[str, Any]) -> Any:
-    check(_gift_key(hidden) in world["user_discoverable_tools"], f"The agent has not given you {hidden.name}")
+    is_given = _gift_key(hidden) in world["user_discoverable_tools"]
+    check(is_given, f"The agent has not given you {hidden.name}, and must do so with give_discoverable_user_tool")
     if _logs_refusals(world):
         _log_user_call(world, hidden, arguments)
     answer = hidden.run(world, arguments)

@@ -105,7 +105,9 @@ def file_credit_card_transaction_dispute_4829(
     )
     insert_or_refuse(world, "transaction_disputes", key, dispute)
     part = f", for a refund of {dollars(partial_refund_amount)}" if partial_refund_amount else ""
-    credit = _provisional_credit(eligible_for_provisional_credit, days=2)
+    credit = "There is no provisional credit for now."
+    if eligible_for_provisional_credit:
+        credit = "Provisional credit follows within 2 business days."
     return f"Dispute {key} of {transaction_id} is filed{part}. {credit} The review takes up to 10 business days."
 
 
@@ -179,17 +181,15 @@ def file_debit_card_transaction_dispute_6281(
     insert_or_refuse(world, "debit_card_disputes", key, dispute)
     answer = [
         f"Dispute {key} of {transaction_id}, for {dollars(disputed_amount)}, is filed.",
-        _provisional_credit(provisional_credit_eligible, days=10),
+        "Under Regulation E, provisional credit for that amount follows within 10 business days."
+        if provisional_credit_eligible
+        else "There is no provisional credit; the guidelines on provisional credit for debit cards say why.",
     ]
     if pin_shared:
-        answer.append("Sharing the PIN may count against the claim.")
+        answer.append("Having shared the PIN may affect how much the customer is liable for.")
     if is_fraud and disputed_amount > 500 and not police_report_filed:
-        answer.append("Advise the customer to report fraud of this size to the police.")
+        answer.append("Advise the customer to report fraud of more than $500 to the police.")
     return " ".join(answer)
-
-
-def _provisional_credit(eligible: bool, days: int) -> str:
-    return f"Provisional credit follows within {days} business days." if eligible else "There is no provisional credit."
 
 
 @discoverable("write", "user", blanks_allowed=True)
@@ -206,8 +206,8 @@ def submit_cash_back_dispute_0589(world: World, user_id: str, transaction_id: st
     if resolved := setting(world, "dispute_settings").get("auto_resolve_disputes"):
         dispute.update(status="RESOLVED", resolution="APPROVED")
     if not insert(world, "cash_back_disputes", key, dispute):
-        return "Nothing was added: this transaction may have been disputed before."
-    note = " It was approved, but the agent still has to correct the rewards." if resolved else ""
+        return "The dispute awaits review, but this transaction may have been disputed before."
+    note = " It was approved, but the rewards still have to be corrected." if resolved else " It awaits review."
     return f"Dispute {key} is {dispute['status']}.{note}"
 
 
@@ -243,6 +243,7 @@ def get_atm_deposit_images_8473(world: World, transaction_id: str) -> str:
     name, place = bank(world)["name"].upper(), deposit.get("description", "").upper()
     check(name in place or name.replace("-", "") in place, "Images are kept only for the bank's own ATMs")
     return (
-        f"There are no images of deposit {transaction_id} ({dollars(abs(deposit['amount']))} on {deposit['date']}). "
-        "A dispute will go by the customer's statement and the ATM's journal."
+        f"There are no images of deposit {transaction_id} ({dollars(abs(deposit['amount']))} on {deposit['date']}, "
+        f"{deposit['description']}). Either the ATM took none, or they were deleted after 90 days. "
+        "A dispute will go by the customer's statement and the ATM's journal alone, and may take longer."
     )

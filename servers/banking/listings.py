@@ -12,6 +12,8 @@ _UNREADABLE = "The look-up failed: it cannot take a quotation mark, a backslash 
 
 
 def as_text(table: str, records: Mapping[str, Record]) -> str:
+    if not records:
+        return f"No records found in {table}."
     lines = [f"Records found in {table}: {len(records)}"]
     for key, record in records.items():
         lines += ["", f"Record {key}", *(f"  {field}: {value}" for field, value in record.items())]

@@ -24,6 +24,7 @@ QUIRKS = (
     "compulsory_reads",
     "direct_call",
     "dollar_balance",
+    "give_omits_parameters",
     "id_collision",
     "interest_report_dropped",
     "issue_reason",
@@ -35,6 +36,7 @@ QUIRKS = (
     "text_date_sort",
     "transfer_not_graded",
     "unflagged_refusals",
+    "unlock_tells_answer",
     "write_then_crash",
 )
 

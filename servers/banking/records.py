@@ -76,8 +76,9 @@ def insert(world: World, table: str, key: str, record: Record) -> bool:
     return is_new
 
 
-def insert_or_refuse(world: World, table: str, key: str, record: Record) -> None:
-    check(insert(world, table, key, record), "This is already on record, so nothing was added")
+def insert_or_refuse(world: World, table: str, key: str, record: Record, *, tell_id: bool = False) -> None:
+    what = f"The id {key}" if tell_id else "This"
+    check(insert(world, table, key, record), f"{what} is already on record, so nothing was added")
 
 
 def as_passed(local_names: dict[str, Any]) -> Record:

@@ -28,8 +28,11 @@ def submit_referral(world: World, user_id: str, account_type: str) -> str:
         account_type: The full name of the product that you are referring them for.
     """
     key = digest("referral", conform(str, user_id), conform(str, account_type), length=16)
-    insert_or_refuse(world, "referrals", key, _referral(world, key, user_id, account_type))
-    return f"Referral {key} is submitted, with the status NO_PROGRESS."
+    insert_or_refuse(world, "referrals", key, _referral(world, key, user_id, account_type), tell_id=True)
+    return (
+        f"Referral {key} is submitted as of {today(world)}, with the status NO_PROGRESS. "
+        "Pass this id on to your friend, who needs it to apply."
+    )
 
 
 @discoverable("write", "user", blanks_allowed=True)
@@ -41,9 +44,9 @@ def get_referral_link(world: World, user_id: str, card_name: str) -> str:
         card_name: The card's full product name.
     """
     key = digest("referral_link", user_id, card_name, length=16)
-    is_new = insert(world, "referrals", key, _referral(world, key, user_id, card_name))
-    note = "" if is_new else " It may have been created before."
-    return f"The link for referral {key} is https://{bank(world)['site']}/refer/{key} .{note}"
+    if not insert(world, "referrals", key, _referral(world, key, user_id, card_name)):
+        return "The request went through, but a link for this card may have been created before."
+    return f"The link for referral {key} is https://{bank(world)['site']}/refer/{key} . Pass it on to your friend."
 
 
 def _referral(world: World, key: str, user_id: str, product: str) -> Record:

@@ -47,7 +47,7 @@ def apply_for_credit_card(
     income = number(annual_income)
     key = digest("credit_card", card_type, customer_name, income, rho_bank_subscription, length=16)
     application.update(application_id=key, annual_income=income, status="PENDING", date=today(world))
-    insert_or_refuse(world, "credit_card_applications", key, application)
+    insert_or_refuse(world, "credit_card_applications", key, application, tell_id=True)
     return "Your application is in. The decision will come by email in 5-7 business days."
 
 
@@ -68,7 +68,8 @@ def submit_transaction(
     conform(list[str], [user_id, merchant_name, category])
     key = "txn_" + digest("transaction", user_id, credit_card_type, merchant_name, f"{amount:.2f}", category)
     base_rate, by_category = _RATES[credit_card_type]
-    points = f"{int(amount * by_category.get(category, base_rate))} points"
+    rate = by_category.get(category, base_rate)
+    points = f"{int(amount * rate)} points"
     purchase = {
         "transaction_id": key,
         "user_id": user_id,
@@ -80,8 +81,8 @@ def submit_transaction(
         "status": "COMPLETED",
         "rewards_earned": points,
     }
-    insert_or_refuse(world, "credit_card_transaction_history", key, purchase)
-    return f"Transaction {key} for {dollars(amount)} went through and earned {points}."
+    insert_or_refuse(world, "credit_card_transaction_history", key, purchase, tell_id=True)
+    return f"Transaction {key} of {dollars(amount)} on {today(world)} went through and earned {points}, at {rate}% back."
 
 
 @discoverable("write")

@@ -34,9 +34,12 @@ def transfer_funds_between_bank_accounts_7291(
     check_active(source)
     check_active(destination)
     _check_covers(source, amount)
-    taken = add_to_balance(world, source, -amount, dollar_sign=True)
-    added = add_to_balance(world, destination, amount, dollar_sign=True)
-    return f"Moved {dollars(amount)}. {source_account_id} went {taken}, and {destination_account_id} {added}."
+    add_to_balance(world, source, -amount, dollar_sign=True)
+    add_to_balance(world, destination, amount, dollar_sign=True)
+    return (
+        f"Moved {dollars(amount)}. {source_account_id} now holds {dollars(balance(source))}, "
+        f"and {destination_account_id} {dollars(balance(destination))}."
+    )
 
 
 @discoverable("write")
@@ -61,11 +64,14 @@ def pay_credit_card_from_checking_9182(
     owed = amount_of(card.get("current_balance", 0))
     check(amount <= owed, f"That is more than the card's balance of {dollars(owed)}")
     card["current_balance"] = dollars(owed - amount)
-    taken = add_to_balance(world, account, -amount)
-    return f"Paid {dollars(amount)}. The account went {taken}, and the card's balance is {card['current_balance']}."
+    add_to_balance(world, account, -amount)
+    return (
+        f"Paid {dollars(amount)}, with immediate effect. The account now holds {dollars(balance(account))}, "
+        f"and the card's balance is {card['current_balance']}."
+    )
 
 
-@discoverable("write", "user")
+@discoverable("write", "user", blanks_allowed=True)
 def deposit_check_3847(world: World, account_id: str, check_amount: float) -> str:
     """Deposit a check by taking a picture of it.
 
@@ -77,7 +83,7 @@ def deposit_check_3847(world: World, account_id: str, check_amount: float) -> st
     account = find_account(world, account_id)
     check_active(account)
     added = add_to_balance(world, account, amount, dollar_sign=True)
-    return f"Deposited {dollars(amount)}. Account {account_id} went {added}."
+    return f"Deposited {dollars(amount)}. The account went {added}. Its deposit policy says when it can be spent."
 
 
 @discoverable("write")
@@ -126,8 +132,7 @@ def submit_interest_discrepancy_report_7294(
         amount_difference: The interest that is missing, in dollars.
     """
     expected, actual, difference = number(expected_apy), number(actual_apy), number(amount_difference)
-    find_account(world, account_id)
-    find(world, "users", user_id, "user")
+    account, holder = find_account(world, account_id), find(world, "users", user_id, "user")
     key = "IDR_" + digest("interest_report", account_id, user_id, expected, actual, today(world), length=16)
     if not world.keeps("interest_report_dropped"):
         report = {
@@ -141,7 +146,11 @@ def submit_interest_discrepancy_report_7294(
             "status": "PENDING_REVIEW",
         }
         insert(world, "interest_discrepancy_reports", key, report)
-    return f"Report {key}, on a difference of {dollars(difference)}, is PENDING_REVIEW."
+    return (
+        f"Report {key} on the {account.get('level', 'account')} of {holder.get('name', user_id)} is PENDING_REVIEW. "
+        f"The yield is off by {round(expected - actual, 4)}%, and the interest by {dollars(difference)}. "
+        "The back office will look into it, and see that the right yield is paid from now on."
+    )
 
 
 def _check_covers(account: Record, amount: float) -> None:

@@ -4,10 +4,17 @@ from servers.core import World, tool
 from servers.telecom.phone.network import apn, handset, mms_works, sim_status, speed, status_bar, surroundings
 
 _SIM_REPORTS = {
-    "active": "The SIM card is active.",
+    "active": "The SIM card is active and works.",
     "missing": "No SIM card is detected.",
     "locked_pin": "The SIM card is locked and asks for its PIN.",
     "locked_puk": "The SIM card is locked and asks for its PUK.",
+}
+_FIT_FOR = {
+    "Very Poor": "That is very slow: even simple web pages may hardly load.",
+    "Poor": "That is slow: web pages may lag, and streaming is hard.",
+    "Fair": "That will do for the web and for some streaming in standard definition.",
+    "Good": "That is enough for most things, HD streaming among them.",
+    "Excellent": "That is very fast.",
 }
 
 
@@ -55,7 +62,9 @@ def check_network_mode_preference(world: World) -> str:
 def run_speed_test(world: World) -> str:
     """Run a speed test, to see whether the internet works and how fast it is."""
     mbps, rating = speed(world)
-    return f"Speed test failed: {rating}." if mbps is None else f"Speed Test Result: {mbps:.2f} Mbps ({rating})."
+    if mbps is None:
+        return f"Speed test failed: {rating}."
+    return f"Speed Test Result: {mbps:.2f} Mbps ({rating}). {_FIT_FOR[rating]}"
 
 
 @tool("read")
@@ -67,7 +76,7 @@ def check_sim_status(world: World) -> str:
 @tool("read")
 def check_data_restriction_status(world: World) -> str:
     """Check whether Data Saver is on and restricting data."""
-    return f"Data Saver is {on_off(handset(world)['data_saver_mode'])}."
+    return "Data Saver is ON, which limits data use." if handset(world)["data_saver_mode"] else "Data Saver is OFF."
 
 
 @tool("read")
@@ -75,7 +84,8 @@ def check_apn_settings(world: World) -> str:
     """Check the APN (access point name) settings, including the MMSC URL."""
     settings = apn(world)
     url = settings["mmsc_url"] or "Not Set"
-    return f"Current APN Name: {settings['apn_name']}\nMMSC URL (for picture messages): {url}"
+    advice = "As a rule, technical settings like these should be left alone."
+    return f"Current APN Name: {settings['apn_name']}\nMMSC URL (for picture messages): {url}\n{advice}"
 
 
 @tool("read")
@@ -102,7 +112,7 @@ def check_vpn_status(world: World) -> str:
     if not phone["vpn_connected"]:
         return "The VPN is ON, but not connected." if phone["vpn_enabled_setting"] else "The VPN is OFF."
     details = (f"\n{name.replace('_', ' ')}: {value}" for name, value in (phone["vpn_details"] or {}).items())
-    return "The VPN is ON." + "".join(details)
+    return "The VPN is ON and connected." + "".join(details)
 
 
 @tool("read")
@@ -148,7 +158,7 @@ def _granted(world: World, app_name: str) -> list[str] | None:
 @tool("read")
 def can_send_mms(world: World) -> str:
     """Try sending a picture message (MMS), to test whether photos go through."""
-    return f"This phone {'can' if mms_works(world) else 'cannot'} send MMS."
+    return f"The messaging app {'can' if mms_works(world) else 'cannot'} send MMS."
 
 
 @tool("read")

@@ -68,7 +68,7 @@ def toggle_wifi(world: World) -> str:
     """Turn Wi-Fi on or off."""
     phone = handset(world)
     if phone["airplane_mode"]:
-        return _shown(world, "Cannot switch Wi-Fi in airplane mode.")
+        return _shown(world, "Cannot switch Wi-Fi while airplane mode is ON.")
     if phone["wifi_enabled"]:
         phone.update(_NO_WIFI)
     return _shown(world, _flip(world, "wifi_enabled", "Wi-Fi"))
