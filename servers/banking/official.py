@@ -13,6 +13,7 @@ from servers.banking.tools import BUILTIN_ONLY
 from servers.core import Domain, Suite, SuiteOptions
 from servers.core.errors import InputError, explain
 from servers.core.official.checkout import Checkout
+from servers.core.official.provenance import with_own_results
 from servers.core.official.tau3 import parse_tasks, tau3_suite
 from servers.core.shapes import adapter, conform_tables
 
@@ -63,8 +64,11 @@ def tau3(domain: Domain, options: SuiteOptions) -> Suite:
         quirks=QUIRKS,
         now=datetime(2025, 11, 14, 3, 40),
     )
+    if knowledge.name.startswith("alltools") and suite.wording.parts.policy == "official":
+        # The sentence that names the embedding model is ours.
+        suite = replace(suite, wording=suite.wording.with_parts(policy="partly official"))
     return replace(
-        suite,
+        with_own_results(suite),
         variant=knowledge.name,
         upstream_name=FOLDER,
         task_policy=partial(knowledge.official_policy, checkout),

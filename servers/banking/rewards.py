@@ -82,7 +82,9 @@ def submit_transaction(
         "rewards_earned": points,
     }
     insert_or_refuse(world, "credit_card_transaction_history", key, purchase, tell_id=True)
-    return f"Transaction {key} of {dollars(amount)} on {today(world)} went through and earned {points}, at {rate}% back."
+    return (
+        f"Transaction {key} of {dollars(amount)} on {today(world)} went through and earned {points}, at {rate}% back."
+    )
 
 
 @discoverable("write")

@@ -2,6 +2,7 @@
 
 import json
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from pydantic import BaseModel, Field
 from servers.core.domain import Domain
 from servers.core.loading import load_suite
 from servers.core.suite import Models, Suite, SuiteOptions
+from servers.core.wording import WordingParts
 
 
 class Source(BaseModel):
@@ -55,6 +57,8 @@ class SuiteStamp(BaseModel):
     variant: str | None = None
     official: bool
     wording: str
+    wording_parts: WordingParts | None = None
+    """None in a run that was saved without them."""
 
     @classmethod
     def of(cls, suite: Suite) -> "SuiteStamp":
@@ -67,7 +71,23 @@ class SuiteStamp(BaseModel):
             variant=suite.variant,
             official=suite.official,
             wording=suite.wording.origin,
+            wording_parts=suite.wording.parts,
         )
+
+    @property
+    def wording_label(self) -> str:
+        """Such as "official prompts, policy, tool descriptions; own tool results", or one word if all are alike."""
+        by_origin: dict[str, list[str]] = {}
+        for part, origin in (asdict(self.wording_parts) if self.wording_parts else {}).items():
+            by_origin.setdefault(origin, []).append(part.replace("_", " "))
+        if len(by_origin) < 2:
+            return self.wording
+        return "; ".join(f"{origin} {', '.join(parts)}" for origin, parts in by_origin.items())
+
+    def settings(self) -> dict[str, Any]:
+        """What a resumed run must share with its start. A run saved without parts says `official` for `partly` too."""
+        wording = self.wording.removeprefix("partly ")
+        return self.model_dump(exclude={"data_hash", "wording_parts"}) | {"wording": wording}
 
 
 def add_suite_arguments(parser: ArgumentParser) -> None:

@@ -24,6 +24,8 @@ class ToolText:
     parameters: Mapping[str, str] = field(default_factory=dict)
     nested: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     """Type name, then field, to description, for the objects inside arguments."""
+    types: Mapping[str, str] = field(default_factory=dict)
+    """Type name to description, for those objects themselves."""
 
     @classmethod
     def from_docstring(cls, name: str, docstring: str | None) -> "ToolText":
@@ -65,6 +67,9 @@ class Tool:
             if name in self.text.parameters:
                 property_["description"] = self.text.parameters[name]
         for name, definition in schema.get("$defs", {}).items():
+            definition.setdefault("title", name)
+            if name in self.text.types:
+                definition["description"] = self.text.types[name]
             for key, description in self.text.nested.get(name, {}).items():
                 if key in definition.get("properties", {}):
                     definition["properties"][key]["description"] = description
@@ -75,9 +80,9 @@ class Tool:
         for name in arguments:
             if name not in self.parameters:
                 raise Refusal(f"{self.name} has no argument {name!r}")
-        for name, parameter in self.parameters.items():
-            if name not in arguments and parameter.default is parameter.empty:
-                raise Refusal(f"{self.name} needs the argument {name!r}")
+        missing = [repr(name) for name, p in self.parameters.items() if name not in arguments and p.default is p.empty]
+        if missing:
+            raise Refusal(f"{self.name} needs the argument{'s' if missing[1:] else ''} {', '.join(missing)}")
 
     def convert(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
         """The arguments as their declared types (`"2"` and `2.0` become the integer 2). A misfit is refused."""

@@ -7,6 +7,7 @@ from datetime import datetime
 from servers.core import Domain, InputError, Suite, SuiteOptions
 from servers.core.errors import unknown
 from servers.core.official.checkout import Checkout
+from servers.core.official.provenance import with_own_results
 from servers.core.official.tau3 import tau3_suite
 from servers.core.shapes import conform_tables
 from servers.core.store import Database
@@ -31,7 +32,8 @@ def tau3(domain: Domain, options: SuiteOptions) -> Suite:
         quirks=QUIRKS,
         now=datetime(2025, 2, 25, 12),
     )
-    return replace(suite, variant=variant, upstream_name="telecom-workflow" if variant == "workflow" else None)
+    upstream_name = "telecom-workflow" if variant == "workflow" else None
+    return replace(with_own_results(suite), variant=variant, upstream_name=upstream_name)
 
 
 def _policy(checkout: Checkout, variant: str, solo: bool) -> str:

@@ -21,10 +21,14 @@ def by_table_and_key(world):
     }
 
 
+def read_cases(domain):
+    with gzip.open(shared(f"conformance/{domain}/cases.jsonl.gz")) as lines:
+        return [json.loads(line) for line in lines]
+
+
 async def check_cases(domain, suite, changes=by_table_and_key, mask=str):
     """Assert that every case holds. `mask` hides what is random in our outputs and records."""
-    with gzip.open(shared(f"conformance/{domain}/cases.jsonl.gz")) as lines:
-        cases = [json.loads(line) for line in lines]
+    cases = read_cases(domain)
     failures = []
     for case in cases:
         try:

@@ -38,7 +38,9 @@ def differences(domain, suite, mask=str):
             tool, known = _known_to_caller(suite, step)
             lacking, extra = compare(step["output"], ours, known, names)
             if lacking or extra:
-                found.setdefault((tool, len(lacking), len(extra)), f"{tool} lacks {lacking}, adds {extra}: {ours[:200]}")
+                found.setdefault(
+                    (tool, len(lacking), len(extra)), f"{tool} lacks {lacking}, adds {extra}: {ours[:200]}"
+                )
     assert compared
     return list(found.values())
 
@@ -56,7 +58,9 @@ def _known_to_caller(suite, step):
     sent = step["args"]
     name = sent.get("agent_tool_name", sent.get("discoverable_tool_name")) if "call_" in step["tool"] else step["tool"]
     tool = suite.domain.tools("agent").get(str(name)) if step["by"] == "agent" else None
-    return name, " ".join(map(str, [step["tool"], *sent, *sent.values(), *(tool.parameters if tool else ()), *suite.data]))
+    return name, " ".join(
+        map(str, [step["tool"], *sent, *sent.values(), *(tool.parameters if tool else ()), *suite.data])
+    )
 
 
 def _untold(text, other, names):
@@ -86,5 +90,7 @@ def _untold_hits(text, other):
     if [score for _, score, _ in hits] != scores:
         return ["the scores"]
     return [
-        head for head, score, body in hits if head + body.rstrip() not in other and (score != scores[-1] or head in other)
+        head
+        for head, score, body in hits
+        if head + body.rstrip() not in other and (score != scores[-1] or head in other)
     ]

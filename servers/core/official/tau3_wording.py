@@ -99,9 +99,11 @@ def _judge_prompts(module: ast.Module) -> dict[str, Any]:
 
 
 def _tool_texts(root: Path, domain: str) -> dict[str, ToolText]:
-    nested = {model.name: dict(_field_texts(model)) for model in _classes(root, domain, releases.MODEL_FILES)}
+    models = _classes(root, domain, releases.MODEL_FILES)
+    nested = {model.name: dict(_field_texts(model)) for model in models}
+    types = {model.name: text for model in models if (text := ast.get_docstring(model))}
     return {
-        method.name: replace(_tool_text(method), nested=nested)
+        method.name: replace(_tool_text(method), nested=nested, types=types)
         for toolkit in _classes(root, domain, releases.TOOL_FILES)
         for method in toolkit.body
         if isinstance(method, ast.FunctionDef)
