@@ -41,6 +41,11 @@ def check_status(card: Record, *statuses: str) -> None:
     check(card.get("status") in statuses, f"The card is {card.get('status')}; it must be {' or '.join(statuses)}")
 
 
+def check_may_turn(card: Record, old: str, new: str) -> None:
+    check(card.get("status") != new, f"The card is already {new}")
+    check_status(card, old)
+
+
 def check_account_open(world: World, card: Record) -> None:
     account = world["accounts"].get(doc_id=card.get("account_id", ""))
     is_open = account is None or account.get("status") == "OPEN"
@@ -95,7 +100,9 @@ def freeze_debit_card_3892(world: World, card_id: str) -> str:
     Args:
         card_id: The card.
     """
-    find_debit_card(world, card_id, "ACTIVE").update(status="FROZEN", frozen_date=today(world))
+    card = find_debit_card(world, card_id)
+    check_may_turn(card, "ACTIVE", "FROZEN")
+    card.update(status="FROZEN", frozen_date=today(world))
     return (
         f"Card {card_id} is FROZEN as of {today(world)}. New and recurring charges will fail; those already authorized "
         "may still settle. The customer can unfreeze it by phone or in the app. If it turns out to be lost or stolen, "
@@ -110,7 +117,8 @@ def unfreeze_debit_card_3893(world: World, card_id: str) -> str:
     Args:
         card_id: The card.
     """
-    card = find_debit_card(world, card_id, "FROZEN")
+    card = find_debit_card(world, card_id)
+    check_may_turn(card, "FROZEN", "ACTIVE")
     check_account_open(world, card)
     card.update(status="ACTIVE", unfrozen_date=today(world))
     return f"Card {card_id} is ACTIVE again as of {today(world)}, and works as usual at once."

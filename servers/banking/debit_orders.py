@@ -10,8 +10,8 @@ from servers.banking.dates import parsed, today, written
 from servers.banking.debit_cards import (
     check_account_open,
     check_last_four,
+    check_may_turn,
     check_new_pin,
-    check_status,
     checks_secrets,
     find_debit_card,
     store_pin,
@@ -173,8 +173,8 @@ def _activation_tool(name: str, cards: str, deactivation_reason: str, old_status
         card = find_debit_card(world, card_id)
         reason = card.get("issue_reason", "new_account")
         right_tool = ACTIVATED_BY.get(reason, "another tool")
-        check(right_tool == name, f"A card issued as {reason!r} is activated with {right_tool}")
-        check_status(card, "PENDING")
+        check(right_tool == name, f"A card whose issue_reason is {reason!r} is activated with {right_tool}")
+        check_may_turn(card, "PENDING", "ACTIVE")
         check_last_four(card, last_4_digits)
         check_account_open(world, card)
         if checks_secrets(world):

@@ -14,13 +14,13 @@ _PLUMBING = re.compile(
     r"\[Timing: .*\]"  # how long a search took
     r"|\[type=\w+, input_value=.*\]|\d+ validation errors? for|For further information visit \S+"  # from pydantic
     r"|line \d+ column \d+ \(char \d+\)|\d+ required positional|sequence item \d+|Invalid value: \d+|tau2\.[\w.]+"
-    r"|^\d+\. (?=Record ID)|[Ll]ast[ _]4[ _]digits",
+    r"|^\d+\. (?=Record ID)|\b[Ll]ast[ _]4[ _]digits\b",
     re.MULTILINE,
 )
 _EMPHASIS = {"IMPORTANT", "SECURITY", "REMINDERS", "WARNING", "RECOMMENDATION", "ISSUED", "CHARGED", "ELIGIBLE"}
 _LABELS = {"ID", "JSON", "APY", "APN", "IMAGE", "IMAGES", "STATUS", "NOT", "AVAILABLE"}
 _WORD = re.compile(r"\d\d/\d\d/\d{4}|\w+(?:[.,]\d+)*")
-_NAME = re.compile(r"[A-Z][a-z]+(?: [A-Z][a-z]+)+")
+_NAME = re.compile(r"\b[A-Z][a-z]+(?: [A-Z][a-z]+)+\b")
 _HIT = re.compile(r"^\d+\. (.*\n   ID: .*\n   Score: (.*)\n)", re.MULTILINE)
 
 
@@ -78,7 +78,7 @@ def _plain(text):
     """`Fraud Suspected` is `fraud_suspected`, and `2,500` is `2500.00`."""
     words = [
         str(float(word.replace(",", ""))) if re.fullmatch(r"\d+(,\d{3})*(\.\d+)?", word) else word
-        for word in _WORD.findall(text.lower())
+        for word in _WORD.findall(text.replace("ATMs", "ATM").lower())
     ]
     return f" {' '.join(words).replace('_', ' ')} "
 

@@ -33,7 +33,7 @@ def sim_status(world: World) -> str:
 def apn(world: World) -> Record:
     settings = handset(world)["active_apn_settings"]
     if not isinstance(settings, dict):  # left there by the quirk `ill_typed_arguments`
-        raise Refusal("The APN settings cannot be read")
+        raise Refusal("The APN settings cannot be read: they have no apn_name")
     return settings
 
 
