@@ -87,7 +87,7 @@ class RunOptions(BaseModel):
         if limits := self.model_dump(include={"max_steps", "max_errors"}, exclude_none=True):
             suite = replace(suite, rules=replace(suite.rules, **limits))
         if policy := self.policy_text:
-            suite = replace(suite, task_policy=lambda task: policy)
+            suite = replace(suite, task_policy=lambda task: policy, wording=suite.wording.with_parts(policy="own"))
         return suite
 
     def safe_to_save(self) -> "RunOptions":

@@ -49,7 +49,7 @@ def _differences(was: Mapping[str, Any], now: Mapping[str, Any]) -> Iterator[str
 
 
 def _suite(header: Header) -> dict[str, Any]:
-    return {f"suite {name}": value for name, value in header.suite.model_dump(exclude={"data_hash"}).items()}
+    return {f"suite {name}": value for name, value in header.suite.settings().items()}
 
 
 def _settings(header: Header) -> dict[str, Any]:

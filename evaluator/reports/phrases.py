@@ -21,7 +21,8 @@ def title(results: Results, quote: Quote = str) -> str:
     name = " ".join(filter(None, [suite.name, suite.version, suite.variant]))
     user = "no user" if results.solo else f"user {quote(str(results.user))}"
     return (
-        f"{quote(suite.domain)}, suite {quote(name)} (hash {quote(suite.hash)}, wording: {quote(suite.wording)}); "
+        f"{quote(suite.domain)}, suite {quote(name)} "
+        f"(hash {quote(suite.hash)}, wording: {quote(suite.wording_label)}); "
         f"agent {quote(str(results.agent))}, {user}"
     )
 

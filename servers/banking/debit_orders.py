@@ -113,7 +113,7 @@ def _check_may_order(world: World, account_id: str, account: Record, user_id: st
     orders, cards = (where(world, table, "account_id", account_id) for table in ("debit_card_orders", "debit_cards"))
     check(all(order.get("status") != "PENDING" for order in orders.values()), "A card is already on order")
     statuses = [card.get("status") for card in cards.values()]
-    check("ACTIVE" not in statuses, "The account has an active card, and may have only 1")
+    check("ACTIVE" not in statuses, "The account already has an active card, and may have only 1")
     check(funds >= fees, f"The fees come to {dollars(fees)}, and the account holds {dollars(funds)}")
 
 

@@ -83,7 +83,10 @@ def deposit_check_3847(world: World, account_id: str, check_amount: float) -> st
     account = find_account(world, account_id)
     check_active(account)
     added = add_to_balance(world, account, amount, dollar_sign=True)
-    return f"Deposited {dollars(amount)}. The account went {added}. Its deposit policy says when it can be spent."
+    return (
+        f"Deposited {dollars(amount)}. Account {account_id} went {added}. "
+        "Its deposit policy says when the money can be spent."
+    )
 
 
 @discoverable("write")

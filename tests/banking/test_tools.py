@@ -121,7 +121,7 @@ READS = {  # arguments, a write to make first, and part of the answer
     "get_current_time": ({}, None, "2025-01-01 12:00:00 EST"),
     "get_user_information_by_id": ({"user_id": "ada"}, None, "email: ada@example.com"),
     "get_user_information_by_name": ({"customer_name": 'Ada "Lin" Holm'}, None, "user_id: ada"),
-    "get_user_information_by_email": ({"email": "ADA@example.com"}, None, "users: 0"),
+    "get_user_information_by_email": ({"email": "ADA@example.com"}, None, "No records"),
     "get_referrals_by_user": ({"user_id": "ada"}, "submit_referral", "NO_PROGRESS"),
     "get_credit_card_accounts_by_user": ({"user_id": "ada"}, None, "$150.00"),
     "get_credit_card_transactions_by_user": ({"user_id": "ada"}, None, "Record c1"),
@@ -288,6 +288,12 @@ def approved_request_stays_pending(desk):
 
 # fmt: off
 SYMPTOMS = {
+    "give_omits_parameters": lambda desk: (
+        "check_amount" not in desk("give_discoverable_user_tool", discoverable_tool_name="deposit_check_3847").output
+    ),
+    "unlock_tells_answer": lambda desk: (
+        "busy" in desk("unlock_discoverable_agent_tool", agent_tool_name="initial_transfer_to_human_agent_0218").output
+    ),
     "approval_not_recorded": approved_request_stays_pending,
     "card_secrets_unchecked": lambda desk: run(desk, "activate_debit_card_8291", cvv="000").ok,
     "closure_fee": after(

@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import astuple
 from hashlib import sha256
 
 import pytest
@@ -8,7 +9,7 @@ from servers import airline, mock
 from servers.core import InputError, SuiteOptions, World, load_suite
 from servers.core.official.digests import json_digest, known, text_digest
 from servers.core.official.tau3_wording import USER_FRAME
-from servers.core.wording import TAU1_USER, Wording
+from servers.core.wording import TAU1_USER, Wording, WordingParts
 from tests.data.copies import AIRLINE, MOCK, TAU1_DATA, TAU1_SOURCES, TAU3_DATA, TAU3_SOURCES, write
 from tests.support.cli import evaluator
 from tests.support.data import official_suite, shared
@@ -84,7 +85,9 @@ def test_unlocking_a_banking_tool_shows_the_copys_description(tmp_path):
 def test_a_copy_that_matches_every_digest_is_official_even_as_windows_saves_it(tmp_path, wording_known):
     windows = {name: "\ufeff" + text.replace("\n", "\r\n") for name, text in TAU3_DATA.items()}
     suite = suite_of(mock, tmp_path, windows, TAU3_SOURCES)
-    assert (suite.version, suite.wording.origin, suite.warnings) == ("1.0.1", "official", ())
+    assert (suite.version, suite.warnings) == ("1.0.1", ())
+    # The tiny copy describes only some of the tools.
+    assert suite.wording.parts == WordingParts("official", "official", "partly official", "official")
 
 
 @pytest.mark.parametrize(
@@ -104,6 +107,7 @@ def test_changed_wording_is_named_in_a_warning(tmp_path, wording_known, file, ol
     suite = suite_of(mock, tmp_path, files, {file: files[file].replace(old, new)})
     [warning] = suite.warnings
     assert suite.wording.origin == "modified" and "NOT" in warning and warning.endswith(named)
+    assert astuple(suite.wording.parts).count("modified") == 1
 
 
 def test_without_sources_only_the_guidelines_are_the_copys(tmp_path, known_as_official):
@@ -119,7 +123,7 @@ def test_our_frame_around_the_guidelines_is_the_official_one():
 
 def test_a_domains_folder_works_inside_its_checkout_and_copied_out(tmp_path, wording_known):
     write(tmp_path, TAU3_DATA, TAU3_SOURCES)
-    assert suite_of(mock, tmp_path / MOCK).wording.origin == "official"
+    assert suite_of(mock, tmp_path / MOCK).wording.parts.prompts == "official"
     alone = suite_of(mock, shutil.copytree(tmp_path / MOCK, tmp_path / "elsewhere"))
     assert (alone.version, alone.wording.origin) == ("1.0.1", "own")
 

@@ -6,9 +6,10 @@ from importlib import import_module
 
 import pytest
 
-from servers.core import SuiteOptions, World, load_suite
+from evaluator.options import RunOptions
+from servers.core import SuiteOptions, load_suite
 from servers.core.source import SuiteStamp
-from tests.support.data import builtin_suite, official_suite, shared
+from tests.support.data import official_suite, shared
 from tests.support.information import compare, differences
 
 
@@ -40,15 +41,6 @@ def test_the_comparison_finds_a_value_that_only_one_side_tells(theirs, ours, lac
     assert compare(theirs, ours, known="sent_id", names={"Ada Holm"}) == (lacking, extra)
 
 
-def test_a_given_tools_parameters_are_listed_only_in_the_builtin_suite():
-    def answer(suite):
-        gift = {"discoverable_tool_name": "deposit_check_3847"}
-        return World(suite).call("agent", "give_discoverable_user_tool", gift).output
-
-    assert "check_amount" in answer(builtin_suite("banking"))
-    assert "check_amount" not in answer(official_suite("banking"))
-
-
 def test_types_inside_arguments_have_their_titles_and_the_copys_description(with_sources):
     tools = with_sources("telecom").domain.tools("user")
     types = tools["set_apn_settings"].schema["$defs"] | tools["set_network_mode_preference"].schema["$defs"]
@@ -59,7 +51,7 @@ def test_types_inside_arguments_have_their_titles_and_the_copys_description(with
 @pytest.mark.parametrize(
     ("domain", "wording", "label"),
     [
-        ("airline", "official", "official"),
+        *((domain, "official", "official") for domain in ("airline", "retail", "mock")),
         ("telecom", "partly official", "official prompts, policy, tool descriptions; own tool results"),
         ("banking", "partly official", "official prompts, policy, tool descriptions; own tool results"),
     ],
@@ -72,6 +64,12 @@ def test_the_label_says_which_parts_are_official(with_sources, domain, wording, 
 def test_the_label_of_a_copy_without_sources_names_what_it_does_have():
     label = SuiteStamp.of(official_suite("telecom")).wording_label
     assert label == "partly official prompts; official policy; own tool descriptions, tool results"
+
+
+def test_a_policy_of_ones_own_is_not_called_official(with_sources):
+    stamp = SuiteStamp.of(RunOptions(policy_text="Be brief.").adapt(with_sources("airline")))
+    assert stamp.wording == "partly official"
+    assert stamp.wording_label == "official prompts, tool descriptions, tool results; own policy"
 
 
 def test_a_run_saved_without_the_parts_has_the_same_settings(with_sources):
