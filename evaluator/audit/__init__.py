@@ -16,7 +16,9 @@ from servers.core.suite import Suite
 from servers.core.task import Action, Task
 from servers.core.world import World
 
-Kind = Literal["failing_write", "reference_fails", "vacuous", "needless_write", "unchecked_argument", "out_of_reach"]
+Kind = Literal[
+    "failing_write", "reference_fails", "vacuous", "needless_write", "unchecked_argument", "out_of_reach", "not_checked"
+]
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,8 @@ class _Audit:
         yield from (("failing_write", f"{call.tool}: {call.output}") for _, call in writes if not call.ok)
         if self._passes(self.start, [APOLOGY]):
             yield "vacuous", "an agent that only apologises passes"
-        if self.task.target_state is not None and not self.task.actions:
+        if not self.task.actions and self._sets_target_to_reach():
+            yield "not_checked", "it has a target and no actions, so whether it can be solved is not checked"
             return
         if not self._passes(self.solved):
             verdict = grade(self.suite, self.task, self._episode(self.solved))
@@ -57,6 +60,10 @@ class _Audit:
             if call.ok and call.changes:
                 yield from self._near_misses(position)
         yield from self._out_of_reach()
+
+    def _sets_target_to_reach(self) -> bool:
+        asserts = bool(self.task.criteria.env_assertions)
+        return self.task.target_state is not None or (asserts and not self._passes(self.solved))
 
     def _near_misses(self, position: int) -> Iterator[tuple[Kind, str]]:
         action = self.task.actions[position]
@@ -74,14 +81,15 @@ class _Audit:
                 yield "unchecked_argument", f"the task still passes with another {alteration.place} in {action.name}"
 
     def _out_of_reach(self) -> Iterator[tuple[Kind, str]]:
-        """Numbers are left out, since they are worked out and not learnt. So are an agent's own words."""
+        """An agent's own words need not be learnt."""
         knowledge = Knowledge(self.start, self.task)
         for position, (action, call) in enumerate(zip(self.task.actions, self.solved.calls, strict=True)):
             tool = self.solved.tool(action.party, action.name)
             if tool and call.ok and (tool.mutates or tool.kind == "read") and not tool.slow:
                 for place, value, _ in alterations(action.arguments):
-                    needed = isinstance(value, str) and not self._own_words(position, action, place)
-                    if needed and not knowledge.reaches(place.rpartition(".")[2], value, tool):
+                    if isinstance(value, bool) or self._own_words(position, action, place):
+                        continue
+                    if not knowledge.reaches(place.rpartition(".")[2], value, tool):
                         yield "out_of_reach", f"nothing tells the agent {place}={brief(value)} for {action.name}"
             knowledge.learn(call)
 

@@ -23,15 +23,19 @@ MAX_LOOK_UPS = 3_000
 """For one task, beyond those of its reference actions."""
 
 _ID = re.compile(r"#?[\w@.-]*[\d@][\w@.-]*\w")
+_NUMBER = re.compile(r"(?<![\w#.,/-])\d+(?:,\d{3})*(?:\.\d+)?(?![.,/]?\d|-\w)")
+_NUMBER_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _DATE = re.compile(r"(?P<y>\d{4})-(?P<m>\d\d)-(?P<d>\d\d)|(?P<m2>\d\d)/(?P<d2>\d\d)/(?P<y2>\d{4})")
 
 
 class Knowledge:
-    """The user's facts, the policy, the tools' schemas, the documents, and every tool result so far."""
+    """The user's facts (in solo mode, only the ticket), the policy, the schemas, the documents and each result."""
 
     def __init__(self, start: World, task: Task) -> None:
         self._world = start.fork()
-        told = [scenario_text(task.user_scenario), *(message.content or "" for message in task.history)]
+        self._scenario = scenario_text(task.user_scenario)
+        request = task.ticket if start.suite.rules.solo else self._scenario
+        told = [text or "" for text in (request, *(message.content for message in task.history))]
         self._texts = [text.casefold() for text in (*told, start.suite.policy_for(task))]
         self._told = " ".join(told)
         self._results: list[str] = []
@@ -42,8 +46,10 @@ class Knowledge:
         self._texts.append(call.output.casefold())
         self._results.append(call.output)
 
-    def reaches(self, name: str, value: str, tool: Tool) -> bool:
+    def reaches(self, name: str, value: str | float, tool: Tool) -> bool:
         """Whether a value is known, or look-ups made with known values bring it up."""
+        if not isinstance(value, str):
+            return self._reaches_number(name, value)
         spellings = list(_spellings(value))
 
         def within(text: str) -> bool:
@@ -58,6 +64,17 @@ class Knowledge:
         if found:
             self._arguments.append((name, value))
         return found
+
+    def _reaches_number(self, name: str, value: float) -> bool:
+        """A number is taken to be worked out, unless it is the customer's to give and the agent is not told it.
+
+        A chosen amount may still follow from another figure that the customer gives, such as a budget.
+        """
+        if value in _numbers(self._told):
+            return True
+        if value in _numbers(self._scenario):
+            return False
+        return name not in self._world.suite.domain.conventions.chosen_amounts or bool(_NUMBER.search(self._told))
 
     def _explore(self) -> Iterator[None]:
         """Call the tools that only read, with each new combination of known values, pausing after each."""
@@ -110,6 +127,13 @@ def _look_up_keys(suite: Suite) -> list[tuple[str, str]]:
 def _fields(text: str) -> Iterator[tuple[str, str]]:
     with suppress(ValueError):
         yield from ((path.rpartition("/")[2], v) for path, v in leaves(json.loads(text)) if isinstance(v, str))
+
+
+def _numbers(text: str) -> set[float]:
+    """Those that stand alone, as digits or as a word. Parts of ids, dates and phone numbers are left out."""
+    words = set(re.findall(r"[a-z]+", text.casefold()))
+    spelt = {number for number, word in enumerate(_NUMBER_WORDS) if word in words}
+    return {float(digits.replace(",", "")) for digits in _NUMBER.findall(text)} | spelt
 
 
 def _spellings(value: str) -> Iterator[str]:

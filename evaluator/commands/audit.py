@@ -30,12 +30,14 @@ def run(args: Namespace) -> int:
         notice("error", "a process of the audit died, perhaps for lack of memory; try --jobs 1")
         return INCOMPLETE
     clean = len(tasks) - len({finding.task_id for finding in findings})
+    unchecked = sum(finding.kind == "not_checked" for finding in findings)
     if args.json:
-        print_json({"audited": len(tasks), "clean": clean, "findings": [asdict(finding) for finding in findings]})
+        counts = {"audited": len(tasks), "clean": clean, "not_checked": unchecked}
+        print_json(counts | {"findings": [asdict(finding) for finding in findings]})
     else:
         for finding in findings:
             print(plain(f"task {finding.task_id}: {finding.kind}: {finding.detail}"))
         for kind in sorted({finding.kind for finding in findings}):
             print(f"{kind}: {len({finding.task_id for finding in findings if finding.kind == kind})} tasks")
-        print(f"{clean} of {len(tasks)} tasks are clean")
+        print(f"{clean} of {len(tasks)} tasks are clean" + (f", and {unchecked} not checked" if unchecked else ""))
     return GATE_MISSED if findings and args.fail_on_findings else DONE

@@ -32,6 +32,8 @@ class Conventions:
     """Tables whose new records get their keys by order of creation, so that the keys are interchangeable."""
     identifying_tools: tuple[str, ...] = ()
     """One successful call of any of these identifies the user."""
+    chosen_amounts: tuple[str, ...] = ()
+    """Arguments whose number only the customer can give. The audit takes any other number to be worked out."""
     hand_over: str = "transfer_to_human_agents"
     needless_hand_over_fails: bool = False
     """Whether the built-in policy lists every ground for a hand-over. The official policies leave it open."""

@@ -36,6 +36,7 @@ CONVENTIONS = Conventions(
     left_to_assertions=("phone",),
     new_ids=("bills",),
     identifying_tools=("get_customer_by_phone", "get_customer_by_id", "get_customer_by_name"),
+    chosen_amounts=("gb_amount", "days"),
     needless_hand_over_fails=True,
     look_ups=("get_details_by_id", "check_network_status", "check_sim_status", "check_status_bar", "reseat_sim_card"),
     first_steps=_first_steps,

@@ -1,4 +1,6 @@
+import json
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -6,6 +8,7 @@ from evaluator.audit import audit
 from evaluator.catalog import OURS
 from servers.core import Task
 from servers.core.scenarios import generate
+from servers.core.task import UserScenario
 from tests.support.cli import evaluator
 from tests.support.data import builtin_suite, official_suite, shared
 
@@ -63,3 +66,52 @@ def test_the_vacuous_official_airline_tasks_are_found():
 def test_the_failing_writes_of_official_tasks_are_found(domain, known):
     suite = official_suite(domain)
     assert {f.task_id for task in suite.tasks for f in audit(suite, task) if f.kind == "failing_write"} == known
+
+
+@pytest.mark.parametrize(
+    ("ticket", "missing"),
+    [
+        ("{ticket}", []),
+        ("Call {phone}, and add {amount}GB.", []),
+        ("Call {phone}, and add data.", ["gb_amount"]),
+        ("Add {amount} GB.", ["customer_id", "line_id"]),
+    ],
+)
+def test_a_solo_agent_knows_only_what_its_ticket_says(ticket, missing):
+    suite = builtin_suite("telecom", solo=True)
+    task = next(task for task in suite.tasks if "you will buy 4 GB" in task.ticket)
+    ticket = ticket.format(ticket=task.ticket, phone=task.script.facts["phone number"], amount=4)
+    criteria = task.criteria.model_copy(update={"actions": [a for a in task.actions if not a.name.startswith("get_")]})
+    findings = audit(suite, task.model_copy(update={"ticket": ticket, "evaluation_criteria": criteria}))
+    assert {f.detail.split()[4].partition("=")[0] for f in findings if f.kind == "out_of_reach"} == set(missing)
+
+
+@pytest.mark.parametrize(("wish", "found"), [("some data", 1), ("four gigabytes", 0), ("data for $20", 0)])
+def test_an_amount_that_only_the_customer_can_choose_must_be_in_the_scenario(wish, found):
+    suite = builtin_suite("telecom")
+    task = next(task for task in suite.tasks if "you will buy 4 GB" in task.scenario_text)
+    told = UserScenario(instructions=f"You are 41-year-old {task.script.facts['phone number']}. You want {wish}.")
+    findings = audit(suite, task.model_copy(update={"user_scenario": told}))
+    assert sum("gb_amount=4" in finding.detail for finding in findings) == found
+
+
+def test_the_official_solo_tickets_that_never_give_the_refuel_amount_are_found():
+    suite = official_suite("telecom", solo=True)
+    refuels = [task for task in suite.select() if any(action.name == "refuel_data" for action in task.actions)]
+    found = {f.task_id for task in refuels for f in audit(suite, task) if f.kind == "out_of_reach"}
+    assert len(found) == 30 and found == {task.id for task in refuels if "GB" not in task.ticket}
+
+
+@pytest.mark.parametrize(
+    "target",
+    [
+        {"target_state": {"tasks": {"task_1": None}}},
+        {"evaluation_criteria": {"env_assertions": [ONE_MORE], "reward_basis": ["ENV_ASSERTION"]}},
+    ],
+)
+def test_a_task_with_a_target_and_no_actions_is_not_checked_and_so_not_clean(target):
+    Path("tasks.json").write_text(json.dumps([{"id": "t", "user_scenario": {"instructions": "Do it."}} | target]))
+    command = ["audit", "--server", "mock", "--suite", "tasks.json", "--fail-on-findings"]
+    audited = evaluator(*command, "--json")
+    assert (audited.status, audited.json["clean"], audited.json["not_checked"]) == (1, 0, 1)
+    assert "0 of 1 tasks are clean, and 1 not checked" in evaluator(*command).out
