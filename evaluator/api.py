@@ -96,7 +96,14 @@ class Harness:
     def _plan(self) -> Run:
         load_keys()
         source, suite = self._benchmark._source, self._benchmark._suite
-        run = Run(source, suite, self._options, self._agent, Original.named_in(self._options, source.data))
+        suite_name = source.resolved(suite).suite
+        run = Run(
+            source,
+            suite,
+            self._options,
+            self._agent,
+            Original.named_in(self._options, source.data, source.server, suite_name),
+        )
         for advice in run.advice():
             _log.warning(plain(advice))
         return run

@@ -37,6 +37,7 @@ def open_suite(source: Source, *, grading_only: bool = False) -> Suite:
 
 
 def find_domain(name: str) -> Domain:
+    name = _ALIASES[name][0] if name in _ALIASES else name
     if name in OURS:
         domain: Domain = import_module(f"servers.{name}").DOMAIN
         return domain

@@ -32,7 +32,9 @@ class Original:
     turn: int
 
     @classmethod
-    def named_in(cls, options: RunOptions, data: str | None) -> "Original | None":
+    def named_in(
+        cls, options: RunOptions, data: str | None, server: str | None, suite: str | None
+    ) -> "Original | None":
         if options.fork_from is None and options.at_turn is None:
             return None
         if options.fork_from is None or options.at_turn is None:
@@ -40,7 +42,7 @@ class Original:
         if options.split or options.task_ids or options.num_tasks:
             raise InputError("--from goes on with one episode's task, so no tasks can be chosen with it")
         path, name = _path_and_name(options.fork_from)
-        run = open_saved(path, data)
+        run = open_saved(path, data, server, suite)
         episode = _find(run, name)
         if episode.task_id not in run.tasks:
             raise InputError(f"task {episode.task_id!r} is not in {path}")

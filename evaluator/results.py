@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from evaluator.floor import Floor
 from evaluator.metrics import Estimate, Tally
+from evaluator.recorded import Agreement
 from evaluator.saved import Graded
 from servers.core.episode import Ending, Usage
 from servers.core.source import SuiteStamp
@@ -70,6 +71,8 @@ class TaskResult:
 
 
 class Results(BaseModel):
+    recorded: Agreement | None = None
+    """For a results file that has verdicts of its own: how ours compare."""
     suite: SuiteStamp
     agent: str | None
     user: str | None
@@ -107,3 +110,8 @@ class Results(BaseModel):
     report: str | None = None
     tasks: list[TaskResult]
     episodes: list[EpisodeResult]
+
+    @property
+    def disagreements(self) -> list[str]:
+        """Where we do not bear out what a results file recorded. It is said before anything else."""
+        return self.recorded.warnings if self.recorded else []

@@ -10,6 +10,7 @@ from evaluator.advice import no_judge
 from evaluator.crashes import common_crash, crashed
 from evaluator.floor import do_nothing_floor
 from evaluator.metrics import Estimate, mean_score
+from evaluator.recorded import AgreementCheck
 from evaluator.results import EpisodeResult, Results, TaskResult
 from evaluator.saved import Graded, SavedRun
 from servers.core.episode import Episode, Usage
@@ -30,6 +31,7 @@ def results_of(run: SavedRun) -> Results:
 class Scoreboard:
     def __init__(self, run: SavedRun) -> None:
         self._run = run
+        self._agreement = AgreementCheck(run)
         self._episodes: list[EpisodeResult] = []
         self._usage = {"agent": Usage(), "user": Usage(), "judge": Usage()}
         self._unjudged_tasks: set[str] = set()
@@ -40,6 +42,7 @@ class Scoreboard:
 
     def add(self, graded: Graded) -> EpisodeResult:
         self._episodes.append(result := EpisodeResult.of(graded))
+        self._agreement.add(graded)
         self._usage["agent"].add(graded.episode.agent_usage)
         self._usage["user"].add(graded.episode.user_usage)
         self._usage["judge"].add(graded.episode.judge_usage)
@@ -69,6 +72,7 @@ class Scoreboard:
         estimates, cost = _estimates(scored, ks), usage["agent"].cost
         cost = cost and max(0, cost - self._spent_on_errors)
         return Results(
+            recorded=self._agreement.result(),
             suite=header.suite,
             agent=header.options.agent,
             user=header.options.user,
@@ -131,6 +135,7 @@ class Scoreboard:
         return usage
 
     def _warnings(self) -> Iterator[str]:
+        yield from self._agreement.warnings()
         yield from self._run.header.warnings
         count = len(self._episodes)
         if self._left_out:

@@ -31,7 +31,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     if args.markdown:
         check_destination(args.markdown, args.a, args.b)
-    a, b = (open_saved(path, args.data) for path in (args.a, args.b))
+    a, b = (open_saved(path, args.data, args.server, args.suite) for path in (args.a, args.b))
     if args.fail_on_regression:
         refuse_gate_on_default_agent(b.header, "--fail-on-regression")
     comparison = compare(results_of(a), results_of(b), args.score, args.common_tasks)

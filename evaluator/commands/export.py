@@ -13,6 +13,7 @@ from evaluator.commands.outputs import CI_FORMATS
 from evaluator.formats import open_saved
 from evaluator.formats.chat_export import chat_lines
 from evaluator.formats.tau2_export import results_file
+from evaluator.recorded import disagreements
 from evaluator.saved import SavedRun
 from evaluator.scoreboard import results_of
 from evaluator.selection import TRAIN_IN_BASE
@@ -37,9 +38,11 @@ def run(args: Namespace) -> int:
         raise InputError("--only-passes needs --format chat: in any other it would misstate the score")
     if to_file := args.out not in (None, Path("-")):
         check_destination(args.out, args.path)
-    saved = open_saved(args.path, args.data)
+    saved = open_saved(args.path, args.data, args.server, args.suite)
     if TRAIN_IN_BASE in saved.header.warnings:
         notice("warning", TRAIN_IN_BASE)
+    for warning in [] if saved.is_ours else disagreements(saved, saved.graded()):
+        notice("warning", warning)
     pieces = _exported(saved, args.format, args.only_passes)
     if to_file:
         write_output(args.out, pieces)

@@ -34,7 +34,10 @@ def add_selection(parser: ArgumentParser) -> None:
 
 def add_saved_input(parser: ArgumentParser) -> None:
     """For commands that read a run folder or a results file."""
-    parser.add_argument("--data", metavar="DIR", help="the official data, if it is not where the run found it")
+    add = parser.add_argument
+    add("--data", metavar="DIR", help="the official data, if it is not where the run found it")
+    add("--server", "--domain", metavar="NAME", help="the domain, for a file that does not name it")
+    add("--suite", metavar="NAME|FILE", help="the tasks, for a file that does not hold them (default: tau3)")
 
 
 def add_json(parser: ArgumentParser) -> None:

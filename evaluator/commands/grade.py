@@ -27,7 +27,7 @@ def run(args: Namespace) -> int:
     if args.judge_llm_args and args.judge is None:
         raise InputError("--judge-llm-args needs --judge MODEL")
     check_outputs(args, args.path)
-    saved = open_saved(args.path, args.data)
+    saved = open_saved(args.path, args.data, args.server, args.suite)
     if args.fail_under is not None:
         refuse_gate_on_default_agent(saved.header, "--fail-under")
     saved.header.floor = None  # it is graded anew, like the rest

@@ -29,7 +29,7 @@ def run(args: Namespace) -> int:
     if out.is_dir() or args.out.endswith(("/", os.sep)):
         out /= REPORT_FILE
     check_destination(out, *args.paths)
-    runs = [open_saved(path, args.data) for path in args.paths]
+    runs = [open_saved(path, args.data, args.server, args.suite) for path in args.paths]
     write_output(out, report(runs))
     crashes = [(run, crash) for run in runs if (crash := common_crash(episode for episode, _ in run.episodes()))]
     for run, crash in crashes:

@@ -69,7 +69,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     given = {name: value for name, value in vars(args).items() if name in RunOptions.model_fields}
     options = RunOptions.of(**given)
-    original = Original.named_in(options, args.data)
+    original = Original.named_in(options, args.data, args.server, args.suite)
     source = _source(args, original)
     suite = open_suite(source, grading_only=args.dry_run)
     planned = Run(source, suite, options, original=original)

@@ -8,11 +8,12 @@ from evaluator.cli import DONE, INCOMPLETE
 from evaluator.commands.flags import add_json, add_saved_input
 from evaluator.commands.outputs import print_results
 from evaluator.formats import open_saved
+from evaluator.recorded import disagreements
 from evaluator.reports.conversation import episode_lines, task_lines
 from evaluator.reports.summary import print_lines
 from evaluator.saved import Graded, SavedRun
 from evaluator.scoreboard import results_of
-from evaluator.terminal import print_json
+from evaluator.terminal import notice, print_json
 from servers.core.errors import InputError, unknown
 
 
@@ -28,12 +29,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     if args.task is None and args.trial is not None:
         raise InputError("--trial needs a TASK")
-    saved = open_saved(args.path, args.data)
+    saved = open_saved(args.path, args.data, args.server, args.suite)
     if args.task is None:
         print_results(results := results_of(saved), str(args.path), args.json, most=None)
         return INCOMPLETE if results.crash else DONE
     trials = _trials(saved, args.task, args.trial)
     task = trials[0].task
+    for warning in disagreements(saved, trials):
+        notice("warning", warning)
     if args.json:
         episodes = [graded.episode.model_dump() | {"verdict": graded.verdict.model_dump()} for graded in trials]
         records = json.dumps({"task": task and task.model_dump(exclude_defaults=True), "episodes": episodes})

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from evaluator.catalog import find_domain
 from evaluator.folder import EPISODES_FILE, HEADER_FILE, RUN_FILES, RunFolder
-from evaluator.formats import ours, tau1, tau2
+from evaluator.formats import bare, ours, tau1, tau2
 from evaluator.saved import SavedRun
 from servers.core.call_log import STATE_FILE
 from servers.core.episode import Episode
@@ -13,14 +14,25 @@ from servers.core.errors import InputError
 from servers.core.files import read_json
 
 
-def open_saved(path: Path, data: str | None = None) -> SavedRun:
-    """`data` names the official data, for a foreign file or a run that has moved."""
+def open_saved(path: Path, data: str | None = None, server: str | None = None, suite: str | None = None) -> SavedRun:
+    """`data` names the official data. `server` and `suite` are for conversations that were saved without them."""
+    run = _open(path, data, server, suite)
+    if server and (named := find_domain(server).name) != run.header.suite.domain:
+        raise InputError(f"{path} holds conversations of {run.header.suite.domain}, but --server names {named}")
+    return run
+
+
+def _open(path: Path, data: str | None, server: str | None, suite: str | None) -> SavedRun:
     if (folder := _run_folder(path)).holds_run:
         return ours.open_run(folder, data)
     if (path / STATE_FILE).is_file():
         return ours.open_call_log(path, data)
     raw = _foreign(path)
-    return tau1.open_file(path, raw, data) if isinstance(raw, list) else tau2.open_file(path, raw, data)
+    if _is_tau1(raw):
+        return tau1.open_file(path, raw, data, server)
+    if _is_tau2(raw):
+        return tau2.open_file(path, raw, data, server)
+    return bare.open_file(path, bare.simulations_in(raw), data, server, suite)
 
 
 def read_episodes(path: Path) -> Iterator[Episode]:
@@ -28,7 +40,9 @@ def read_episodes(path: Path) -> Iterator[Episode]:
     if (folder := _run_folder(path)).holds_run:
         return (episode for episode, _ in folder.episodes())
     raw = _foreign(path)
-    return tau1.conversations(raw) if isinstance(raw, list) else tau2.conversations(path, raw)
+    if _is_tau1(raw):
+        return tau1.conversations(raw)
+    return tau2.conversations(tau2.simulations_in(path, raw) if _is_tau2(raw) else bare.simulations_in(raw))
 
 
 def _run_folder(path: Path) -> RunFolder:
@@ -43,7 +57,26 @@ def _foreign(path: Path) -> Any:
             raise InputError(f"{path} is a folder of runs; name one of them, such as {inside.parent}")
         raise InputError(f"{path} holds no run: it has no {HEADER_FILE}, {STATE_FILE} or {tau2.RESULTS_FILE}")
     raw = read_json(path / tau2.RESULTS_FILE if path.is_dir() else path)
-    is_tau1 = isinstance(raw, list) and any(isinstance(entry, dict) and "traj" in entry for entry in raw)
-    if not (is_tau1 or (isinstance(raw, dict) and isinstance(raw.get("info"), dict) and "tasks" in raw)):
+    if _is_of_tau2_version_2(raw):
+        raise InputError(
+            f"{path} was written by tau2-bench 2.0 (it names a language), whose tasks, look-ups and grading differ. "
+            "We grade by the rules of 1.0.1, which would give it wrong verdicts; grade it with tau2-bench 2.0"
+        )
+    if not (_is_tau1(raw) or _is_tau2(raw) or bare.simulations_in(raw)):
         raise InputError(f"{path} is not a results file of tau2-bench or tau-bench")
     return raw
+
+
+def _is_tau1(raw: Any) -> bool:
+    return isinstance(raw, list) and any(isinstance(entry, dict) and "traj" in entry for entry in raw)
+
+
+def _is_tau2(raw: Any) -> bool:
+    return isinstance(raw, dict) and isinstance(raw.get("info"), dict) and "tasks" in raw
+
+
+def _is_of_tau2_version_2(raw: Any) -> bool:
+    info = raw.get("info") if isinstance(raw, dict) and "messages" not in raw else None
+    if isinstance(info, dict) and info.get("language") is not None:
+        return True
+    return any(isinstance(entry, dict) and entry.get("language_context") for entry in bare.simulations_in(raw))

@@ -11,6 +11,7 @@ from client.conversation import episode_id
 from evaluator.grading import Verdict
 from evaluator.grading.reasons import brief
 from evaluator.options import RunOptions
+from evaluator.recorded import RecordedEpisode
 from evaluator.saved import Header, SavedRun
 from servers.core.episode import FINISHED, Call, Episode
 from servers.core.errors import explain
@@ -24,6 +25,8 @@ from servers.core.world import World
 Fields = dict[str, Any]
 _BROKEN = (ValueError, KeyError, TypeError, AttributeError, IndexError)
 _LARGEST_AMOUNT = 1e9
+_ROUNDING = 1e-6
+_REFUSALS = ("Error", "Failed")
 
 
 def read_each(entries: Iterable[Any], read: Callable[[Fields], Fields]) -> Iterator[Episode]:
@@ -37,7 +40,7 @@ def read_each(entries: Iterable[Any], read: Callable[[Fields], Fields]) -> Itera
         try:
             raw = without_nulls(read_json(entry) if isinstance(entry, Path) else entry)
             names = _names(raw, seen)
-            episode = Episode(**names, **read(raw))
+            episode: Episode = RecordedEpisode(**names, **read(raw))
         except _BROKEN as error:
             episode = Episode(**names, ending="infrastructure_error", problem=_problem(error))
         yield episode
@@ -58,6 +61,12 @@ def amount(value: Any) -> float | None:
         return None
 
 
+def passed(reward: Any) -> bool | None:
+    """Whether a recorded reward is a pass. None if it is no number."""
+    number = amount(reward)
+    return None if number is None else abs(number - 1) <= _ROUNDING
+
+
 def foreign_run(
     path: Path,
     source: Source,
@@ -73,7 +82,8 @@ def foreign_run(
 
     def episodes() -> Iterator[tuple[Episode, Verdict | None]]:
         for episode in conversations():
-            if episode.task_id in tasks and episode.ending != "infrastructure_error":
+            playable = episode.task_id in tasks and episode.ending != "infrastructure_error"
+            if playable and isinstance(episode, RecordedEpisode):
                 try:
                     starts.clear()
                     starts[episode.task_id] = start = World(suite, tasks[episode.task_id])
@@ -98,7 +108,7 @@ def _names(raw: Fields, seen: Counter[str]) -> Fields:
     return {"id": str(raw.get("id", episode_id(task_id, trial))), "task_id": task_id, "trial": trial}
 
 
-def _replay(world: World, episode: Episode) -> None:
+def _replay(world: World, episode: RecordedEpisode) -> None:
     """Fill in the call log and the changes. Only calls that can write run again; the rest keep their output."""
     assert world.task is not None
     for call, result in _answered_calls(episode, start=len(world.task.history)):
@@ -107,11 +117,16 @@ def _replay(world: World, episode: Episode) -> None:
         by = PARTY[call.requestor]
         tool = world.tool(by, call.name)
         result.call, result.requestor = len(world.calls), call.requestor
+        output = result.content or ""
         if tool and tool.mutates:
-            world.call(by, call.name, call.arguments)
+            again = world.call(by, call.name, call.arguments)
+            worked = not (result.error or output.startswith(_REFUSALS))
+            if output and worked and not again.ok:
+                episode.recorded.refused_now.append(f"{call.name} gives {brief(again.output)}")
+            elif not worked and again.ok and again.changes and again.output != output:
+                episode.recorded.accepted_now.append(f"{call.name} gave {brief(output)}")
         else:
-            output = result.content or ""
-            refused = not result.error and world.keeps("unflagged_refusals") and output.startswith(("Error", "Failed"))
+            refused = not result.error and world.keeps("unflagged_refusals") and output.startswith(_REFUSALS)
             world.calls.append(
                 Call(by=by, tool=call.name, args=call.arguments, output=output, error=result.error, refused=refused)
             )

@@ -1,4 +1,4 @@
-"""Reads the trajectory files of the original tau-bench. Their recorded rewards are never looked at."""
+"""Reads the trajectory files of the original tau-bench."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -8,20 +8,25 @@ from typing import Any
 
 from client.chat import from_chat
 from evaluator.catalog import find_domain, open_suite
-from evaluator.formats.foreign import Fields, amount, foreign_run, read_each
+from evaluator.formats.foreign import Fields, amount, foreign_run, passed, read_each
 from evaluator.options import RunOptions
+from evaluator.recorded import Recorded
 from evaluator.saved import SavedRun
 from servers.core.episode import Ending, Episode, Usage
 from servers.core.errors import InputError
 from servers.core.message import Message
+from servers.core.official.checkout import domain_in
 from servers.core.official.tau1 import RULES, tau1_task
 from servers.core.source import Source
 from servers.core.task import Task
 
 
-def open_file(path: Path, raw: list[Any], data: str | None) -> SavedRun:
+def open_file(path: Path, raw: list[Any], data: str | None, server: str | None) -> SavedRun:
     embedded = _embedded_tasks(raw)
-    source = Source(server=_domain(path, embedded, raw), suite="tau1", data=data)
+    server = _domain(embedded, raw) or server or (data and domain_in(Path(data)))
+    if not server:
+        raise InputError(f"{path}: cannot tell whether these conversations are of airline or of retail; give --server")
+    source = Source(server=server, suite="tau1", data=data)
     suite = open_suite(source, grading_only=True)
     trials = Counter(str(entry.get("task_id")) for entry in raw if isinstance(entry, dict))
     tasks = {task.id: task for task in suite.tasks if task.id in trials} | embedded
@@ -41,7 +46,7 @@ def _embedded_tasks(raw: list[Any]) -> dict[str, Task]:
     return tasks
 
 
-def _domain(path: Path, tasks: dict[str, Task], raw: list[Any]) -> str:
+def _domain(tasks: dict[str, Task], raw: list[Any]) -> str | None:
     """The files do not name their domain, so it is the one whose tools the tasks use, or else the conversations."""
     expected = (action.name for task in tasks.values() for action in task.actions)
     messages = (message for episode in conversations(raw) for message in episode.messages)
@@ -50,7 +55,7 @@ def _domain(path: Path, tasks: dict[str, Task], raw: list[Any]) -> str:
         airline, retail = (len(used & find_domain(name).tools("agent").keys()) for name in ("airline", "retail"))
         if airline != retail:
             return "airline" if airline > retail else "retail"
-    raise InputError(f"{path}: cannot tell whether these conversations are of airline or of retail")
+    return None
 
 
 def _episode(raw: Fields) -> Fields:
@@ -58,6 +63,7 @@ def _episode(raw: Fields) -> Fields:
     return {
         "ending": _ending(messages),
         "messages": messages,
+        "recorded": Recorded(passed=passed(raw.get("reward"))),
         "agent_usage": Usage(cost=None),
         "user_usage": Usage(cost=amount(raw.get("info", {}).get("user_cost"))),
     }

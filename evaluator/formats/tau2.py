@@ -1,6 +1,7 @@
 """Reads the results of tau2-bench: one file, or `results.json` beside a folder of `simulations`."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -9,8 +10,9 @@ from typing import Any
 from pydantic import BaseModel, Field, ValidationError
 
 from evaluator.catalog import open_suite
-from evaluator.formats.foreign import Fields, amount, foreign_run, read_each, without_nulls
+from evaluator.formats.foreign import Fields, amount, foreign_run, passed, read_each, without_nulls
 from evaluator.options import MOST_TRIALS, RunOptions
+from evaluator.recorded import Recorded
 from evaluator.saved import SavedRun
 from servers.core.episode import FINISHED, Episode, Judgement, Usage
 from servers.core.errors import InputError, explain, located
@@ -47,7 +49,7 @@ class _Info(BaseModel):
     """How many episodes the run that we exported set out to play."""
 
 
-def open_file(path: Path, raw: dict[str, Any], data: str | None) -> SavedRun:
+def open_file(path: Path, raw: dict[str, Any], data: str | None, server: str | None) -> SavedRun:
     """Conversations are graded against the tasks in the file, which may be older than the official ones."""
     try:
         info = _Info.model_validate(without_nulls(raw["info"]))
@@ -55,27 +57,29 @@ def open_file(path: Path, raw: dict[str, Any], data: str | None) -> SavedRun:
         raise InputError(f"{path}: info.{explain(error)}") from None
     solo = (info.agent_info.implementation, info.user_info.implementation) == ("llm_agent_solo", "dummy_user")
     source = info.tau_mcp or Source(server=info.environment_info.domain_name, suite="tau3", solo=solo)
-    if ":" in source.server:
+    if server and ":" in server + source.server:
+        source = source.model_copy(update={"server": server})
+    elif ":" in source.server:
         raise InputError(
             f"{path} names the server {source.server!r}, and a results file may not name code to import; "
-            "use the run's folder"
+            "if you trust it, name it with --server"
         )
     source = source.model_copy(update={"data": None if source.suite == "builtin" else data})
     with located(str(path)):
         suite = open_suite(source, grading_only=True)
     tasks = {task.id: task for task in parse_tasks(raw["tasks"], f"{path}: tasks")}
-    if not (simulations := _simulations(path, raw)):
+    if not (simulations := simulations_in(path, raw)):
         raise InputError(f"{path} holds no conversations")
     options = RunOptions(agent=info.agent_info.spec, user=info.user_info.spec, num_trials=info.num_trials or 1)
-    episodes = partial(read_each, simulations, partial(_episode, tasks=tasks))
+    episodes = partial(conversations, simulations, tasks)
     return foreign_run(path, source, suite, options, tasks, episodes, len(simulations), info.tau_mcp_planned)
 
 
-def conversations(path: Path, raw: dict[str, Any]) -> Iterator[Episode]:
-    return read_each(_simulations(path, raw), partial(_episode, tasks={}))
+def conversations(simulations: list[Any], tasks: dict[str, Task] | None = None) -> Iterator[Episode]:
+    return read_each(simulations, partial(_episode, tasks=tasks or {}))
 
 
-def _simulations(path: Path, raw: dict[str, Any]) -> list[Any]:
+def simulations_in(path: Path, raw: dict[str, Any]) -> list[Any]:
     """The conversations, or the files that hold them."""
     inside = raw.get("simulations") or []
     if not isinstance(inside, list):
@@ -99,6 +103,7 @@ def _episode(raw: Fields, tasks: dict[str, Task]) -> Fields:
         "problem": ours.get("problem"),
         "messages": messages,
         "judgements": _judgements(raw.get("reward_info", {}), tasks.get(str(raw["task_id"]))),
+        "recorded": _recorded(raw.get("reward_info", {})),
         "agent_usage": ours.get("agent_usage") or _usage(messages, "assistant", raw.get("agent_cost")),
         "user_usage": ours.get("user_usage") or _usage(messages, "user", raw.get("user_cost")),
         "started": _time(raw.get("start_time")),
@@ -127,6 +132,20 @@ def _judgements(reward_info: dict[str, Any], task: Task | None) -> list[Judgemen
     if not (task and answers and len(answers) == len(task.criteria.nl_assertions or [])):
         return None
     return [Judgement(assertion=a["nl_assertion"], met=a["met"], reason=a.get("justification") or "") for a in answers]
+
+
+def _recorded(reward_info: dict[str, Any]) -> Recorded:
+    """The details only help to explain a difference, so they are left out where they cannot be read."""
+    verdict = passed(reward_info.get("reward"))
+    with suppress(ValidationError, KeyError, TypeError, AttributeError):
+        checks = reward_info.get("action_checks")
+        return Recorded(
+            passed=verdict,
+            actions=[check["action"] for check in checks] if checks else None,
+            basis=reward_info.get("reward_basis"),
+            judge_passed=passed((reward_info.get("reward_breakdown") or {}).get("NL_ASSERTION")),
+        )
+    return Recorded(passed=verdict)
 
 
 def _usage(messages: list[dict[str, Any]], role: str, cost: Any) -> Usage:

@@ -20,7 +20,8 @@ def junit(results: Results) -> str:
     root = Element("testsuites", totals)
     suite = SubElement(root, "testsuite", totals, skipped="0")
     properties = SubElement(suite, "properties")
-    for label, text in {"run": phrases.title(results), "result": phrases.headline(results)}.items():
+    warnings = [("warning", warning) for warning in results.disagreements]
+    for label, text in [*warnings, ("run", phrases.title(results)), ("result", phrases.headline(results))]:
         SubElement(properties, "property", name=label, value=_legal(text))
     suite.extend([_case(name, episode) for episode in results.episodes])
     if missing:

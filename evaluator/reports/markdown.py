@@ -18,11 +18,12 @@ def markdown(results: Results) -> str:
     shown = ["\n  ".join([phrases.heading(e), *phrases.findings(e)]) for e in failures[:_MOST_FAILURES]]
     hidden = len(failures) - len(shown)
     return _paragraphs(
+        *_warnings(first := results.disagreements),
         f"### {phrases.headline(results)}",
         phrases.title(results, _code),
         _listed(phrases.facts(results, _code)),
         *phrases.caveats(results),
-        *_warnings(results.warnings),
+        *_warnings(warning for warning in results.warnings if warning not in first),
         "#### Failures" if failures else "",
         _code_block("\n\n".join(text[:_LONGEST_FAILURE] for text in shown)),
         f"And {hidden:,} more." if hidden else "",

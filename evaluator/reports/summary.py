@@ -17,7 +17,8 @@ def print_summary(results: Results, path: str, most: int | None = MOST_FAILURES)
     """The failures come first, so that the headline is what stays on the screen."""
     show = f"evaluator show {shlex.quote(path)}"
     failures = phrases.failures(results)
-    lines = [line for episode in failures[:most] for line in verdict_lines(episode)]
+    lines = [line_of(warning, "bold red") for warning in results.disagreements]
+    lines += [line for episode in failures[:most] for line in verdict_lines(episode)]
     if hidden := len(failures) - len(failures[:most]):
         lines.append(line_of(f"and {hidden:,} more, which `{show}` lists"))
     if failures:

@@ -137,7 +137,7 @@ def test_an_agent_with_its_own_memory_is_told_the_conversation_so_far(passed):
         (("--from", "run:0.0", "--at-turn", 7), "over before"),
         (("--from", "run:0.0", "--at-turn", 8), "only 6 turns"),
         (("--from", "run:0.0", "--at-turn", 2, "--task-ids", 1), "no tasks can be chosen"),
-        (("--from", "run:0.0", "--at-turn", 2, "--server", "airline"), "another database"),
+        (("--from", "run:0.0", "--at-turn", 2, "--server", "airline"), "--server names airline"),
     ],
 )
 def test_bad_forks_are_refused_before_anything_is_written(passed, arguments, words):

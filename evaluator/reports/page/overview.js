@@ -46,10 +46,12 @@ function causeBars(run) {
 }
 
 function runCard(run) {
+  const first = run.recorded?.warnings ?? [];
   const hasCurve = !run.bounds && Object.keys(run.pass_hat_k).length > 1;
   return h(
     "section.card.summary",
     h("header", h("h2", runName(run)), h("p.muted.small", run.title)),
+    notes(first),
     h("p.headline", run.headline),
     h(
       "div.panels",
@@ -57,7 +59,7 @@ function runCard(run) {
       hasCurve && h("div", h("h3", "Reliability over k trials"), curve(run)),
       h("div", definitions(Object.entries(run.facts).filter(([label]) => !DRAWN_FACTS.test(label)))),
     ),
-    notes(run.caveats),
+    notes(run.caveats.filter((text) => !first.includes(text))),
   );
 }
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from servers.core.errors import InputError
 from servers.core.files import read_json, read_text
+from servers.core.official.digests import data_digests, files_digest
 from servers.core.official.fetch import fetch
 from servers.core.official.releases import RELEASES
 
@@ -55,6 +56,19 @@ def suite_in(data: Path) -> str:
         if (data / release.domains_folder).is_dir() or _is_domain_folder(suite, data):
             return suite
     raise InputError(f"{data} is not a checkout of tau2-bench or tau-bench, nor a domain's folder in one")
+
+
+def domain_in(data: Path) -> str | None:
+    """Whose folder this is, by its name or else by the official files in it. None for a whole checkout."""
+    data, suite = _existing(data), suite_in(data)
+    if not _is_domain_folder(suite, data):
+        return None
+    if data.name in RELEASES[suite].domains:
+        return data.name
+    for domain, digests in data_digests(suite).items():
+        if any(files_digest(data.glob(pattern)) == digest for pattern, digest in digests.items()):
+            return domain
+    return None
 
 
 def _existing(data: Path) -> Path:
