@@ -1,6 +1,6 @@
 """A run's suite, participants and judge, ready to play and grade any of its episodes."""
 
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -17,10 +17,12 @@ from evaluator.judge import judge_and_grade
 from evaluator.options import RunOptions
 from evaluator.participants import make_agent, make_user
 from evaluator.saved import Graded
-from servers.core.episode import Episode, Usage
+from servers.core.episode import FINISHED, Episode, Usage
 from servers.core.gateway import open_gateway
 from servers.core.suite import Suite
 from servers.core.task import Task
+
+UNJUDGED = "the run stopped before the judge had answered"
 
 
 @dataclass(frozen=True)
@@ -60,16 +62,15 @@ class Arena:
         async with connections(), open_gateway(*self.address) if needed else nullcontext() as gateway:
             yield replace(self, match=replace(self.match, gateway=gateway))
 
-    async def play(
-        self, task: Task, trial: int, seed: int | None, keep_unjudged: Callable[[Graded], None] = lambda graded: None
-    ) -> Graded:
-        """`keep_unjudged` gets a conversation that had finished when the run was stopped during its judging."""
+    async def play(self, task: Task, trial: int, seed: int | None) -> Graded:
+        """A conversation that needs the judge comes back with the error `UNJUDGED`, to be saved before `grade`."""
         episode = await self._converse(task, trial, seed)
-        try:
-            return Graded(task, episode, await judge_and_grade(self.judge, self.match.suite, task, episode))
-        except BaseException:
-            keep_unjudged(Graded(task, episode, Verdict(error="the run stopped before the judge had answered")))
-            raise
+        if self.judge and task.needs_judge and episode.ending in FINISHED:
+            return Graded(task, episode, Verdict(error=UNJUDGED))
+        return await self.grade(task, episode)
+
+    async def grade(self, task: Task, episode: Episode) -> Graded:
+        return Graded(task, episode, await judge_and_grade(self.judge, self.match.suite, task, episode))
 
     async def _converse(self, task: Task, trial: int, seed: int | None) -> Episode:
         """What the tools spend on models is charged as it happens, like what the participants spend."""

@@ -19,6 +19,7 @@ from pydantic_core import PydanticSerializationError
 from evaluator.grading import Verdict
 from servers.core.episode import Episode
 from servers.core.errors import InputError
+from servers.core.holding import check_in_place
 
 T = TypeVar("T")
 _SYNC_SECONDS = 5
@@ -35,7 +36,7 @@ class EpisodeLog:
     """Appends to a file that was opened without a buffer, so a line outlives this process as soon as it is added."""
 
     def __init__(self, file: BinaryIO) -> None:
-        self._file = file
+        self._file, self._path = file, Path(file.name).absolute()
         self._synced = time.monotonic()
         end = file.seek(_end_of_last_line(file))
         with os_errors(file.name):
@@ -43,10 +44,11 @@ class EpisodeLog:
                 file.write(b"\n")
             else:
                 file.truncate(end)
+        self._size = file.seek(0, os.SEEK_END)
 
     def add(self, episode: Episode, verdict: Verdict) -> None:
         data = episode_line(episode, verdict)
-        end = self._file.seek(0, os.SEEK_END)
+        end, length = self._file.seek(0, os.SEEK_END), len(data)
         with os_errors(self._file.name):
             try:
                 while data:
@@ -54,8 +56,15 @@ class EpisodeLog:
             except OSError:
                 self._file.truncate(end)
                 raise
+        self._size += length
+        self.check()
         if time.monotonic() - self._synced > _SYNC_SECONDS:
             self.sync()
+
+    def check(self) -> None:
+        """Raise `FolderLost` unless this file, with all that was added to it, is still where it was opened."""
+        with os_errors(self._path):
+            check_in_place(self._file, self._path, self._size)
 
     def sync(self) -> None:
         """Against a power cut."""

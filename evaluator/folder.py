@@ -8,7 +8,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
 from evaluator.episode_log import EpisodeLog, json_line, os_errors, read_episodes, read_lines
@@ -17,11 +16,12 @@ from evaluator.saved import FORMAT, Header
 from servers.core.episode import Episode
 from servers.core.errors import InputError, explain
 from servers.core.files import parse_json, read_json, read_text, write_atomically
+from servers.core.holding import LOCK_FILE, FolderLost, locked
 from servers.core.task import Task
 
 HEADER_FILE, TASKS_FILE, EPISODES_FILE = "run.json", "tasks.jsonl", "episodes.jsonl"
-_SPENT_FILE, _LOCK_FILE = "spent.txt", ".lock"
-RUN_FILES = (HEADER_FILE, TASKS_FILE, _SPENT_FILE, EPISODES_FILE, _LOCK_FILE)
+_SPENT_FILE = "spent.txt"
+RUN_FILES = (HEADER_FILE, TASKS_FILE, _SPENT_FILE, EPISODES_FILE, LOCK_FILE)
 _log = logging.getLogger("evaluator")
 
 
@@ -29,6 +29,7 @@ class RunFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._warned = False
+        self._open_log: EpisodeLog | None = None
 
     @property
     def holds_run(self) -> bool:
@@ -74,6 +75,8 @@ class RunFolder:
 
     def record_spent(self, dollars: float) -> None:
         """One short write in place, which a kill cannot tear and which needs no more disk."""
+        if self._open_log:
+            self._open_log.check()
         path = self.path / _SPENT_FILE
         with os_errors(path), path.open("r+b" if path.exists() else "wb", buffering=0) as file:
             file.write(f"{dollars:<20.9f}\n".encode())
@@ -102,23 +105,28 @@ class RunFolder:
                 if in_place:
                     self._create(header, tasks)
                 yield log
-            except InputError:
-                if not self.holds_episodes:
+            except InputError as error:
+                if not (self.holds_episodes or isinstance(error, FolderLost)):
                     self._remove(new_folders)
                 raise
 
     @contextmanager
     def writing(self) -> Iterator[EpisodeLog]:
-        """Take the folder's lock, which the system releases if this process dies."""
+        """Take the folder's lock, and check at the end that the run is still there."""
         with ExitStack() as stack:
             with os_errors(self.path):
-                try:
-                    stack.enter_context(FileLock(self.path / _LOCK_FILE, timeout=0))
-                except Timeout:
-                    raise InputError(f"another process is writing to {self.path}") from None
+                stack.enter_context(locked(self.path))
                 log = EpisodeLog(stack.enter_context((self.path / EPISODES_FILE).open("a+b", buffering=0)))
             stack.callback(log.sync)
-            yield log
+            self._open_log = log
+            try:
+                yield log
+            finally:
+                self._open_log = None
+            log.check()
+            for name in (HEADER_FILE, TASKS_FILE):
+                if not (self.path / name).is_file():
+                    raise FolderLost(f"{self.path / name} was deleted while in use, so the run cannot be opened")
 
     def write_header(self, header: Header) -> None:
         write_atomically(self.path / HEADER_FILE, json.dumps(header.model_dump(), indent=2) + "\n")

@@ -6,6 +6,7 @@ from contextlib import nullcontext
 from client.library import connections
 from client.models import Model
 from evaluator.folder import RunFolder
+from evaluator.formats.reopening import DomainAbsent
 from evaluator.grading import Verdict
 from evaluator.judge import judge_and_grade
 from evaluator.saved import Graded, SavedRun
@@ -17,6 +18,16 @@ _JUDGED_AT_ONCE = 8
 
 def regrade(run: SavedRun, on_graded: Callable[[Graded], object], keep_judgements: bool = True) -> None:
     """With the judge's saved answers, or without any. Nothing is written."""
+    try:
+        run.suite()
+    except DomainAbsent as absent:
+        if not (keep_judgements and run.is_ours):
+            raise
+        run.header.warnings.append(f"nothing was graded again, and these are the verdicts that the run saved: {absent}")
+        for graded in run.graded():
+            on_graded(graded)
+        return
+    run.header.floor = None  # it is graded anew, like the rest
     for episode, saved in run.episodes():
         task = run.tasks.get(episode.task_id)
         if not keep_judgements:
@@ -29,12 +40,13 @@ def regrade(run: SavedRun, on_graded: Callable[[Graded], object], keep_judgement
 
 async def rejudge(run: SavedRun, judge: Model, on_graded: Callable[[Graded], object]) -> None:
     """Ask a judge anew. In a run folder its answers are saved, so that the next grading needs no model."""
-    folder = RunFolder(run.path)
+    folder, suite = RunFolder(run.path), run.suite()
+    run.header.floor = None
 
     async def judge_one(saved: tuple[Episode, Verdict | None]) -> None:
         episode = saved[0]
         task = run.tasks.get(episode.task_id)
-        verdict = await judge_and_grade(judge, run.suite(), task, episode) if task else run.grade(episode)
+        verdict = await judge_and_grade(judge, suite, task, episode) if task else run.grade(episode)
         if log and task and task.needs_judge and not verdict.error:
             log.add(episode, verdict)
         on_graded(Graded(task, episode, verdict))

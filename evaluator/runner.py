@@ -18,8 +18,9 @@ from client.keys import without_keys
 from client.library import connections
 from client.participant import Participant
 from evaluator.advice import no_judge, refused_writes, suite_warnings
-from evaluator.arena import Arena
+from evaluator.arena import UNJUDGED, Arena
 from evaluator.budget import Budget, LimitReached, cost_of
+from evaluator.catalog import OURS
 from evaluator.cluster.connection import check_for_ray, connected
 from evaluator.crashes import FIRST_FEW, FirstEpisodes, common_crash, crashed, problem_of
 from evaluator.episode_log import EpisodeLog
@@ -34,11 +35,13 @@ from evaluator.participants import with_specs
 from evaluator.reports.html import with_report
 from evaluator.results import EpisodeResult, Results
 from evaluator.resuming import check_resumable, warn_of_moved_servers
-from evaluator.saved import Graded, Header, SavedRun
+from evaluator.saved import Graded, Header, Outline, SavedRun
 from evaluator.scoreboard import Scoreboard, results_of
 from evaluator.selection import Job, jobs, select_tasks, split_warnings
+from evaluator.slow_tools import running_tools
 from evaluator.workers import allow_open_files, for_each
 from servers.core.errors import InputError, first_cause
+from servers.core.holding import FolderLost
 from servers.core.source import Source, SuiteStamp
 from servers.core.suite import Suite
 from servers.printing import plain
@@ -85,6 +88,7 @@ class Run:
             created=datetime.now().astimezone().isoformat(timespec="seconds"),
             source=self.source.model_copy(update={"settings": without_keys(source.settings)}),
             suite=SuiteStamp.of(suite),
+            outline=None if source.server in OURS else Outline.of(suite),
             options=options.safe_to_save(),
             default_agent=given.agent is None and options.agent == "reference",
             planned=len(self.tasks) * options.num_trials,
@@ -120,7 +124,7 @@ class Run:
     async def execute(self, on_result: Callable[[EpisodeResult], None] = lambda result: None) -> Results:
         """`on_result` also hears of the episodes that an earlier attempt finished."""
         suite = self.arena.match.suite
-        self.header.floor = do_nothing_floor(suite, self.tasks)
+        self.header.floor = await running_tools(suite, lambda: do_nothing_floor(suite, self.tasks))
         saved = SavedRun(self.folder.path, self.header, self._tasks, lambda: suite, self.folder.episodes)
         board = Scoreboard(saved)
         async with connections():
@@ -188,9 +192,9 @@ class Run:
         fresh = (job for job in every() if (name := episode_id(job[0].id, job[1])) not in done and name not in tried)
         retried = (job for job in every() if episode_id(job[0].id, job[1]) in tried)
         pending = takewhile(lambda job: not self.budget.exhausted, chain(fresh, retried))
-        return await self._play(pending, left, save, watched=left - len(tried) if done else left)
+        return await self._play(pending, left, log, save, watched=left - len(tried) if done else left)
 
-    async def _play(self, pending: Iterator[Job], left: int, save: Save, watched: int) -> list[Graded]:
+    async def _play(self, pending: Iterator[Job], left: int, log: EpisodeLog, save: Save, watched: int) -> list[Graded]:
         """The only part that plays episodes. `pending` runs dry early when the cost limit is reached."""
         limits = [participant.most_at_once for participant in self.arena.participants]
         at_once = min(left, self.options.max_concurrency, *filter(None, limits))
@@ -198,12 +202,22 @@ class Run:
 
         first = FirstEpisodes(min(watched, max(at_once, FIRST_FEW)))
 
+        async def play_and_save(job: Job) -> Graded:
+            graded = await arena.play(*job)
+            try:
+                if graded.verdict.error == UNJUDGED:
+                    log.add(graded.episode, graded.verdict)  # it is paid for, and a judge can take minutes
+                    graded = await arena.grade(job[0], graded.episode)
+            finally:
+                save(graded)
+            return graded
+
         async def play(job: Job) -> None:
             with suppress(LimitReached):
                 async with first.turn() as worth_playing:
                     if worth_playing:
                         async with self.budget.room():
-                            save(graded := await arena.play(*job, keep_unjudged=save))
+                            graded = await play_and_save(job)
                         first.add(graded)
 
         try:
@@ -276,6 +290,8 @@ class Run:
         advice = f"what had finished is saved; to go on, repeat the command with {self._resume_flags}"
         try:
             yield
+        except FolderLost:
+            raise
         except InputError as error:
             raise InputError(f"{error} ({advice})") if self.folder.holds_episodes else error from None
         except BaseException:

@@ -18,6 +18,23 @@ from servers.core.world import World
 FORMAT = 1
 
 
+class Outline(BaseModel):
+    """What a tau2-bench results file says about a suite."""
+
+    domain: str
+    policy: str
+    max_steps: int | None
+    max_errors: int | None
+    solo: bool
+
+    @classmethod
+    def of(cls, suite: Suite) -> "Outline":
+        name, rules = suite.upstream_name or suite.domain.name, suite.rules
+        return cls(
+            domain=name, policy=suite.policy, max_steps=rules.max_steps, max_errors=rules.max_errors, solo=rules.solo
+        )
+
+
 class Header(BaseModel):
     """What was run, on what, and with which settings."""
 
@@ -26,6 +43,8 @@ class Header(BaseModel):
     created: str | None = None
     source: Source
     suite: SuiteStamp
+    outline: Outline | None = None
+    """Saved for a domain that is not ours, so that exporting the run does not need its code."""
     options: RunOptions
     default_agent: bool = False
     """No agent was named, so `reference` played. A gate refuses such a run."""

@@ -1,6 +1,7 @@
 """What runs in the cluster: workers that play episodes, and one meter that all their model requests pass."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
 from typing import Any
 
@@ -10,13 +11,17 @@ from evaluator.arena import Arena
 from evaluator.budget import Budget
 from evaluator.cluster.parcel import Parcel
 from evaluator.grading import Verdict
+from evaluator.saved import Graded
 from evaluator.selection import Job
 from evaluator.workers import allow_open_files
 from servers.core.episode import Episode
 from servers.core.errors import InputError, first_cause
+from servers.core.task import Task
 
 Handle = Any
 """Of an actor, or of an object in Ray's store."""
+Answer = tuple[Episode, Verdict] | InputError
+"""An error is returned, not raised, to keep it plain."""
 _OPEN_FILES = 1 << 16
 
 
@@ -52,14 +57,20 @@ class Worker:
     async def ready(self) -> None:
         """Answers once it has started."""
 
-    async def play(self, setup: list[Handle], job: Job) -> tuple[Episode, Verdict] | InputError:
-        """Ray would fetch `setup` for every episode, were it not in a list. An error is returned to keep it plain."""
+    async def play(self, setup: list[Handle], job: Job) -> Answer:
+        return await self._answer(setup, lambda arena: arena.play(*job))
+
+    async def grade(self, setup: list[Handle], task: Task, episode: Episode) -> Answer:
+        return await self._answer(setup, lambda arena: arena.grade(task, episode))
+
+    async def _answer(self, setup: list[Handle], work: Callable[[Arena], Awaitable[Graded]]) -> Answer:
+        """Ray would fetch `setup` for every episode, were it not in a list."""
         try:
             async with self._setting_up:
                 self._arena = self._arena or await self._set_up(*await setup[0])
             await self._meter.catch_up()
             async with self._arena.open() as arena:
-                graded = await arena.play(*job)
+                graded = await work(arena)
         except Exception as error:
             if isinstance(cause := first_cause(error), InputError):
                 return cause

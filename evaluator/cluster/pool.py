@@ -45,19 +45,28 @@ class Pool:
     meter: Handle
     budget: Budget
 
-    async def play(self, task: Task, trial: int, seed: int, keep_unjudged: Callable[[Graded], None]) -> Graded:
-        """A conversation stays on its worker until it is judged, so `keep_unjudged` is never called."""
+    async def play(self, task: Task, trial: int, seed: int) -> Graded:
+        def lost(problem: str) -> Episode:
+            name = episode_id(task.id, trial)
+            return Episode(id=name, task_id=task.id, trial=trial, ending="infrastructure_error", problem=problem)
+
+        return await self._ask(task, lambda worker: worker.play.remote([self.setup], (task, trial, seed)), lost)
+
+    async def grade(self, task: Task, episode: Episode) -> Graded:
+        return await self._ask(task, lambda worker: worker.grade.remote([self.setup], task, episode), lambda _: episode)
+
+    async def _ask(self, task: Task, send: Callable[[Handle], Handle], left: Callable[[str], Episode]) -> Graded:
+        """`left` gives what remains of the episode if the worker fails."""
         worker = self.free.popleft()
-        playing = worker.play.remote([self.setup], (task, trial, seed))
+        working = send(worker)
         try:
-            outcome = await playing
+            outcome = await working
         except asyncio.CancelledError:
-            ray.cancel(playing)
+            ray.cancel(working)
             raise
         except RayError as error:
-            problem, name = f"its Ray worker failed: {_gist(error)}", episode_id(task.id, trial)
-            lost = Episode(id=name, task_id=task.id, trial=trial, ending="infrastructure_error", problem=problem)
-            outcome = lost, Verdict(error=problem)
+            problem = f"its Ray worker failed: {_gist(error)}"
+            outcome = left(problem), Verdict(error=problem)
         finally:
             self.free.append(worker)
         await self.read_meter()

@@ -7,42 +7,44 @@ from typing import Any
 
 from evaluator.formats.tau2 import OUR_KEY
 from evaluator.grading import Check
-from evaluator.saved import Graded, SavedRun
+from evaluator.grading.verdict import failures
+from evaluator.saved import Graded, Outline, SavedRun
 from servers.core.episode import FINISHED
 from servers.core.message import ROLE, Message, ToolCall
-from servers.core.suite import Suite
 from servers.core.task import Task
 
 _NO_LIMIT = 1_000_000
 
 
 def results_file(run: SavedRun) -> dict[str, Any]:
-    suite, place = run.suite(), {task_id: n for n, task_id in enumerate(run.tasks)}
+    place = {task_id: n for n, task_id in enumerate(run.tasks)}
     in_order = sorted(run.graded(), key=lambda graded: (graded.episode.trial, place.get(graded.episode.task_id, 0)))
     return {
         "timestamp": run.header.created,
-        "info": _info(run, suite),
+        "info": _info(run),
         "tasks": [task.model_dump(exclude_none=True) for task in run.tasks.values()],
         "simulations": [_simulation(graded) for graded in in_order],
     }
 
 
-def _info(run: SavedRun, suite: Suite) -> dict[str, Any]:
-    options, solo = run.header.options, suite.rules.solo
+def _info(run: SavedRun) -> dict[str, Any]:
+    outline, stamp = run.header.outline or Outline.of(run.suite()), run.header.suite
+    options, solo = run.header.options, outline.solo
     return {
         "git_commit": f"tau-mcp {run.header.release or version('tau-mcp')}",
         "num_trials": options.num_trials,
-        "max_steps": options.max_steps or suite.rules.max_steps or _NO_LIMIT,
-        "max_errors": options.max_errors or suite.rules.max_errors or _NO_LIMIT,
+        "max_steps": options.max_steps or outline.max_steps or _NO_LIMIT,
+        "max_errors": options.max_errors or outline.max_errors or _NO_LIMIT,
         "seed": options.seed,
         "agent_info": _party(options.agent, "llm_agent_solo" if solo else "llm_agent", options.agent_llm_args),
         "user_info": _party("dummy_user" if solo else options.user, "user_simulator", options.user_llm_args),
         "environment_info": {
-            "domain_name": suite.upstream_name or suite.domain.name,
-            "policy": run.header.options.policy_text or suite.policy,
+            "domain_name": outline.domain,
+            "policy": run.header.options.policy_text or outline.policy,
         },
-        "retrieval_config": suite.variant if suite.domain.name == "banking" else None,
+        "retrieval_config": stamp.variant if stamp.domain == "banking" else None,
         OUR_KEY: run.header.source.model_dump(exclude={"data"}),
+        f"{OUR_KEY}_suite": stamp.model_dump(),
         f"{OUR_KEY}_planned": run.header.planned,
     }
 
@@ -57,7 +59,7 @@ def _simulation(graded: Graded) -> dict[str, Any]:
     episode, failed = graded.episode, graded.verdict.reward is None
     start = datetime.fromisoformat(episode.started) if episode.started else datetime.now()
     ending = "infrastructure_error" if failed else episode.ending
-    ours = episode.model_dump(include={"agent_usage", "user_usage"})
+    ours = episode.model_dump(include={"agent_usage", "user_usage", "unheard"})
     return {
         "id": episode.id,
         "task_id": episode.task_id,
@@ -123,5 +125,5 @@ def _reward_info(graded: Graded, task: Task) -> dict[str, Any]:
             {"nl_assertion": c.name, "met": c.passed, "justification": c.reason} for c in checks("NL_ASSERTION")
         ],
         "reward_basis": criteria.reward_basis,
-        "reward_breakdown": {name: float(all(c.passed for c in checks(name))) for name in criteria.reward_basis},
+        "reward_breakdown": {name: float(not failures(checks(name))) for name in criteria.reward_basis},
     }

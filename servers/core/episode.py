@@ -85,6 +85,8 @@ class Episode(BaseModel):
     problem: str | None = None
     """What went wrong, for an ending that is somebody's fault."""
     messages: list[Message] = Field(default_factory=list)
+    unheard: bool = False
+    """True for a World that was served alone, which logs the calls and hears nothing that is said."""
     calls: list[Call] = Field(default_factory=list)
     changes: Snapshot = Field(default_factory=dict)
     """The records that differ from the task's starting state."""

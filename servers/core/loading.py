@@ -28,7 +28,7 @@ def load_suite(domain: Domain, name: str | None = None, options: SuiteOptions | 
         if not gc.get_freeze_count():  # straight into the oldest generation, or two collections walk the whole suite
             gc.freeze()
             gc.unfreeze()
-    return _solo(suite) if options.solo else suite
+    return solo_suite(suite) if options.solo else suite
 
 
 def task_file(name: str | None, domain: Domain) -> Path | None:
@@ -53,7 +53,7 @@ def _named(domain: Domain, name: str | None, options: SuiteOptions) -> Suite:
     return suite
 
 
-def _solo(suite: Suite) -> Suite:
+def solo_suite(suite: Suite) -> Suite:
     domain = suite.domain
     tasks = [_alone(task, domain) for task in suite.tasks if _can_be_solo(task, suite)]
     if not domain.user_tools or not tasks:

@@ -3,17 +3,18 @@
 import signal
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 
 import anyio
 from mcp.server.stdio import stdio_server
 
 from servers.command_line import Parser
-from servers.core.call_log import CallLog
+from servers.core.call_log import open_call_log
 from servers.core.domain import Domain
-from servers.core.endpoint import Endpoint, Host
+from servers.core.endpoint import Endpoint, Host, Result
 from servers.core.errors import InputError
 from servers.core.gateway import open_gateway
 from servers.core.message import Party
@@ -22,6 +23,22 @@ from servers.core.source import Source, add_suite_arguments
 from servers.core.suite import Suite
 from servers.core.world import World
 from servers.printing import plain
+
+
+class _LoneHost(Host):
+    """Once a call cannot be logged, it and every later one are answered with the reason."""
+
+    failure: str | None = None
+
+    async def call(self, by: Party, name: str, args: Mapping[str, Any]) -> Result:
+        if not self.failure:
+            try:
+                return await super().call(by, name, args)
+            except InputError as error:
+                if not self.failure:
+                    print(f"error: {error}", file=sys.stderr, flush=True)
+                self.failure = str(error)
+        return Result(f"Error: {self.failure}", error=True)
 
 
 def main(domain: Domain, argv: Sequence[str] | None = None) -> int:
@@ -58,16 +75,25 @@ def serve(source: Source, suite: Suite, args: Namespace) -> None:
     if len(parties) > 1 and args.http is None:
         raise InputError("--side both needs --http PORT")
     task = None if args.task is None else suite.task(args.task)
-    host = Host(World(suite, task), on_crash=lambda problem: print(plain(problem), file=sys.stderr))
-    if args.out:
-        host.on_call = CallLog(args.out, source.resolved(suite), host.world).add
+    host = _LoneHost(World(suite, task), on_crash=lambda problem: print(plain(problem), file=sys.stderr))
     endpoints = [Endpoint(host, party, suite.policy_for(task) if party == "agent" else None) for party in parties]
+    with ExitStack() as stack:
+        if args.out:
+            host.on_call = stack.enter_context(open_call_log(args.out, source.resolved(suite), host.world)).add
+        if earlier := len(host.world.calls):
+            print(f"going on after call {earlier} of the log in {args.out}", file=sys.stderr, flush=True)
+        _serve(endpoints, args.http)
+    if host.failure:
+        raise SystemExit(2)
+
+
+def _serve(endpoints: Sequence[Endpoint], port: int | None) -> None:
     try:
-        if args.http is None:
+        if port is None:
             signal.signal(signal.SIGINT, signal.SIG_DFL)  # or Ctrl-C would wait for the thread that reads the input
             anyio.run(_serve_stdio, endpoints[0])
         else:
-            anyio.run(_serve_http, endpoints, args.http)
+            anyio.run(_serve_http, endpoints, port)
     except* KeyboardInterrupt:
         pass
 

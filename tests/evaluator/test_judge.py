@@ -71,7 +71,7 @@ def test_a_judge_that_never_answers_in_full_is_an_error_and_a_resume_redoes_only
         assert reward(evaluator("grade", "run", "--json")) is None
         replies.append(answer(True, True))
         assert reward(run(*judged_by(server), "--resume")) == 1
-    first, second = (json.loads(line)["episode"] for line in Path("run/episodes.jsonl").read_text().splitlines())
+    first, *_, second = (json.loads(line)["episode"] for line in Path("run/episodes.jsonl").read_text().splitlines())
     assert first["started"] == second["started"]
 
 
