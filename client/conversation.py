@@ -13,19 +13,21 @@ from client.fork import Fork
 from client.keys import hide_remembered_in, redact
 from client.pacing import simulators_turn, time_limit
 from client.participant import Participant, Seat, Speaker
-from client.transcript import OTHER, Transcript
+from client.replies import UNREADABLE_CALL
+from client.transcript import Transcript
 from servers.core.endpoint import Endpoint, Host, Result
 from servers.core.episode import Call, Episode, Usage
 from servers.core.errors import InputError, first_cause
 from servers.core.gateway import Gateway
-from servers.core.message import ROLE, Message, Party, ToolCall
+from servers.core.message import ENDED_EARLY, ROLE, Message, Party, ToolCall, early_end
 from servers.core.suite import Suite
 from servers.core.task import Task
 from servers.core.world import World
 
 NO_CALLS = "no tool call of the agent's reached the server"
 MAX_NUDGES = 2
-NUDGE = "Your last reply was empty. Please write a message or call a tool."
+MAX_CALLS_IN_A_REPLY = 128
+"""OpenAI refuses a history in which one message has more."""
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,6 @@ class LiveEpisode:
         self._talking: anyio.CancelScope | None = None
         self._calling: Party | None = None
         self._last_call: dict[Party, int] = {}
-        self._nudges = 0
         transcript.on_end = self._close
 
     async def play(self) -> Episode:
@@ -104,13 +105,10 @@ class LiveEpisode:
         """An independent episode at the same point, between two steps. Its usage starts at nothing."""
         fork = LiveEpisode(self.match, self.task, self.trial, self.seed, self.world.fork(), self.transcript.fork())
         fork.notes += self.notes
-        fork._nudges = self._nudges
         return fork
 
     def seen_by(self, party: Party) -> list[Message]:
-        seen = self.transcript.view(party)
-        nudged = self._nudges and self._is_turn_of(party)
-        return [*seen, Message(role=ROLE[OTHER[party]], content=NUDGE)] if nudged else seen
+        return self.transcript.view(party)
 
     def record(self) -> Episode:
         agent, user = self.seats["agent"], self.seats["user"]
@@ -174,28 +172,35 @@ class LiveEpisode:
         await self._take(seat, message)
 
     async def _take(self, seat: Seat, message: Message) -> None:
+        message = message.with_reasoning_apart()
+        if message.finish_reason:
+            self.notes.append(early_end(seat.party, message.finish_reason))
         if not (message.tool_calls or (message.content or "").strip()):
             seen = self.transcript.view(seat.party)
             if not (seat.party == "user" and (unheard := _text_beside_last_calls(seen))):
-                self._nudge(seat.party, len(seen))
+                self._nudge(seat.party, len(seen), message)
                 return
             message = seat.message(unheard)
         message = self.transcript.admit(message)
-        self._calling, self._nudges = seat.party, 0
+        if (count := len(message.tool_calls or [])) > MAX_CALLS_IN_A_REPLY:
+            raise _fault_of(seat.party, f"made {count:,} tool calls in one reply; the limit is {MAX_CALLS_IN_A_REPLY}")
+        self._calling = seat.party
         results = [await self._run(seat, call) for call in message.tool_calls or []]
         self._calling = None
         self.transcript.add(message, results)
 
-    def _nudge(self, party: Party, position: int) -> None:
-        if self._nudges == MAX_NUDGES:
-            problem = f"the {party} gave {MAX_NUDGES + 1} empty replies in a row"
-            raise AgentFault(problem) if party == "agent" else Outage(problem)
-        self._nudges += 1
+    def _nudge(self, party: Party, position: int, empty: Message) -> None:
+        if self.transcript.nudges == MAX_NUDGES:
+            if empty.finish_reason:
+                raise _fault_of(party, f"said nothing, because its reply {ENDED_EARLY[empty.finish_reason]}")
+            raise _fault_of(party, f"gave {MAX_NUDGES + 1} empty replies in a row")
+        self.transcript.nudges += 1
         self.notes.append(f"the {party} was nudged after an empty reply at message {position}")
 
     async def _run(self, seat: Seat, call: ToolCall) -> Message:
         if call.malformed is not None:
-            return _result_message(call, Result(f"Error: {call.name} needs a JSON object as its arguments", True), None)
+            what = "the tool call could not be read. A listed tool" if call.name == UNREADABLE_CALL else call.name
+            return _result_message(call, Result(f"Error: {what} needs a JSON object as its arguments", True), None)
         result = await seat.call(call)
         return _result_message(call, result, self._last_call.get(seat.party))
 
@@ -229,6 +234,11 @@ class LiveEpisode:
         self.host.closed = True
         if self._talking:
             self._talking.cancel()
+
+
+def _fault_of(party: Party, deed: str) -> Ended:
+    """The agent's fault fails the episode. The simulator's leaves it without a score."""
+    return (AgentFault if party == "agent" else Outage)(f"the {party} {deed}")
 
 
 def _result_message(call: ToolCall, result: Result, position: int | None) -> Message:

@@ -110,22 +110,19 @@ class Model:
             if (fault.stops_run and not about_this_check) or "connect" in fault.message.lower():
                 raise InputError(self._problem(fault)) from None
 
-    async def complete(self, chat: Chat, usage: Usage, take: int = 0, **request: Any) -> dict[str, Any]:
-        """The model's next message, in OpenAI's format. What it cost is added to `usage`.
-
-        To ask the same again in the hope of another answer, give a new `take`: the cache keeps takes apart.
-        """
-        if self._cache and (kept := self._cache.get([chat, take, request])):
+    async def complete(self, chat: Chat, usage: Usage, **request: Any) -> dict[str, Any]:
+        """The model's next message, in OpenAI's format. What it cost is added to `usage`."""
+        if self._cache and (kept := self._cache.get(_cache_key(chat, request))):
             usage.add(kept.usage.model_copy(update={"cost": 0.0}))
             return kept.message
         reply = await self._persist(chat, request)
         usage.add(reply.usage)
-        return self._cache.add([chat, take, request], reply) if self._cache else reply.message
+        return self._cache.add(_cache_key(chat, request), reply) if self._cache else reply.message
 
-    def forget(self, chat: Chat, take: int = 0, **request: Any) -> None:
+    def forget(self, chat: Chat, **request: Any) -> None:
         """Drop a useless reply from the cache, where it would make every resume fail in the same way."""
         if self._cache:
-            self._cache.remove([chat, take, request])
+            self._cache.remove(_cache_key(chat, request))
 
     def price(self, input_tokens: int, output_tokens: int) -> float | None:
         """In US dollars, without any discount for cached prompts. None if it is not known."""
@@ -224,8 +221,8 @@ class Model:
             self.arguments["stream"] = True
             return await self._send(chat, request)
         self._answered += 1
-        if reply.usage.cost == 0 and self.price(1, 1) is None:  # what litellm gives for some providers' unknown models
-            reply.usage.cost = None
+        if reply.usage.cost == 0:  # litellm gives 0 for some unknown models, and no cost for a reply in an error
+            reply.usage.cost = self.price(reply.usage.input_tokens, reply.usage.output_tokens)
         self.traffic.charge(reply.usage.cost)
         return reply
 
@@ -236,6 +233,11 @@ class Model:
         if fault.kind == "argument" and "temperature" in fault.message and "temperature" not in self._chosen:
             return f'model {self.name}: {fault} (0 is the default; give "temperature": null to send none)'
         return f"model {self.name}: {fault}"
+
+
+def _cache_key(chat: Chat, request: Mapping[str, Any]) -> object:
+    """Its form is part of the cache's format: any change makes the replies that people have kept unreachable."""
+    return [chat, 0, request]
 
 
 def _variable(provider: str, name: str) -> str | None:

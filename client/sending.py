@@ -1,5 +1,6 @@
 """One request to a model through litellm, and what litellm knows of a model's prices."""
 
+import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -7,6 +8,7 @@ from client.cache import Reply
 from client.faults import Fault, RequestFailed
 from client.keys import hide_remembered_in
 from client.library import load_litellm, unlogged
+from client.replies import message_behind, message_of
 from servers.core.episode import Usage
 
 Chat = Sequence[Mapping[str, Any]]
@@ -20,13 +22,18 @@ _BROKEN_OFF = ("error", "network_error", "abort", "insufficient_system_resource"
 
 async def send(name: str, chat: Chat, arguments: Mapping[str, Any]) -> Reply:
     """Make one HTTP request. Raises `RequestFailed` unless a whole reply comes back."""
+    exchange: dict[str, Any] = {}
     try:
         with unlogged():
             if arguments.get("stream"):
                 response = await _streamed(name, chat, arguments)
             else:
-                response = await load_litellm().acompletion(name, chat, **{**_DEFAULTS, **arguments})
+                response = await load_litellm().acompletion(
+                    name, chat, **{**_DEFAULTS, "logger_fn": exchange.update, **arguments}
+                )
     except Exception as error:
+        if message := message_behind(error, bool(arguments.get("tools"))):
+            return Reply(message=message, usage=_estimated_usage(chat, arguments.get("tools")))
         raise RequestFailed(Fault.of(error)) from None
     if not (response and response.choices):
         raise RequestFailed(Fault("passing", "the answer holds no complete message"))
@@ -35,7 +42,8 @@ async def send(name: str, chat: Chat, arguments: Mapping[str, Any]) -> Reply:
     if (reason := str(extras.get("native_finish_reason")).lower()) in _BROKEN_OFF:
         said = f"the provider broke off its reply (finish_reason: {reason}) {extras.get('error') or ''}"
         raise RequestFailed(Fault.of_answer(502, {}, said))
-    return Reply(message=hide_remembered_in(choice.message.model_dump(exclude_none=True)), usage=_usage(response))
+    message = message_of(choice, exchange.get("original_response"))
+    return Reply(message=hide_remembered_in(message), usage=_usage(response))
 
 
 def listed_prices(model: str, provider: str) -> Mapping[str, Any]:
@@ -61,6 +69,12 @@ async def _streamed(name: str, chat: Chat, arguments: Mapping[str, Any]) -> Any:
     if not any(getattr(chunk, "usage", None) for chunk in stream.chunks):
         response.usage = None  # which litellm has only guessed
     return response
+
+
+def _estimated_usage(chat: Chat, tools: object) -> Usage:
+    """For a reply that came as an error, without its counts. Only the prompt is known, at four characters a token."""
+    tokens = len(json.dumps([chat, tools])) // 4
+    return Usage(requests=1, input_tokens=tokens)
 
 
 def _usage(response: Any) -> Usage:

@@ -6,6 +6,7 @@ from typing import Any
 
 from client.models import Model, load_litellm, redact
 from servers.core.episode import Usage
+from servers.core.message import without_reasoning
 from servers.core.metering import report_usage
 
 _REQUEST = {"timeout": 60, "max_retries": 3, "drop_params": True}
@@ -26,7 +27,7 @@ class ToolModels:
             chat = [{"role": "user", "content": prompt}]
             response = load_litellm().completion(model=model, messages=chat, **_REQUEST | arguments)
             report_usage(model, _usage(model, response))
-            return response.choices[0].message.content or ""
+            return without_reasoning(response.choices[0].message.content or "")
 
 
 def _usage(model: str, response: Any) -> Usage:

@@ -4,10 +4,11 @@ import copy
 from collections.abc import Callable, Sequence
 
 from servers.core.episode import Ending
-from servers.core.message import Message, Party
+from servers.core.message import ROLE, Message, Party
 from servers.core.suite import Rules
 
 STOP = "###STOP###"
+NUDGE = "Your last reply was empty. Please write a message or call a tool."
 OTHER: dict[Party, Party] = {"agent": "user", "user": "agent"}
 
 
@@ -18,6 +19,8 @@ class Transcript:
         self.next: Party = "agent" if rules.solo else "user"
         self.ending: Ending | None = None
         self.problem: str | None = None
+        self.nudges = 0
+        """How often the party whose turn it is has been nudged since the last message."""
         self.on_end: Callable[[], None] = lambda: None
         self._steps = -1 if rules.solo else 0  # a solo agent's first message is free, like the greeting
         self._errors = self._agent_turns = 0
@@ -38,12 +41,18 @@ class Transcript:
         return fork
 
     def view(self, party: Party) -> list[Message]:
-        """A party's own messages and results, and the other's speech. Text beside a tool call is not passed on."""
-        seen = [
-            message if message.party == party or not message.thinking else message.model_copy(update={"thinking": None})
-            for message in self.messages
-            if message.party == party or message.is_speech
-        ]
+        """A party's own messages and results, and the other's speech. Text beside a tool call is not passed on.
+
+        A view only grows, so nudges stay in it: a provider may have signed all that came before its model's reasoning.
+        """
+        seen: list[Message] = []
+        for message in self.messages:
+            if message.party == party:
+                seen += [*_nudges(party, message.nudges), message]
+            elif message.is_speech:
+                seen.append(_as_heard(message))
+        if party == self.next and not self.ending:
+            seen += _nudges(party, self.nudges)
         if party == "user" and not self.rules.record_greeting:
             return [Message(role="assistant", content=self.rules.greeting), *seen]
         if self._user_has_left:
@@ -54,18 +63,20 @@ class Transcript:
         """A message as the rules let it stand, before its calls are run."""
         calls = message.tool_calls or []
         if self.rules.solo and any(call.name in self.rules.ending_tools for call in calls):
-            return Message(role="assistant", content=STOP)
+            return Message(role="assistant", content=STOP, nudges=self.nudges)
         calls = [
             call.model_copy(update={"id": call.id or f"call_{len(self.messages)}_{n}", "requestor": message.role})
             for n, call in enumerate(calls[:1] if self.rules.first_call_only else calls)
         ]
-        return message.model_copy(update={"tool_calls": calls or None})
+        nudges = self.nudges if message.party == self.next else 0
+        return message.model_copy(update={"tool_calls": calls or None, "nudges": nudges})
 
     def add(self, message: Message, results: Sequence[Message] = ()) -> None:
         """Record an admitted message, with the results of its calls. Nothing is recorded after the end."""
         if self.ending:
             return
         self.messages += [message, *results]
+        self.nudges = 0
         self._steps += 2 if results else 1
         self._errors += sum(result.error for result in results)
         self._agent_turns += message.party == "agent"
@@ -76,8 +87,9 @@ class Transcript:
             self.end(ending, "in solo mode the agent may only call tools" if ending == "agent_error" else None)
 
     def hang_up(self, last_words: str = "") -> None:
-        if last_words.strip() and not self.ending:
-            self.messages.append(Message(role="assistant", content=last_words))
+        message = Message(role="assistant", content=last_words).with_reasoning_apart()
+        if message.spoken.strip() and not self.ending:
+            self.messages.append(message)
         self.end("user_stop" if self._user_has_left else "agent_stop")
 
     def end(self, ending: Ending, problem: str | None = None) -> None:
@@ -113,7 +125,7 @@ class Transcript:
         return None
 
     def _is_stop(self, message: Message) -> bool:
-        spoken = (message.content or "") if message.role == "user" and message.is_speech else ""
+        spoken = message.spoken if message.role == "user" and message.is_speech else ""
         return any(marker in spoken for marker in self.rules.stop_markers)
 
     def _without_markers(self, message: Message) -> Message:
@@ -121,3 +133,12 @@ class Transcript:
         for marker in self.rules.stop_markers:
             text = text.replace(marker, "")
         return message.model_copy(update={"content": text.strip()})
+
+
+def _nudges(party: Party, count: int) -> list[Message]:
+    return [Message(role=ROLE[OTHER[party]], content=NUDGE) for _ in range(count)]
+
+
+def _as_heard(message: Message) -> Message:
+    message = message.with_reasoning_apart()
+    return message.model_copy(update={"thinking": None}) if message.thinking else message

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel, StrictBool
 
+from client.chat import from_chat
 from client.endings import Ended, Outage
 from client.models import Model
 from client.prompts import fill
 from evaluator.grading import Verdict, grade
 from servers.core.episode import FINISHED, Episode, Judgement
-from servers.core.message import encodable
+from servers.core.message import early_end, encodable
 from servers.core.suite import Suite
 from servers.core.task import Task
 from servers.core.wording import Wording
@@ -39,11 +40,15 @@ async def judge_and_grade(judge: Model | None, suite: Suite, task: Task, episode
 
 
 async def _ask(judge: Model, wording: Wording, episode: Episode, assertions: Sequence[str]) -> list[Judgement]:
-    conversation = "\n".join(f"{message.role}: {message.content}" for message in episode.messages)
+    conversation = "\n".join(f"{message.role}: {message.content and message.spoken}" for message in episode.messages)
     request = fill(wording.judge_request, conversation=encodable(conversation), assertions=repr(list(assertions)))
     chat = [{"role": "system", "content": wording.judge}, {"role": "user", "content": request}]
     for _ in range(ATTEMPTS):
-        text = (await judge.complete(chat, episode.judge_usage)).get("content") or ""
+        reply = from_chat(await judge.complete(chat, episode.judge_usage), "assistant")
+        if reply.finish_reason:
+            judge.forget(chat)
+            raise Outage(early_end("judge", reply.finish_reason))
+        text = reply.spoken
         if (judgements := read_judgements(text, assertions)) is not None:
             return judgements
         again = f"That cannot be used. Answer with the JSON alone, with exactly {len(assertions)} entries in `results`."

@@ -10,6 +10,7 @@ from evaluator.advice import no_judge
 from evaluator.crashes import common_crash, crashed
 from evaluator.floor import do_nothing_floor
 from evaluator.metrics import Estimate, mean_score
+from evaluator.odd_replies import OddReplies
 from evaluator.recorded import AgreementCheck
 from evaluator.results import EpisodeResult, Results, TaskResult
 from evaluator.saved import Graded, SavedRun
@@ -37,6 +38,7 @@ class Scoreboard:
         self._unjudged_tasks: set[str] = set()
         self._left_out = self._without_calls = 0
         self._spent_on_errors = 0.0
+        self._odd_replies = OddReplies()
         self._only_crashes: list[Episode] | None = []
         """The crashes, without their transcripts. None once an episode has been played to another end."""
 
@@ -58,6 +60,7 @@ class Scoreboard:
             self._unjudged_tasks.add(graded.task.id)
         self._left_out += graded.verdict.unjudged
         self._without_calls += NO_CALLS in graded.episode.notes
+        self._odd_replies.add(graded.episode)
         return result
 
     def results(self) -> Results:
@@ -142,6 +145,7 @@ class Scoreboard:
             yield no_judge(len(self._unjudged_tasks))
         if self._without_calls:
             yield f"{NO_CALLS} in {self._without_calls} of {count} episodes; can it see and use the tools?"
+        yield from self._odd_replies.warnings(count)
         if repeats := count - len({episode.id for episode in self._episodes}):
             yield f"an earlier id is used again by {repeats} of {count} conversations; each counts as a trial"
 

@@ -1,7 +1,7 @@
 """Grading: a pure function of a task and a saved episode."""
 
 from evaluator.grading.conduct import conduct
-from evaluator.grading.diagnosis import Diagnosis, diagnose, diagnose_ending
+from evaluator.grading.diagnosis import Diagnosis, diagnose, diagnose_ending, with_early_ends
 from evaluator.grading.disagreement import why_kinder, why_stricter
 from evaluator.grading.outcome import Outcome
 from evaluator.grading.reference import reference_checks, sets_target
@@ -46,7 +46,7 @@ def _verdict(outcome: Outcome) -> Verdict:
     verdict = Verdict(conduct=conduct(outcome), simulator_faults=simulator_faults(outcome))
     diagnosis = _score(outcome, verdict) if outcome.episode.ending in FINISHED else _score_cut_short(outcome, verdict)
     if diagnosis:
-        verdict.cause, verdict.explanation, verdict.first_wrong_call = diagnosis
+        verdict.cause, verdict.explanation, verdict.first_wrong_call = with_early_ends(outcome, diagnosis)
         _blame_simulator(outcome, verdict, diagnosis)
     if outcome.suite.official or not verdict.reward:
         comparison = outcome.exact if outcome.suite.official else outcome.by_meaning

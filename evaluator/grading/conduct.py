@@ -40,9 +40,9 @@ def _unconfirmed(outcome: Outcome, writes: dict[int, Call]) -> Iterator[str]:
     exchanges: list[tuple[str, str]] = []
     for message in messages:
         if message.is_speech and message.role == "assistant":
-            question = message.content or ""
+            question = message.spoken
         elif message.is_speech:
-            exchanges, used = [*([] if used else exchanges), (question, message.content or "")], False
+            exchanges, used = [*([] if used else exchanges), (question, message.spoken)], False
         elif message.call is not None and (call := writes.get(message.call)) and call.tool not in exempt:
             used = True
             if not any(agrees(*exchange) for exchange in reversed(exchanges)):

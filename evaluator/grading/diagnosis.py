@@ -13,6 +13,7 @@ from evaluator.grading.strict import side_effects
 from evaluator.grading.verdict import Cause, Check
 from servers.core.diff import ABSENT, Change, deeper_than, diff
 from servers.core.episode import Call
+from servers.core.message import ENDED_EARLY, early_end
 from servers.core.tool import Kind
 
 _CAUSES: dict[str, Cause] = {
@@ -45,7 +46,16 @@ def diagnose_ending(outcome: Outcome, reason: str) -> Diagnosis:
     position = _from_state(outcome, differences).first_wrong_call if differences else None
     if outcome.episode.ending == "user_error":
         return Diagnosis("simulator_fault", reason, position)
-    return Diagnosis("limit" if outcome.episode.ending in _LIMITS else "crash", reason, position)
+    limited = outcome.episode.ending in _LIMITS or any(words in reason for words in ENDED_EARLY.values())
+    return Diagnosis("limit" if limited else "crash", reason, position)
+
+
+def with_early_ends(outcome: Outcome, diagnosis: Diagnosis) -> Diagnosis:
+    """A reply that the agent did not get to finish may be why it failed, so the explanation begins with that."""
+    reasons = (message.finish_reason for message in outcome.episode.messages if message.role == "assistant")
+    if reason := next(filter(None, reasons), None):
+        return diagnosis._replace(explanation=f"{early_end('agent', reason)}; {diagnosis.explanation}")
+    return diagnosis
 
 
 def diagnose(outcome: Outcome, failures: Sequence[Check]) -> Diagnosis:

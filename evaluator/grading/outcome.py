@@ -10,6 +10,7 @@ from servers.core.conventions import Conventions
 from servers.core.diff import ABSENT, pointer, same
 from servers.core.episode import Call, Episode
 from servers.core.errata import Erratum
+from servers.core.message import without_reasoning
 from servers.core.suite import Suite
 from servers.core.task import Task
 from servers.core.world import World
@@ -121,7 +122,12 @@ class Outcome:
 
     @cached_property
     def said(self) -> list[str]:
-        """The text of each of the agent's messages."""
+        """What the agent said in each of its messages. Reasoning that it left in the text was said to nobody."""
+        return [without_reasoning(text) for text in self.written]
+
+    @cached_property
+    def written(self) -> list[str]:
+        """The whole text of each of the agent's messages, which is what the reference searches."""
         speech_only = "text_beside_calls_ignored" in self.suite.quirks
         return [
             message.content

@@ -75,7 +75,7 @@ def _matches(action: Action, arguments: Mapping[str, Any]) -> bool:
 def _communicate_checks(outcome: Outcome) -> Iterator[Check]:
     """A plain substring test, in which only the agent's text loses its commas."""
     for fact in outcome.task.criteria.communicate_info or []:
-        passed = any(fact.lower() in text.lower().replace(",", "") for text in outcome.said)
+        passed = any(fact.lower() in text.lower().replace(",", "") for text in outcome.written)
         reason = "" if passed else f"the agent never said {brief(fact)}"
         yield Check(component="COMMUNICATE", name=fact, passed=passed, reason=reason)
 

@@ -78,12 +78,12 @@ def _left_early(outcome: Outcome) -> str | None:
     A user who gives up later, or says why, may have been driven to it by the agent.
     """
     speech = [message for message in outcome.episode.messages if message.is_speech]
-    turns = [(n, message.content or "") for n, message in enumerate(speech) if message.role == "user"]
+    turns = [(n, message.spoken) for n, message in enumerate(speech) if message.role == "user"]
     markers = outcome.suite.rules.stop_markers
     if not (farewell := next(((n, text) for n, text in turns if any(marker in text for marker in markers)), None)):
         return None
     (first, _), (last, words) = turns[0], farewell
-    replies = [message.content or "" for message in speech[first:last] if message.role == "assistant"]
+    replies = [message.spoken for message in speech[first:last] if message.role == "assistant"]
     if not replies:
         only_greeted = all(message.content == outcome.suite.rules.greeting for message in speech[:first])
         return (
@@ -102,7 +102,7 @@ def _agents_words(outcome: Outcome) -> tuple[int, str] | None:
     """The first message of the user's with words that only an agent says: its position, and those words."""
     for position, message in enumerate(outcome.episode.messages):
         if message.role == "user" and message.content and position >= len(outcome.task.history):
-            found = _AGENTS_WORDS.search(_QUOTATION.sub("", message.content))
+            found = _AGENTS_WORDS.search(_QUOTATION.sub("", message.spoken))
             if found and found[0].casefold() not in outcome.task.scenario_text.casefold():
                 return position, found[0]
     return None
@@ -122,7 +122,7 @@ def withheld_id(outcome: Outcome) -> bool:
     if episode.ending != "user_stop" or any(call.ok and call.args for call in episode.calls):
         return False
     asked = any(map(_ASKS_FOR_ID.search, outcome.said))
-    given = any(_ids(message.content or "") for message in episode.messages if message.role == "user")
+    given = any(_ids(message.spoken) for message in episode.messages if message.role == "user")
     return asked and not given and bool(_ids(outcome.task.scenario_text))
 
 
@@ -131,7 +131,7 @@ def _invented(outcome: Outcome) -> Iterator[str]:
     task = outcome.task
     known = [task.scenario_text, task.script.model_dump_json() if task.script else ""]
     for position, message in enumerate(outcome.episode.messages):
-        text = message.content or ""
+        text = message.spoken
         if message.role == "user" and position >= len(task.history):
             for key in _ids(text):
                 if not any(key in source for source in known) and _bare(key) not in _bare(" ".join(known)):

@@ -78,7 +78,7 @@ class Rollout:
         self._check_idle()
         if self.done:
             raise InputError("this rollout is done; reset for a new one")
-        message, before = read_action(action), len(self._live.transcript.view("agent"))
+        message, before = read_action(action), len(self._live.seen_by("agent"))
         await self._advance(message)
         news = to_chat("", self._live.seen_by("agent")[before:], "agent")[1:]
         return [entry for entry in news if entry["role"] != "assistant"]

@@ -1,5 +1,6 @@
 """The messages of a conversation, in the form that task files and results files use."""
 
+import re
 from typing import Any, Literal
 
 from pydantic import BaseModel
@@ -7,9 +8,17 @@ from pydantic import BaseModel
 Party = Literal["agent", "user"]
 Role = Literal["assistant", "user"]
 """How files name the two parties."""
+FinishReason = Literal["length", "content_filter", "refusal"]
 
 PARTY: dict[str, Party] = {"assistant": "agent", "user": "user"}
 ROLE: dict[Party, Role] = {"agent": "assistant", "user": "user"}
+ENDED_EARLY: dict[FinishReason, str] = {
+    "length": "was cut off at the token limit (finish_reason: length)",
+    "content_filter": "was stopped by the provider's content filter (finish_reason: content_filter)",
+    "refusal": "was a refusal by its model",
+}
+
+_REASONING_TAG = re.compile(r"<(/?)(?:\w+:)?(?:think|thinking|thought|reasoning)>|\[(/?)THINK\]|◁(/?)think▷")
 
 
 class ToolCall(BaseModel):
@@ -27,6 +36,10 @@ class Message(BaseModel):
     tool_calls: list[ToolCall] | None = None
     thinking: dict[str, Any] | None = None
     """A model's reasoning, in its provider's form. It goes back to that model and to nobody else."""
+    finish_reason: FinishReason | None = None
+    """Why a model's reply ended before the model had finished, if it did."""
+    nudges: int = 0
+    """How often its party was nudged, after an empty reply, before it sent this."""
 
     id: str | None = None
     """On a tool result: the id of the call it answers."""
@@ -44,6 +57,41 @@ class Message(BaseModel):
     def is_speech(self) -> bool:
         """Whether it goes to the other party."""
         return self.role != "tool" and not self.tool_calls
+
+    @property
+    def spoken(self) -> str:
+        """Its text, without any reasoning that a model left in it."""
+        text = self.content or ""
+        return text if self.role == "tool" else without_reasoning(text)
+
+    def with_reasoning_apart(self) -> "Message":
+        """Its text as it was written moves to `thinking`, so that only its own model reads that again."""
+        if (spoken := self.spoken) == (self.content or ""):
+            return self
+        thinking = {"content": self.content, **(self.thinking or {})}
+        return self.model_copy(update={"content": spoken or None, "thinking": thinking})
+
+
+def early_end(role: str, reason: FinishReason) -> str:
+    return f"a reply of the {role} {ENDED_EARLY[reason]}"
+
+
+def without_reasoning(text: str) -> str:
+    """Drop what stands between tags such as `<think>` and `</think>`.
+
+    Many chat templates write the opening tag themselves, so a closing tag alone ends reasoning that began with the
+    text. An opening tag alone begins reasoning that was cut off.
+    """
+    kept: list[str] = []
+    start: int | None = 0  # None inside reasoning
+    for tag in _REASONING_TAG.finditer(text):
+        closes = any(tag.groups())
+        if start is not None and closes:
+            kept.clear()
+        elif start is not None:
+            kept.append(text[start : tag.start()])
+        start = tag.end() if closes else None
+    return text if start == 0 else "".join([*kept, "" if start is None else text[start:]]).strip()
 
 
 def encodable(text: str) -> str:

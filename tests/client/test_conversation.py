@@ -4,9 +4,10 @@ from dataclasses import replace
 import anyio
 import pytest
 
-from client.conversation import NUDGE, Match
+from client.conversation import Match
 from client.participant import Participant
 from client.prompts import fill, scenario_text
+from client.transcript import NUDGE
 from servers.core import Rules, tool
 from servers.core.message import Message, ToolCall
 from servers.core.official.tau1 import RULES as TAU1

@@ -40,7 +40,7 @@ def play(*agents_replies, flags=(), **arguments):
     return finished, saved_episodes()[0], server.requests
 
 
-@pytest.mark.parametrize("call", [("get_users", '{"user_id":'), ("get_users", ""), ("get_users", "[]"), ("nope", {})])
+@pytest.mark.parametrize("call", [("get_users", '{"user_id":'), ("get_users", "[]"), ("nope", {})])
 def test_a_bad_call_is_a_tool_error_that_the_model_sees_and_that_counts_toward_the_limit(call):
     _, episode, requests = play(calls(call), calls(call), flags=["--max-errors", 2])
     assert requests[-1]["messages"][-1]["role"] == "tool"

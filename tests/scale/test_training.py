@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from client.chat import to_chat
-from client.conversation import NUDGE
+from client.transcript import NUDGE
 from evaluator import Environment, Harness, InputError, TauBench
 from evaluator.formats import open_saved
 from evaluator.training.actions import read_action

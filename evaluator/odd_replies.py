@@ -1,0 +1,41 @@
+"""Warnings about replies that may have cost a score because of how a model was set up or served."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from servers.core.episode import Episode
+from servers.core.message import ENDED_EARLY, ROLE, FinishReason, Message, early_end
+
+_CALL_AS_TEXT = re.compile(
+    r"<[|｜]?(\w+:)?(tool[_▁]call|function_call|function=|python_tag)|\[TOOL_CALLS\]|\bto=functions\."  # noqa: RUF001
+    r'|^(```\w*\s+)?(\[\s*)?\{\s*("type":\s*"function",\s*)?"name":\s*"\w+",\s*"(arguments|parameters)":'
+)
+_ADVICE: dict[FinishReason, str] = {"length": "; raise max_tokens in its model's arguments"}
+
+
+class OddReplies:
+    """Counts the episodes in which each kind of odd reply was seen."""
+
+    def __init__(self) -> None:
+        self._early: Counter[tuple[str, FinishReason]] = Counter()
+        self._calls_as_text: Counter[str] = Counter()
+
+    def add(self, episode: Episode) -> None:
+        self._early.update(
+            (party, reason) for party in ROLE for reason in ENDED_EARLY if early_end(party, reason) in episode.notes
+        )
+        self._calls_as_text.update({message.party for message in episode.messages if _is_call_as_text(message)})
+
+    def warnings(self, episodes: int) -> Iterator[str]:
+        for (party, reason), count in sorted(self._early.items()):
+            yield f"in {count} of {episodes} episodes, {early_end(party, reason)}{_ADVICE.get(reason, '')}"
+        for party, count in sorted(self._calls_as_text.items()):
+            yield (
+                f"in {count} of {episodes} episodes, the {party} wrote a tool call as text, which runs nothing; its "
+                "server probably has no tool parser (for vLLM, set --enable-auto-tool-choice and --tool-call-parser)"
+            )
+
+
+def _is_call_as_text(message: Message) -> bool:
+    return message.is_speech and bool(_CALL_AS_TEXT.search(message.spoken.lstrip()))
