@@ -10,6 +10,7 @@ from client.endings import Ended, Outage
 from client.models import Model
 from client.prompts import fill
 from evaluator.grading import Verdict, grade
+from evaluator.slow_tools import running_tools
 from servers.core.episode import FINISHED, Episode, Judgement
 from servers.core.message import early_end, encodable
 from servers.core.suite import Suite
@@ -36,7 +37,7 @@ async def judge_and_grade(judge: Model | None, suite: Suite, task: Task, episode
             episode.judgements = await _ask(judge, suite.wording, episode, task.criteria.nl_assertions or [])
         except Ended as outage:
             return Verdict(error=f"the judge failed: {outage}")
-    return grade(suite, task, episode)
+    return await running_tools(suite, lambda: grade(suite, task, episode))
 
 
 async def _ask(judge: Model, wording: Wording, episode: Episode, assertions: Sequence[str]) -> list[Judgement]:

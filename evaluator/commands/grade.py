@@ -30,7 +30,6 @@ def run(args: Namespace) -> int:
     saved = open_saved(args.path, args.data, args.server, args.suite)
     if args.fail_under is not None:
         refuse_gate_on_default_agent(saved.header, "--fail-under")
-    saved.header.floor = None  # it is graded anew, like the rest
     board = Scoreboard(saved)
     if args.judge in (None, "none"):
         regrade(saved, board.add, keep_judgements=args.judge is None)

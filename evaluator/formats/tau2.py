@@ -9,15 +9,15 @@ from typing import Any
 
 from pydantic import BaseModel, Field, ValidationError
 
-from evaluator.catalog import open_suite
 from evaluator.formats.foreign import Fields, amount, foreign_run, passed, read_each, without_nulls
+from evaluator.formats.reopening import reopen_suite
 from evaluator.options import MOST_TRIALS, RunOptions
 from evaluator.recorded import Recorded
 from evaluator.saved import SavedRun
 from servers.core.episode import FINISHED, Episode, Judgement, Usage
 from servers.core.errors import InputError, explain, located
 from servers.core.official.tau3 import parse_tasks
-from servers.core.source import Source
+from servers.core.source import Source, SuiteStamp
 from servers.core.task import Task
 
 RESULTS_FILE = "results.json"
@@ -45,6 +45,7 @@ class _Info(BaseModel):
     user_info: _Party = _Party()
     num_trials: int = Field(default=1, ge=0, le=MOST_TRIALS)
     tau_mcp: Source | None = None
+    tau_mcp_suite: SuiteStamp | None = None
     tau_mcp_planned: int = 0
     """How many episodes the run that we exported set out to play."""
 
@@ -65,9 +66,9 @@ def open_file(path: Path, raw: dict[str, Any], data: str | None, server: str | N
             "if you trust it, name it with --server"
         )
     source = source.model_copy(update={"data": None if source.suite == "builtin" else data})
-    with located(str(path)):
-        suite = open_suite(source, grading_only=True)
     tasks = {task.id: task for task in parse_tasks(raw["tasks"], f"{path}: tasks")}
+    with located(str(path)):
+        suite = reopen_suite(source, info.tau_mcp_suite, tasks.values(), data)
     if not (simulations := simulations_in(path, raw)):
         raise InputError(f"{path} holds no conversations")
     options = RunOptions(agent=info.agent_info.spec, user=info.user_info.spec, num_trials=info.num_trials or 1)
@@ -102,6 +103,7 @@ def _episode(raw: Fields, tasks: dict[str, Task]) -> Fields:
         "ending": ending,
         "problem": ours.get("problem"),
         "messages": messages,
+        "unheard": ours.get("unheard", False),
         "judgements": _judgements(raw.get("reward_info", {}), tasks.get(str(raw["task_id"]))),
         "recorded": _recorded(raw.get("reward_info", {})),
         "agent_usage": ours.get("agent_usage") or _usage(messages, "assistant", raw.get("agent_cost")),

@@ -79,6 +79,9 @@ def _score(outcome: Outcome, verdict: Verdict) -> Diagnosis | None:
         verdict.strict_checks = strict_checks(outcome, assertions)
     else:
         verdict.checks = strict_checks(outcome)
+    for check in (*verdict.checks, *verdict.strict_checks):
+        if outcome.episode.unheard and check.component == "COMMUNICATE":
+            check.counts, check.reason = False, "not checked: a server alone does not hear the conversation"
     faults = failures(verdict.strict_checks or verdict.checks)
     verdict.reward, verdict.strict = int(not verdict.failures), int(not faults)
     if outcome.task.needs_judge and outcome.episode.judgements is None:

@@ -20,8 +20,9 @@ from evaluator.formats import open_saved
 from servers.core.source import Source
 from tests.scale.two_nodes import two_nodes
 from tests.support.cli import Finished, evaluator
-from tests.support.data import shared
+from tests.support.data import builtin_suite, shared
 from tests.support.model_server import KEY, MODEL, model_server, says
+from tests.support.runs import APPROVAL, judged_by, saved_episodes
 
 A_DOLLAR_A_REQUEST = {"input_cost_per_token": 0.01, "output_cost_per_token": 0}
 
@@ -106,6 +107,24 @@ def test_the_same_error_in_the_first_episodes_stops_the_run_and_a_resume_plays_t
     assert (stopped.status, stopped.json["errors"], "empty replies" in stopped.err) == (2, 5, True)
     with model_server(customer) as server:
         assert evaluator("run", *flags, server.arguments, "--resume", "--json").json["graded"] == 12
+
+
+def test_a_conversation_is_on_the_drivers_disk_before_its_judge_is_asked(cluster):
+    task = builtin_suite("mock").tasks[0].model_dump(exclude_none=True)
+    task["evaluation_criteria"] |= {"nl_assertions": ["It was polite."], "reward_basis": ["NL_ASSERTION"]}
+    Path("tasks.json").write_text(json.dumps([task]))
+    on_disk = []
+
+    def judge(request):
+        if "expectedOutcomes" in str(request["messages"]):
+            on_disk.extend(saved_episodes())
+        return APPROVAL
+
+    with model_server(judge) as server:
+        flags = ("--server", "mock", "--suite", "tasks.json", "--out", "run", *judged_by(server))
+        finished = driver(cluster.environment, *flags, "--ray", cluster.address)
+    assert (finished.status, finished.json["episodes"][0]["reward"]) == (0, 1), finished.err
+    assert [episode["messages"] for episode in on_disk] == [saved_episodes()[-1]["messages"]]
 
 
 def test_local_starts_a_cluster_of_its_own_and_can_play_a_fork():
