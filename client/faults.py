@@ -40,6 +40,7 @@ _NO_KEY = _any_of(
     r"missing (credentials|[\w ]*api.?key)|(invalid|incorrect|expired).api.?key",
     r"(api.?key|token)[ _](is |has )?(not valid|invalid|expired)|expiredtoken|security token included",
     r"unable to locate credentials|credentials were not found|reauthentication is needed|invalid_grant",
+    r"could not resolve authentication method|no api key was provided|missing key inputs|set the \W?\w+_api_key",
     r"cannot combine authorization",  # a key, and a login in the URL as well
 )
 _NO_CREDIT = _any_of(

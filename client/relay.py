@@ -2,8 +2,8 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import asynccontextmanager, contextmanager, suppress
 
 import anyio
 
@@ -42,6 +42,7 @@ class Relay:
         self._seat, self._patience = seat, patience
         self._first = True
         self._listening = False
+        self._excused = False
         self.gave_up = False
         self._to_agent, self._inbox = anyio.create_memory_object_stream[str](math.inf)
         self._to_loop, self._replies = anyio.create_memory_object_stream[str | Ended](math.inf)
@@ -80,6 +81,15 @@ class Relay:
     def leave(self, how: Ended) -> None:
         self._send(how)
 
+    @contextmanager
+    def excused(self) -> Iterator[None]:
+        """While we wait to send a request again, the agent's silence is not a hang."""
+        self._excused = True
+        try:
+            yield
+        finally:
+            self._excused = False
+
     def close(self) -> None:
         for stream in (self._to_agent, self._inbox, self._to_loop, self._replies):
             stream.close()
@@ -94,7 +104,7 @@ class Relay:
             calls = len(log)
             with anyio.move_on_after(self._patience / 10):
                 return await self._replies.receive()
-            quiet_tenths = quiet_tenths + 1 if len(log) == calls else 0
+            quiet_tenths = quiet_tenths + 1 if len(log) == calls and not self._excused else 0
         self.gave_up = True
         what = "hung: no reply and no tool call" if self.connected else "never connected: nothing came"
         return Ended("timeout", f"the agent {what} for {self._patience:g} seconds (--agent-timeout)")

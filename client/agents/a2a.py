@@ -1,7 +1,10 @@
 """`a2a:URL`: a deployed agent. A2A has no field for an MCP server, so the URL and the policy go in the metadata."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+import re
+from collections.abc import Awaitable, Callable
+from contextlib import nullcontext
+from functools import partial
+from typing import TypeVar
 from uuid import uuid4
 
 import anyio
@@ -9,12 +12,18 @@ import httpx
 from a2a.client import Client, ClientConfig, create_client
 from a2a.helpers import get_artifact_text, get_message_text, new_text_message
 from a2a.types import Message, Role, SendMessageRequest, Task, TaskState
+from a2a.utils.errors import InvalidParamsError, InvalidRequestError, TaskNotFoundError
 
-from client.endings import AgentFault
+from client.agents.host import failed_requests
+from client.agents.outages import fault_of
+from client.endings import AgentFault, Outage
+from client.keys import redact
+from client.pacing import backoff, wait
 from client.participant import Seat
 from client.relay import Relay, RelayedAgent
 from servers.core.errors import InputError
 
+_Answer = TypeVar("_Answer")
 _CARD_PATH = "/.well-known/agent-card.json"
 _SECONDS_FOR_CARD = 30
 
@@ -29,40 +38,81 @@ class A2AAgent(RelayedAgent):
     async def check(self) -> None:
         try:
             with anyio.fail_after(_SECONDS_FOR_CARD):
-                async with self._client():
-                    pass
+                async with self._http() as http:
+                    await _persist(partial(self._client, http))
         except Exception as error:
             raise InputError(f"no A2A agent answers at {self._url}: {_why(error)}") from None
 
     async def run(self, seat: Seat, relay: Relay) -> None:
         thread = _Thread()
-        with seat.publish() as url:
-            try:
-                async with self._client() as client:
-                    while (text := await relay.hear()) is not None:
-                        message = new_text_message(text, None, thread.context_id, thread.task_id, Role.ROLE_USER)
-                        message.metadata.update({"tau_mcp_url": url, "tau_policy": seat.policy})
-                        async for event in client.send_message(SendMessageRequest(message=message)):
-                            relay.say(thread.reply(event.task if event.HasField("task") else event.message))
-            except AgentFault:
-                raise
-            except Exception as error:
-                raise AgentFault(f"the A2A request failed: {_why(error)}") from None
 
-    @asynccontextmanager
-    async def _client(self) -> AsyncIterator[Client]:
-        async with httpx.AsyncClient(headers=self._headers, timeout=None) as http:
-            config = ClientConfig(
-                streaming=False, httpx_client=http, supported_protocol_bindings=["JSONRPC", "HTTP+JSON"]
-            )
-            yield await create_client(self._url, config)
+        async def send(text: str) -> str:
+            message = new_text_message(text, None, thread.context_id, thread.task_id, Role.ROLE_USER)
+            message.metadata.update({"tau_mcp_url": url, "tau_policy": seat.policy})
+            return thread.reply(await _persist(partial(_answer, client, message), relay))
+
+        with seat.publish() as url:
+            async with self._http() as http:
+                client = await _persist(partial(self._client, http), relay)
+                first = True
+                while (text := await relay.hear()) is not None:
+                    try:
+                        relay.say(await send(text))
+                    except AgentFault as fault:
+                        acted = any(call.by == "agent" for call in seat.endpoint.host.world.calls)
+                        if acted or not (first and _refuses_context(fault)):
+                            raise
+                        thread.context_id = None
+                        relay.say(await send(text))
+                    first = False
+
+    def _http(self) -> httpx.AsyncClient:
+        return httpx.AsyncClient(headers=self._headers, timeout=None)
+
+    async def _client(self, http: httpx.AsyncClient) -> Client:
+        config = ClientConfig(streaming=False, httpx_client=http, supported_protocol_bindings=["JSONRPC", "HTTP+JSON"])
+        return await create_client(self._url, config)
+
+
+async def _answer(client: Client, message: Message) -> Task | Message:
+    (event,) = [event async for event in client.send_message(SendMessageRequest(message=message))]
+    return event.task if event.HasField("task") else event.message
+
+
+async def _persist(request: Callable[[], Awaitable[_Answer]], relay: Relay | None = None) -> _Answer:
+    """Send it again only if the server turned it away: after a lost connection, the agent may have acted on it."""
+    retried = 0
+    while True:
+        try:
+            return await request()
+        except Exception as error:
+            why = f"the A2A request failed: {_why(error)}"
+            failed = next(iter(failed_requests(error)), None)
+            if failed and failed["status"] in (401, 403):
+                raise InputError(f"{why}; pass a valid token with --agent-env A2A_TOKEN") from None
+            if not (failed and (failed["unreachable"] or failed["status"] in (429, 502, 503, 504))):
+                raise AgentFault(why) from error
+            seconds = backoff(fault_of(failed), retried) if failed["status"] in (429, 503) else None
+            if seconds is None:
+                raise Outage(why) from None
+        retried += 1
+        with relay.excused() if relay else nullcontext():
+            await wait(seconds)
+
+
+def _refuses_context(fault: AgentFault) -> bool:
+    refusals = InvalidParamsError, InvalidRequestError, TaskNotFoundError
+    return isinstance(fault.__cause__, refusals) or bool(re.search(r"context|HTTP Error 4", str(fault), re.IGNORECASE))
 
 
 class _Thread:
-    """One A2A context. A task that asks for input is continued, and after any other answer a new one starts."""
+    """One A2A context. A task that asks for input is continued, and after any other answer a new one starts.
+
+    We propose the context's id, since not every server gives one back. One that the server issues takes its place.
+    """
 
     def __init__(self) -> None:
-        self.context_id = str(uuid4())
+        self.context_id: str | None = str(uuid4())
         self.task_id: str | None = None
         self._read: set[tuple[str, str, str]] = set()
 
@@ -71,6 +121,8 @@ class _Thread:
         if isinstance(answer, Message):
             return get_message_text(answer)
         state, said = answer.status.state, get_message_text(answer.status.message)
+        if state == TaskState.TASK_STATE_AUTH_REQUIRED:
+            raise InputError(redact(f"the agent's A2A task needs authentication. {said}".strip()))
         if state not in (TaskState.TASK_STATE_COMPLETED, TaskState.TASK_STATE_INPUT_REQUIRED):
             raise AgentFault(f"the agent's A2A task stopped in {TaskState.Name(state)}. {said}".strip())
         self.task_id = answer.id if state == TaskState.TASK_STATE_INPUT_REQUIRED else None
@@ -81,4 +133,4 @@ class _Thread:
 
 
 def _why(error: Exception) -> str:
-    return " ".join(str(error).split())[:400] or type(error).__name__
+    return " ".join(redact(str(error)).split())[:400] or type(error).__name__

@@ -3,22 +3,31 @@
 import logging
 import re
 import sys
+from contextlib import suppress
 from typing import Any, cast
 
 import acp
+import anyio
 from acp import schema
 from acp.client.connection import ClientSideConnection
 from pydantic import ValidationError
 
+from client.agents.outages import raise_unless_agents_fault
 from client.agents.process import Process
 from client.agents.program import ProgramAgent, Workspace, as_text
 from client.endings import AgentFault
+from client.keys import redact
 from client.participant import Seat
 from client.relay import Relay
-from servers.core.errors import explain
+from servers.core.errors import InputError, explain
 
 _OUR_TITLE = re.compile(r"(mcp[_.]+)?tau(: |[_./]+)\w+|\w+ \(tau\b[\w ]*\)(: .*)?", re.DOTALL)
 """Such as `tau: get_users`, `mcp__tau__get_users` and `get_users (tau MCP Server): {}`."""
+_AUTH_REQUIRED = acp.RequestError.auth_required().code
+_NEEDS_A_PERSON = re.compile(r"oauth|browser|(log|sign).?in|chatgpt", re.IGNORECASE)
+_NAMES_A_KEY = re.compile(r"key|token", re.IGNORECASE)
+_SECONDS_TO_AUTHENTICATE = 20
+_CUT_SHORT = ("max_tokens", "max_turn_requests")
 
 logging.getLogger("acp").addHandler(logging.NullHandler())  # or an update of a newer kind prints a traceback
 
@@ -31,7 +40,12 @@ class AcpAgent(ProgramAgent):
                 async with acp.connect_to_agent(cast(acp.Client, client), lines) as agent:
                     await self._converse(agent, client, place, seat, relay)
             except acp.RequestError as error:
-                raise AgentFault(f"the agent answered with an ACP error: {error} {error.data or ''}".strip()) from None
+                said = redact(f"{error} {error.data or ''}".strip())
+                if error.code == _AUTH_REQUIRED:
+                    raise InputError(f"the ACP agent is not logged in: {said}; pass its key with --agent-env") from None
+                if 400 <= error.code < 600:  # some agents pass on their provider's HTTP status as the code
+                    raise_unless_agents_fault([{"status": error.code, "headers": {}, "text": said, "to_model": True}])
+                raise AgentFault(f"the agent answered with an ACP error: {said}") from None
             except ValidationError as error:
                 raise AgentFault(f"the agent's answer is not valid ACP: {explain(error)}") from None
             except ConnectionError:
@@ -44,15 +58,41 @@ class AcpAgent(ProgramAgent):
     async def _converse(
         self, agent: ClientSideConnection, client: "_Client", place: Workspace, seat: Seat, relay: Relay
     ) -> None:
-        can = (await agent.initialize(protocol_version=acp.PROTOCOL_VERSION)).agent_capabilities
+        hello = await agent.initialize(protocol_version=acp.PROTOCOL_VERSION)
+        if hello.protocol_version != acp.PROTOCOL_VERSION:
+            raise InputError(
+                f"the agent speaks version {hello.protocol_version} of ACP, and tau-mcp version {acp.PROTOCOL_VERSION}"
+            )
+        can = hello.agent_capabilities
         server = _server(place.values["mcp_url"], http=bool(can and can.mcp_capabilities and can.mcp_capabilities.http))
-        session = await agent.new_session(cwd=str(place.folder), mcp_servers=[server])
+        methods = _unattended_methods(hello)
+        while True:
+            try:
+                session = await agent.new_session(cwd=str(place.folder), mcp_servers=[server])
+                break
+            except acp.RequestError as error:
+                if error.code != _AUTH_REQUIRED or not methods:
+                    raise
+            with relay.excused(), suppress(acp.RequestError), anyio.move_on_after(_SECONDS_TO_AUTHENTICATE):
+                await agent.authenticate(methods.pop(0))
         first = True
         while (message := await relay.hear()) is not None:
             text = self.introduced(seat, message) if first else message
             client.said, first = "", False
-            await agent.prompt(session.session_id, [schema.TextContentBlock(type="text", text=as_text(text))])
+            turn = await agent.prompt(session.session_id, [schema.TextContentBlock(type="text", text=as_text(text))])
+            if turn.stop_reason != "end_turn":
+                why = f"the agent's turn ended with the ACP stop reason {turn.stop_reason}"
+                if not (turn.stop_reason in _CUT_SHORT and client.said.strip()):
+                    raise AgentFault(f"{why}. {client.said.strip()[:400]}".strip())
+                seat.notes.append(why)
             relay.say(client.said.strip())
+
+
+def _unattended_methods(hello: schema.InitializeResponse) -> list[str]:
+    """The ways to authenticate that need neither a terminal nor, to go by their names, a person at a browser."""
+    # The SDK reads a method of no stated type as a terminal one, though the protocol makes it the agent's own.
+    offered = [method for method in hello.auth_methods or [] if "type" not in method.model_fields_set]
+    return [m.id for m in offered if _NAMES_A_KEY.search(m.id) or not _NEEDS_A_PERSON.search(f"{m.id} {m.name}")]
 
 
 def _server(url: str, http: bool) -> schema.HttpMcpServer | schema.McpServerStdio:

@@ -8,7 +8,9 @@ from collections.abc import Callable
 import anyio
 import anyio.to_thread
 
-from client.agents.host import Conversation
+from client.agents.host import Conversation, failed_requests
+from client.agents.outages import raise_if_reported, raise_unless_agents_fault
+from client.agents.process import OUTAGE_STATUS
 from client.endings import AgentFault, HangUp
 from client.participant import Seat
 from client.relay import Relay, RelayedAgent
@@ -35,7 +37,12 @@ class FunctionAgent(RelayedAgent):
                 cause = first_cause(error)
                 if not isinstance(cause, SystemExit) or cause.code:
                     seat.output = "".join(traceback.format_exception(cause))
+                    raise_if_reported(conversation._outage)
+                    if isinstance(cause, SystemExit) and cause.code == OUTAGE_STATUS:
+                        raise_if_reported(f"it exited with status {OUTAGE_STATUS}")
+                    raise_unless_agents_fault(failed_requests(error))
                     raise AgentFault(f"the agent raised {type(cause).__name__}: {cause}") from None
+        raise_if_reported(conversation._outage)
         raise HangUp(conversation._take_said())
 
     async def _call(self, conversation: Conversation) -> None:

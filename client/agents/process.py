@@ -15,8 +15,10 @@ import anyio
 import anyio.abc
 from anyio.streams.buffered import BufferedByteReceiveStream
 
-from client.endings import AgentFault
+from client.endings import AgentFault, Outage
 
+OUTAGE_STATUS = 75
+"""`EX_TEMPFAIL`, with which an agent says that something it depends on is down."""
 MAX_OUTPUT_BYTES = 32 << 20
 KEPT_BYTES = 32 << 10
 """Of each stream."""
@@ -94,6 +96,9 @@ class Process:
         status = await self._child.wait()
         if self._printed > MAX_OUTPUT_BYTES:
             raise AgentFault(f"the agent flooded its output: it printed more than {MAX_OUTPUT_BYTES >> 20} MiB")
+        if status == OUTAGE_STATUS:
+            last_line = str(self._output).rpartition("\n")[2][-400:]
+            raise Outage(f"the agent reported an outage: it exited with status {status}. {last_line}".strip())
         if status:
             raise AgentFault(f"the agent exited with status {status}{_signal_name(status)}")
         return b"".join([chunk async for chunk in self._stdout]).decode(errors="replace")

@@ -8,8 +8,9 @@ from pathlib import Path
 import anyio
 
 from client.agents import host
+from client.agents.outages import raise_if_reported, raise_unless_agents_fault
 from client.agents.program import Program, ProgramAgent, workspace
-from client.endings import AgentFault, HangUp
+from client.endings import AgentFault, Ended, HangUp
 from client.participant import Seat
 from client.relay import Relay
 from servers.core.errors import InputError
@@ -30,7 +31,7 @@ class PythonAgent(ProgramAgent):
             try:
                 async with place.start(self.program.command) as process:
                     await process.finish()
-            except* AgentFault as faults:
+            except* Ended as faults:
                 why = str(place.output).rpartition("\n")[2] or faults.exceptions[0]
                 raise InputError(f"cannot load the agent {self._target}: {why}") from None
 
@@ -38,6 +39,12 @@ class PythonAgent(ProgramAgent):
         async with self.workspace(seat) as place, place.start(self.program.command) as process:
             while (line := await process.receive()) and "reply" in line:
                 await process.send({"message": await relay.exchange(line["reply"])})
-            if line:
-                relay.leave(HangUp(line["last_words"]))
-            await process.finish()
+            last = line or {}
+            raise_if_reported(last.get("outage"))
+            if "last_words" in last:
+                relay.leave(HangUp(last["last_words"]))
+            try:
+                await process.finish()
+            except AgentFault:
+                raise_unless_agents_fault(last.get("failed_requests", []))
+                raise

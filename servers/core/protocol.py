@@ -10,6 +10,7 @@ import mcp_types as types
 from mcp import MCPError
 from mcp.server import Server
 
+from servers.core.common_tools import calculate
 from servers.core.endpoint import ENDED, Endpoint, Result
 from servers.core.message import encodable
 from servers.core.tool import Tool
@@ -95,12 +96,17 @@ def _plain_json(arguments: dict[str, Any]) -> Any:
     return json.loads(json.dumps(arguments), parse_constant=lambda name: None)
 
 
+def _only_reads(tool: Tool) -> bool:
+    """Clients run such tools unasked, in parallel or twice. A hand-over or a message changes no record, yet it acts."""
+    return not (tool.mutates or tool.writes_files) and (tool.kind != "generic" or tool.name == calculate.name)
+
+
 def _listing(tool: Tool) -> types.Tool:
     if tool not in _listings:
         _listings[tool] = types.Tool(
             name=tool.name,
             description=tool.text.description,
             input_schema=tool.schema,
-            annotations=types.ToolAnnotations(read_only_hint=not tool.mutates, open_world_hint=False),
+            annotations=types.ToolAnnotations(read_only_hint=_only_reads(tool), open_world_hint=False),
         )
     return _listings[tool]

@@ -49,6 +49,8 @@ class Tool:
     """An unlisted tool can be called by one who knows its name."""
     reworded: ToolText | None = None
     """Shown in place of the docstring."""
+    writes_files: bool = False
+    """It changes files of its own, outside the World, so it is not advertised as read-only."""
 
     @cached_property
     def text(self) -> ToolText:

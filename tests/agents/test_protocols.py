@@ -9,6 +9,7 @@ from contextlib import contextmanager
 import pytest
 import uvicorn
 
+from tests.agents.test_outages import outcome
 from tests.support.agents import PROGRAMS, one_episode, run_agent, solution, speech, start_run, user_saying
 from tests.support.data import ROOT, builtin_suite
 from tests.support.model_apis import scripted_model
@@ -39,9 +40,24 @@ def test_an_acp_update_of_an_unknown_kind_prints_nothing():
     assert (run.communicate(timeout=120)[1], run.returncode) == ("", 0)
 
 
-def test_an_acp_error_is_named():
-    episode, _ = one_episode(acp_agent("locked"))
-    assert (episode.ending, "Authentication required" in episode.problem) == ("agent_error", True)
+def test_an_acp_agent_is_authenticated_or_stops_the_run():
+    assert run_agent(acp_agent("locked"), "--num-tasks", 1).refused("Authentication required", "--agent-env")
+    episode, _ = one_episode(acp_agent("http locked"), "--user", "reference", "--agent-env", "KEY=a-dummy-key")
+    assert (episode.problem, len(episode.calls)) == (None, 1)
+
+
+def test_an_unknown_version_of_acp_stops_the_run():
+    assert run_agent(acp_agent("future"), "--num-tasks", 1).refused("version 99")
+
+
+@pytest.mark.parametrize(("reason", "ending"), [("max_tokens", "user_stop"), ("refusal", "agent_error")])
+def test_an_acp_stop_reason_is_named(reason, ending):
+    episode, _ = outcome(acp_agent("http"), "--user", "reference", "--agent-env", f"STOP={reason}")
+    assert episode.ending == ending and "ACP stop reason" in (episode.problem or episode.notes[-1])
+
+
+def test_an_acp_agent_reports_an_outage_by_its_exit_status():
+    assert outcome(acp_agent("http down"))[0].ending == "infrastructure_error"
 
 
 @pytest.fixture(scope="module")
@@ -51,10 +67,10 @@ def example():
 
 
 @contextmanager
-def deployed(example, executor):
+def deployed(example, executor, wrap=lambda app: app):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-        server = uvicorn.Server(uvicorn.Config(example["app"](url, executor), log_config=None, ws="none"))
+        server = uvicorn.Server(uvicorn.Config(wrap(example["app"](url, executor)), log_config=None, ws="none"))
         thread = threading.Thread(target=server.run, args=[[listener]])
         thread.start()
         try:
@@ -99,6 +115,58 @@ def test_an_a2a_task_is_continued_while_it_asks_for_input(example):
     contexts, tasks, tokens = zip(*seen, strict=True)
     assert (len(set(contexts)), set(tokens)) == (1, {"Bearer t0"})
     assert tasks[0] == tasks[1] != tasks[2]
+
+
+def echo(example, issues_contexts=False):
+    from a2a.helpers import new_text_message
+    from a2a.utils.errors import InvalidParamsError
+
+    class Echo(example["Support"]):
+        async def execute(self, context, event_queue):
+            if issues_contexts and context.context_id not in issued:
+                raise InvalidParamsError("No such conversation")
+            await event_queue.enqueue_event(new_text_message(context.context_id, context_id=context.context_id))
+
+    issued = ["issued"]
+    return Echo()
+
+
+def turning_away(*statuses):
+    """A gateway in front of the agent, which answers the first messages with these statuses."""
+    from starlette.responses import Response
+
+    left = list(statuses)
+
+    def wrap(app):
+        async def gateway(scope, receive, send):
+            refuses = scope.get("method") == "POST" and left
+            await (Response("No.", left.pop(0), {"Retry-After": "0"}) if refuses else app)(scope, receive, send)
+
+        return gateway
+
+    return wrap
+
+
+@pytest.mark.parametrize(
+    ("statuses", "ending"),
+    [([429, 503], "user_stop"), ([503] * 9, "infrastructure_error"), ([504], "infrastructure_error")],
+)
+def test_a_busy_a2a_server_is_asked_again_and_then_is_an_error(example, statuses, ending):
+    with deployed(example, echo(example), turning_away(*statuses)) as agent:
+        assert outcome(agent, "--user", "reference")[0].ending == ending
+
+
+def test_an_a2a_server_that_refuses_the_token_stops_the_run(example):
+    with deployed(example, echo(example), turning_away(401)) as agent:
+        assert run_agent(agent, "--num-tasks", 1).refused("401", "A2A_TOKEN")
+
+
+def test_an_a2a_server_may_issue_its_own_context(example, monkeypatch):
+    monkeypatch.setattr("a2a.server.id_generator.UUIDGenerator.generate", lambda self, context: next(ids))
+    ids = iter(["task-0", "task-1", "issued", "task-2"])
+    with deployed(example, echo(example, issues_contexts=True)) as agent, user_saying("A", "B") as user:
+        episode, _ = one_episode(agent, *user)
+    assert speech(episode, "assistant") == ["issued", "issued"]
 
 
 def test_an_a2a_agent_that_is_not_there_is_refused(example):

@@ -56,7 +56,7 @@ def shell_tool(run: Shell, writable: bool) -> Tool:
     files = "Files that you write or change are kept for this conversation." if writable else "The files are read-only."
     description = f"Run a shell command in the knowledge base's folder, where INDEX.md lists the documents. {files}"
     parameters = {"command": "A bash command with relative paths, such as 'grep -il overdraft *.md'."}
-    return replace(shell, reworded=ToolText(description, parameters))
+    return replace(shell, reworded=ToolText(description, parameters), writes_files=writable)
 
 
 def _search_text(ranking: str) -> ToolText:

@@ -19,7 +19,17 @@ class Agent:
 
     async def initialize(self, protocol_version, **rest):
         can = schema.AgentCapabilities(mcp_capabilities=schema.McpCapabilities(http="http" in sys.argv))
-        return schema.InitializeResponse(protocol_version=protocol_version, agent_capabilities=can)
+        methods = [schema.AuthMethodAgent(id=name, name=name) for name in ("oauth", "other-key", "api-key")]
+        version = 99 if "future" in sys.argv else protocol_version
+        return schema.InitializeResponse(protocol_version=version, agent_capabilities=can, auth_methods=methods)
+
+    async def authenticate(self, method_id, **rest):
+        if method_id == "oauth":
+            os._exit(1)
+        if method_id != "api-key" or "KEY" not in os.environ:
+            raise acp.RequestError.auth_required()
+        sys.argv.remove("locked")
+        return schema.AuthenticateResponse()
 
     async def new_session(self, cwd, mcp_servers, **rest):
         if "locked" in sys.argv:
@@ -31,6 +41,8 @@ class Agent:
         return schema.NewSessionResponse(session_id="only")
 
     async def prompt(self, session_id, prompt, **rest):
+        if "down" in sys.argv:
+            os._exit(75)
         for kind, title in [
             ("execute", "grep get_users tau"),
             ("read", "get_users (tau MCP Server): {}"),
@@ -48,7 +60,7 @@ class Agent:
             os.write(
                 WIRE, json.dumps({"jsonrpc": "2.0", "method": "session/update", "params": params}).encode() + b"\n"
             )
-        return schema.PromptResponse(stop_reason="end_turn")
+        return schema.PromptResponse(stop_reason=os.environ.get("STOP", "end_turn"))
 
     async def say(self, text):
         content = schema.TextContentBlock(type="text", text=text)
