@@ -119,7 +119,8 @@ def test_models_and_paths_in_the_environment_stay_readable_and_a_resume_keeps_th
 def test_a_key_in_a_header_of_the_command_is_not_saved_and_a_crash_is_told_once():
     finished = run_agent("cmd:sh -c 'echo boom; exit 1' -H 'Authorization: Bearer Header-key-03'", "--out", "run")
     assert "Header-key-03" not in finished.out + "".join(path.read_text() for path in Path("run").iterdir())
-    assert (finished.out.count("its output ends with"), "\\n" in finished.out) == (5, False)
+    episodes, _, summary = finished.out.partition("No score")
+    assert (episodes.count("its output ends with"), "boom" in summary, "\\n" in finished.out) == (5, True, False)
 
 
 def test_keys_in_the_command_are_not_saved():
