@@ -26,6 +26,8 @@ def check_resumable(folder: RunFolder, now: Header, task_ids: Collection[str], k
     was = folder.header()
     settings = _settings if keeps_episodes else _suite
     changed = list(_differences(settings(was), settings(now)))
+    if keeps_episodes and not changed:
+        changed += _edited_files(was.files or {}, now.files or {})
     if now.options.num_trials < was.options.num_trials:
         changed.append(f"num_trials was {was.options.num_trials}, now {now.options.num_trials}, and can only grow")
     if was.suite.hash == now.suite.hash and folder.tasks().keys() != set(task_ids):
@@ -46,6 +48,12 @@ def _differences(was: Mapping[str, Any], now: Mapping[str, Any]) -> Iterator[str
     for name in {**was, **now}:
         if was.get(name) != now.get(name):
             yield f"{name} was {_brief(was.get(name))}, now {_brief(now.get(name))}"
+
+
+def _edited_files(was: Mapping[str, str], now: Mapping[str, str]) -> Iterator[str]:
+    for name, digest in was.items():
+        if now.get(name) != digest:
+            yield f"the file {name} {'has changed' if name in now else 'is gone'} since the run began"
 
 
 def _suite(header: Header) -> dict[str, Any]:

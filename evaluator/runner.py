@@ -30,6 +30,7 @@ from evaluator.folder import RunFolder
 from evaluator.forks import Original
 from evaluator.grading import Verdict
 from evaluator.judge import judge_and_grade
+from evaluator.named_files import digests
 from evaluator.options import RunOptions
 from evaluator.participants import with_specs
 from evaluator.reports.html import with_report
@@ -91,6 +92,7 @@ class Run:
             outline=None if source.server in OURS else Outline.of(suite),
             options=options.safe_to_save(),
             default_agent=given.agent is None and options.agent == "reference",
+            files=digests(options),
             planned=len(self.tasks) * options.num_trials,
             warnings=[
                 *suite_warnings(suite, prompted),
@@ -246,11 +248,13 @@ class Run:
     def _only_crashes(self) -> bool:
         return common_crash(episode for episode, _ in self.folder.episodes()) is not None
 
-    def _check_resumable(self) -> Header:
-        keeps_episodes = not self._only_crashes() and any(
+    def _keeps_episodes(self) -> bool:
+        return not self._only_crashes() and any(
             episode.ending != "infrastructure_error" for episode, _ in self.folder.episodes()
         )
-        return check_resumable(self.folder, self.header, self._tasks, keeps_episodes)
+
+    def _check_resumable(self) -> Header:
+        return check_resumable(self.folder, self.header, self._tasks, self._keeps_episodes())
 
     @contextmanager
     def _writing(self) -> Iterator[EpisodeLog]:
@@ -259,6 +263,8 @@ class Run:
                 was = self._check_resumable()
                 warn_of_moved_servers(was, self.header)
                 self.header.created = was.created
+                if was.files is not None and self._keeps_episodes():
+                    self.header.files = was.files  # without those that the agent has written since, such as a log
             yield log
 
     async def _check_models(self) -> None:

@@ -48,6 +48,8 @@ class Header(BaseModel):
     options: RunOptions
     default_agent: bool = False
     """No agent was named, so `reference` played. A gate refuses such a run."""
+    files: dict[str, str] | None = None
+    """The SHA-256 of each file that the SPECs named when the run began. Older run folders have none."""
     planned: PositiveInt
     floor: Floor | None = None
     """Saved with a run, so that showing the run does not need its suite."""
