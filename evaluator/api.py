@@ -96,14 +96,8 @@ class Harness:
     def _plan(self) -> Run:
         load_keys()
         source, suite = self._benchmark._source, self._benchmark._suite
-        suite_name = source.resolved(suite).suite
-        run = Run(
-            source,
-            suite,
-            self._options,
-            self._agent,
-            Original.named_in(self._options, source.data, source.server, suite_name),
-        )
+        original = Original.named_in(self._options, source.data, source.server, source.resolved(suite).suite)
+        run = Run(source, suite, self._options, self._agent, original)
         for advice in run.advice():
             _log.warning(plain(advice))
         return run

@@ -126,6 +126,14 @@ def test_a_server_that_does_not_fit_the_file_is_refused(file):
     assert evaluator("grade", saved(file["simulations"][0] | {"task_id": "x"}), *BUILTIN).refused("no task 'x'")
 
 
+def test_code_that_an_export_names_is_imported_only_when_the_user_names_it_too():
+    server = ["--server", "servers.mock:DOMAIN"]
+    evaluator("run", *server, "--out", "run")
+    exported = evaluator("export", "run").json
+    assert evaluator("grade", saved(exported)).refused("--server")
+    assert graded(exported, *server)["mean_reward"] == 1
+
+
 def test_real_bare_files_are_graded_by_a_domains_folder_of_any_name_or_by_server():
     shutil.copytree(shared("tau3/data/tau2/domains/airline"), "copy")
     one, many = (shared(f"recorded/odd/airline-{name}.json.gz") for name in ("single-conversation", "bare-list"))
