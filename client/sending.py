@@ -2,7 +2,9 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from datetime import datetime
 from typing import Any
+from uuid import uuid4
 
 from client.cache import Reply
 from client.faults import Fault, RequestFailed
@@ -22,15 +24,13 @@ _BROKEN_OFF = ("error", "network_error", "abort", "insufficient_system_resource"
 
 async def send(name: str, chat: Chat, arguments: Mapping[str, Any]) -> Reply:
     """Make one HTTP request. Raises `RequestFailed` unless a whole reply comes back."""
-    exchange: dict[str, Any] = {}
+    body = None
     try:
         with unlogged():
             if arguments.get("stream"):
                 response = await _streamed(name, chat, arguments)
             else:
-                response = await load_litellm().acompletion(
-                    name, chat, **{**_DEFAULTS, "logger_fn": exchange.update, **arguments}
-                )
+                response, body = await _whole(name, chat, arguments)
     except Exception as error:
         if message := message_behind(error, bool(arguments.get("tools"))):
             return Reply(message=message, usage=_estimated_usage(chat, arguments.get("tools")))
@@ -42,7 +42,7 @@ async def send(name: str, chat: Chat, arguments: Mapping[str, Any]) -> Reply:
     if (reason := str(extras.get("native_finish_reason")).lower()) in _BROKEN_OFF:
         said = f"the provider broke off its reply (finish_reason: {reason}) {extras.get('error') or ''}"
         raise RequestFailed(Fault.of_answer(502, {}, said))
-    message = message_of(choice, exchange.get("original_response"))
+    message = message_of(choice, body)
     return Reply(message=hide_remembered_in(message), usage=_usage(response))
 
 
@@ -54,6 +54,15 @@ def listed_prices(model: str, provider: str) -> Mapping[str, Any]:
     except Exception:
         return {}
     return {**(entry.get("tiered_pricing") or [{}])[0], **entry}
+
+
+async def _whole(name: str, chat: Chat, arguments: Mapping[str, Any]) -> tuple[Any, object]:
+    """litellm's response, and the provider's own answer, which only litellm's record of the call holds."""
+    litellm = load_litellm()
+    given = {**_DEFAULTS, "litellm_call_id": str(uuid4()), **arguments, "model": name, "messages": chat}
+    record, given = litellm.utils.function_setup("acompletion", litellm.utils.Rules(), datetime.now(), **given)
+    response = await litellm.acompletion(**given, litellm_logging_obj=record)
+    return response, record.model_call_details.get("original_response")
 
 
 async def _streamed(name: str, chat: Chat, arguments: Mapping[str, Any]) -> Any:

@@ -79,6 +79,9 @@ def test_the_reference_matches_an_action_by_a_call_that_failed_or_came_from_the_
         ("4", "You have four.", 0, 1),
         ("1,286", "That is $1,286.", 0, 1),
         ("4", "You have 5.", 0, 0),
+        ("1286", "The total is 1286.</think>Goodbye.", 1, 0),
+        ("1286", "<think>The total is 1286.</think>Goodbye.", 1, 0),
+        ("1286", "<think>Let me add it up.</think>That is $1,286.", 1, 1),
     ],
 )
 def test_the_reference_looks_for_a_fact_as_a_substring(official, fact, said, reward, strict):

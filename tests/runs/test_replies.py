@@ -15,6 +15,8 @@ from tests.support.providers import PROVIDERS, provider_server, short_episode
 from tests.support.runs import APPROVAL, run, saved_episodes, then
 
 LOOK_UP = ("get_users", {})
+FORMATS = ("openai", "responses", "anthropic", "bedrock", "gemini", "ollama")
+"""The other providers copy OpenAI's."""
 
 
 def play(name, agent=(), user=(), flags=(), **arguments):
@@ -54,7 +56,7 @@ def test_an_export_shows_the_nudges_that_the_agent_saw():
 
 @pytest.mark.parametrize(
     ("name", "arguments"),
-    [*((name, {}) for name in PROVIDERS), *((name, {"reasoning_effort": "low"}) for name in ("anthropic", "bedrock"))],
+    [*((name, {}) for name in FORMATS), *((name, {"reasoning_effort": "low"}) for name in ("anthropic", "bedrock"))],
 )
 def test_solo_runs_on_every_provider(name, arguments):
     _, episode, _ = play(name, [calls(LOOK_UP), calls(("done", {}))], flags=["--solo"], **arguments)
@@ -94,9 +96,9 @@ def test_reasoning_in_the_text_reaches_only_its_own_model_and_ends_nothing():
 @pytest.mark.parametrize(
     ("name", "reply", "reason"),
     [
-        *((name, says("All done. An", finish_reason="length"), "length") for name in PROVIDERS),
+        *((name, says("All done. An", finish_reason="length"), "length") for name in FORMATS),
         *((name, says("All done.", finish_reason="content_filter"), "content_filter") for name in ("azure", "bedrock")),
-        ("openai", says(None, refusal="All done. No."), "refusal"),
+        *((name, says(None, refusal="All done. No."), "refusal") for name in ("openai", "responses")),
         ("anthropic", says("All done.", finish_reason="refusal"), "refusal"),
     ],
 )
@@ -139,7 +141,7 @@ HUGE = ['{"a": ' + "1" * 5000 + "}", '{"a": ' + "[" * 5000 + "]" * 5000 + "}"]
 @pytest.mark.parametrize(
     ("name", "replies"),
     [
-        *((name, [calls(("get_users", arguments)) for arguments in HUGE]) for name in PROVIDERS),
+        *((name, [calls(("get_users", arguments)) for arguments in HUGE]) for name in FORMATS),
         ("gemini", [says(text, finish_reason="MALFORMED_FUNCTION_CALL") for text in (None, "Let me see.")]),
         ("groq", [Failure(400, body={"error": GROQS})] * 2),
         ("openai", [Failure(400, body={"error": GROQS}), calls(("get users<|channel|>", {}))]),
