@@ -97,7 +97,7 @@ def _valid_name(name: str) -> str:
 def _tool_call(call: Mapping[str, Any], role: Role) -> ToolCall:
     text = call["function"].get("arguments") or ""
     try:
-        arguments = json.loads(text, parse_constant=_refuse) if text.strip() else {}
+        arguments = json.loads(text.strip() or "{}", parse_constant=_refuse)
     except (ValueError, RecursionError):
         arguments = None
     fits = isinstance(arguments, dict) and not deeper_than(arguments, MAX_ARGUMENT_DEPTH)
