@@ -12,8 +12,9 @@ T = TypeVar("T")
 
 
 async def running_tools(suite: Suite, work: Callable[[], T]) -> T:
-    """Do work that may run the suite's tools: in a thread, if any of them is slow."""
-    if not any(tool.slow for tool in (*suite.domain.agent_tools, *suite.domain.user_tools)):
+    """Do work that runs the tools that write, as grading does: in a thread, if any of those is slow."""
+    if not any(tool.slow and tool.mutates for tool in (*suite.domain.agent_tools, *suite.domain.user_tools)):
         return work()
     with anyio.CancelScope(shield=True):  # or a run that is being stopped would drop a finished conversation
-        return await anyio.to_thread.run_sync(work, limiter=anyio.CapacityLimiter(1))
+        result = await anyio.to_thread.run_sync(work, limiter=anyio.CapacityLimiter(1))
+    return result  # noqa: RET504 (mypy takes it that a cancel scope may skip a return inside it)
