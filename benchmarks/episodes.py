@@ -21,7 +21,7 @@ from evaluator.grading import grade
 from servers.core import World
 from servers.core.episode import Episode
 from servers.core.message import Message
-from servers.core.source import Source
+from servers.core.suites.source import Source
 
 
 def bare_world(data):

@@ -95,7 +95,7 @@ def instant_server(data, delay=0.0):
 
 
 def run_without_model_client(model, arguments):
-    from client.models import Model
+    from client.models.model import Model
     from evaluator.cli import main
 
     async def complete(self, chat, usage, take=0, **request):

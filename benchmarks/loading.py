@@ -10,8 +10,8 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.measure import cpu_seconds
 from servers.core import load_suite
-from servers.core.scenarios import generate
-from servers.core.taskfile.documents import write_documents
+from servers.core.generation.scenarios import generate
+from servers.core.suites.taskfile.documents import write_documents
 from servers.telecom import DOMAIN
 
 

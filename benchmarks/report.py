@@ -13,10 +13,10 @@ from tempfile import TemporaryDirectory
 from playwright.sync_api import sync_playwright
 
 from benchmarks.measure import cpu_seconds
-from evaluator.folder import RunFolder
 from evaluator.formats import open_saved
 from evaluator.reports.html import with_report
-from evaluator.scoreboard import results_of
+from evaluator.results.scoreboard import results_of
+from evaluator.storage.folder import RunFolder
 
 TRIALS = 4
 

@@ -8,12 +8,12 @@ from argparse import ArgumentParser
 from pathlib import Path
 from statistics import fmean
 
-from client.tool_models import ToolModels
+from client.models.tool_models import ToolModels
 from servers.banking.knowledge import Document
 from servers.banking.knowledge.bm25 import bm25_search
 from servers.banking.knowledge.dense import Embedder, dense_search
 from servers.core import InputError, Task
-from servers.core.official.checkout import Checkout
+from servers.core.suites.official.checkout import Checkout
 from tests.support.embeddings import MINILM, endpoint, minilm
 
 TOP = 10

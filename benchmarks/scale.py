@@ -19,8 +19,8 @@ from benchmarks.instant_model import instant_server
 from benchmarks.measure import EVALUATOR, command_cost
 from servers.airline import DOMAIN
 from servers.core import SuiteOptions, World, load_suite
-from servers.core.endpoint import Endpoint, Host
-from servers.core.gateway import open_gateway
+from servers.core.serving.endpoint import Endpoint, Host
+from servers.core.serving.http import open_gateway
 
 
 def run(data, *flags, **env):

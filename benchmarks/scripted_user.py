@@ -19,13 +19,13 @@ from random import Random
 import anyio
 
 from client.participant import Seat
-from client.users.scripted import next_move
-from client.users.toolbox import Toolbox
-from client.users.unscripted import script_from
+from client.participants.scripted.scripted import next_move
+from client.participants.scripted.toolbox import Toolbox
+from client.participants.scripted.unscripted import script_from
 from servers.core import SuiteOptions, Task, World, load_suite
-from servers.core.endpoint import Endpoint, Host
-from servers.core.files import read_json
+from servers.core.io.files import read_json
 from servers.core.message import Message
+from servers.core.serving.endpoint import Endpoint, Host
 
 LABELS = Path(__file__).with_name("scripted_user_labels.json")
 PER_DOMAIN = 50

@@ -11,7 +11,7 @@ from urllib.parse import unquote
 
 from dotenv import find_dotenv, load_dotenv
 
-from servers.core.files import read_text
+from servers.core.io.files import read_text
 from servers.core.message import encodable
 
 HIDDEN = "[hidden]"

@@ -9,13 +9,13 @@ from functools import lru_cache
 import mcp
 import mcp_types
 
-from client.models import Model
-from client.prompts import agent_prompt, user_prompt
-from servers.core.endpoint import Endpoint, ExtraTool, Result
+from client.models.model import Model
 from servers.core.episode import Usage
-from servers.core.gateway import Gateway
 from servers.core.message import ROLE, Message, Party, ToolCall
-from servers.core.protocol import endpoint_server
+from servers.core.prompts import agent_prompt, user_prompt
+from servers.core.serving.endpoint import Endpoint, ExtraTool, Result
+from servers.core.serving.http import Gateway
+from servers.core.serving.protocol import endpoint_server
 from servers.core.suite import Suite
 from servers.core.task import Task
 from servers.core.tool import Tool

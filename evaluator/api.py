@@ -10,16 +10,16 @@ from anyio.from_thread import start_blocking_portal
 from client.agents.function import AgentFunction, FunctionAgent
 from client.keys import load_keys
 from evaluator.catalog import open_suite
-from evaluator.estimate import CostEstimate
-from evaluator.forks import Original
 from evaluator.options import RunOptions
-from evaluator.results import Results
-from evaluator.runner import Run
-from evaluator.stopping import run_until_stopped
+from evaluator.results.records import Results
+from evaluator.run.estimate import CostEstimate
+from evaluator.run.fork import Original
+from evaluator.run.run import Run
+from evaluator.run.stopping import run_until_stopped
 from servers.core.errors import InputError
-from servers.core.source import Source
+from servers.core.io.printing import plain
+from servers.core.suites.source import Source
 from servers.core.task import Task
-from servers.printing import plain
 
 StrPath = str | PathLike[str]
 _FLAG_ALIASES = {"task_split_name": "split", "save_to": "out", "auto_resume": "resume"}

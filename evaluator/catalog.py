@@ -8,12 +8,12 @@ from pathlib import Path
 from pkgutil import resolve_name
 from traceback import extract_tb
 
-from client.tool_models import ToolModels
+from client.models.tool_models import ToolModels
 from servers.core.domain import Domain
 from servers.core.errors import InputError, unknown
 from servers.core.metering import metered
-from servers.core.source import Source
 from servers.core.suite import Suite
+from servers.core.suites.source import Source
 
 OURS = ("airline", "banking", "mock", "retail", "telecom")
 ENTRY_POINT_GROUP = "tau_mcp.domains"

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, V
 
 from client.keys import names_a_model, without_keys
 from servers.core.errors import InputError, explain, unknown
-from servers.core.files import read_text
+from servers.core.io.files import read_text
 from servers.core.suite import Suite
 
 MOST_TRIALS = 1_000_000

@@ -3,7 +3,7 @@ import os
 import pytest
 from hypothesis import settings
 
-from servers.core.official.releases import RELEASES
+from servers.core.suites.official.releases import RELEASES
 
 os.environ["LITELLM_OFFLINE_MODE"] = "true"
 

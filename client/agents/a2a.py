@@ -14,13 +14,13 @@ from a2a.helpers import get_artifact_text, get_message_text, new_text_message
 from a2a.types import Message, Role, SendMessageRequest, Task, TaskState
 from a2a.utils.errors import InvalidParamsError, InvalidRequestError, TaskNotFoundError
 
-from client.agents.host import failed_requests
+from client.agents.function_runner import failed_requests
 from client.agents.outages import fault_of
+from client.agents.relay import Relay, RelayedAgent
 from client.endings import AgentFault, Outage
 from client.keys import redact
-from client.pacing import backoff, wait
+from client.models.pacing import backoff, wait
 from client.participant import Seat
-from client.relay import Relay, RelayedAgent
 from servers.core.errors import InputError
 
 _Answer = TypeVar("_Answer")

@@ -15,10 +15,10 @@ from pydantic import ValidationError
 from client.agents.outages import raise_unless_agents_fault
 from client.agents.process import Process
 from client.agents.program import ProgramAgent, Workspace, as_text
+from client.agents.relay import Relay
 from client.endings import AgentFault
 from client.keys import redact
 from client.participant import Seat
-from client.relay import Relay
 from servers.core.errors import InputError, explain
 
 _OUR_TITLE = re.compile(r"(mcp[_.]+)?tau(: |[_./]+)\w+|\w+ \(tau\b[\w ]*\)(: .*)?", re.DOTALL)

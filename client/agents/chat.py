@@ -1,8 +1,8 @@
 """`chat:COMMAND`: a chat program, started once a turn. What it prints on standard output is its reply."""
 
 from client.agents.program import ProgramAgent, as_text
+from client.agents.relay import Relay
 from client.participant import Seat
-from client.relay import Relay
 
 
 class ChatAgent(ProgramAgent):

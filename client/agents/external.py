@@ -3,10 +3,10 @@
 from collections.abc import Callable
 
 from client.agents.program import Program, mcp_config, workspace
+from client.agents.relay import Relay, RelayedAgent
 from client.agents.talk import HOW_TO_TALK, Talk
-from client.conversation import episode_id
+from client.loop import episode_id
 from client.participant import Seat
-from client.relay import Relay, RelayedAgent
 
 
 class ExternalAgent(RelayedAgent):

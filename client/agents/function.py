@@ -8,12 +8,12 @@ from collections.abc import Callable
 import anyio
 import anyio.to_thread
 
-from client.agents.host import Conversation, failed_requests
+from client.agents.function_runner import Conversation, failed_requests
 from client.agents.outages import raise_if_reported, raise_unless_agents_fault
 from client.agents.process import OUTAGE_STATUS
+from client.agents.relay import Relay, RelayedAgent
 from client.endings import AgentFault, HangUp
 from client.participant import Seat
-from client.relay import Relay, RelayedAgent
 from servers.core.errors import first_cause
 
 __all__ = ["AgentFunction", "Conversation", "FunctionAgent"]

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from client.endings import Outage
-from client.faults import Fault
+from client.models.failures import Fault
 from servers.core.errors import InputError
 
 
 def raise_unless_agents_fault(requests: Iterable[Mapping[str, Any]]) -> None:
-    """Takes what `host.failed_requests` found. Raises `InputError` to stop the run, or `Outage` for one episode."""
+    """Takes what `function_runner.failed_requests` found. Raises `InputError` to stop the run, or `Outage` for one episode."""
     faults = [fault for request in requests if _is_beyond_agent(fault := fault_of(request), request)]
     for fault in faults:
         if fault.stops_run:

@@ -9,9 +9,9 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from client.agents.program import Program
-from client.prompts import fill
 from servers.core.errors import InputError, explain
-from servers.core.files import read_text
+from servers.core.io.files import read_text
+from servers.core.prompts import fill
 
 PRESETS = {path.stem: path for path in sorted(Path(__file__).with_name("presets").glob("*.toml"))}
 _MAX_BYTES = 1 << 20

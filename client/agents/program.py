@@ -13,12 +13,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from client.agents.process import Output, Process, running
+from client.agents.relay import RelayedAgent
 from client.keys import is_secret, remember
 from client.participant import Seat
-from client.prompts import fill
-from client.relay import RelayedAgent
-from servers.core.endpoint import ExtraTool
 from servers.core.errors import InputError
+from servers.core.prompts import fill
+from servers.core.serving.endpoint import ExtraTool
 
 INHERITED = ("PATH", "LANG", "LC_ALL", "LC_CTYPE", "TZ")
 _TEXTS = ("{prompt}", "{policy}")

@@ -7,12 +7,12 @@ from pathlib import Path
 
 import anyio
 
-from client.agents import host
+from client.agents import function_runner
 from client.agents.outages import raise_if_reported, raise_unless_agents_fault
 from client.agents.program import Program, ProgramAgent, workspace
+from client.agents.relay import Relay
 from client.endings import AgentFault, Ended, HangUp
 from client.participant import Seat
-from client.relay import Relay
 from servers.core.errors import InputError
 
 
@@ -22,7 +22,13 @@ class PythonAgent(ProgramAgent):
         file, _, name = target.rpartition(":")
         if not file or not name.isidentifier():
             raise InputError("write the agent as python:FILE:NAME, such as python:my_agent.py:agent")
-        command = [interpreter or sys.executable, "-u", host.__file__, str(Path(file).expanduser().absolute()), name]
+        command = [
+            interpreter or sys.executable,
+            "-u",
+            function_runner.__file__,
+            str(Path(file).expanduser().absolute()),
+            name,
+        ]
         imports = {"PYTHONPATH": str(Path.cwd()), "PYTHONUSERBASE": site.getuserbase()}
         super().__init__(Program(command, model=model, env={**imports, **env}))
 

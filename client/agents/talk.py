@@ -6,11 +6,11 @@ from typing import Any
 
 import anyio
 
+from client.agents.relay import Relay
 from client.endings import HangUp
-from client.relay import Relay
 from client.transcript import STOP
 from servers.core import Refusal, Tool, tool
-from servers.core.endpoint import ENDED, ExtraTool, Result
+from servers.core.serving.endpoint import ENDED, ExtraTool, Result
 
 OVER = f"{STOP} The conversation is over, and the episode has ended. Send no more messages, and call no more tools."
 HOW_TO_TALK = (

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from client.prompts import APOLOGY
 from evaluator.audit.alterations import Alteration, alterations
 from evaluator.audit.knowledge import Knowledge
 from evaluator.audit.solution import Solution
@@ -12,6 +11,7 @@ from evaluator.grading import Outcome, earns_reward, grade
 from evaluator.grading.reasons import brief
 from servers.core.episode import Episode
 from servers.core.message import Message
+from servers.core.prompts import APOLOGY
 from servers.core.suite import Suite
 from servers.core.task import Action, Task
 from servers.core.world import World

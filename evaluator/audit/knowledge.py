@@ -10,10 +10,10 @@ from functools import lru_cache
 from itertools import islice, product
 from typing import Any
 
-from client.prompts import scenario_text
-from servers.core.diff import leaves
 from servers.core.episode import Call
 from servers.core.message import PARTY
+from servers.core.prompts import scenario_text
+from servers.core.state.diff import leaves
 from servers.core.suite import Suite
 from servers.core.task import Task
 from servers.core.tool import Tool

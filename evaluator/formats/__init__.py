@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from evaluator.catalog import find_domain
-from evaluator.folder import EPISODES_FILE, HEADER_FILE, RUN_FILES, RunFolder
 from evaluator.formats import bare, ours, tau1, tau2
-from evaluator.saved import SavedRun
-from servers.core.call_log import STATE_FILE
+from evaluator.storage.folder import EPISODES_FILE, HEADER_FILE, RUN_FILES, RunFolder
+from evaluator.storage.saved import SavedRun
 from servers.core.episode import Episode
 from servers.core.errors import InputError
-from servers.core.files import read_json
+from servers.core.io.files import read_json
+from servers.core.serving.call_log import STATE_FILE
 
 
 def open_saved(path: Path, data: str | None = None, server: str | None = None, suite: str | None = None) -> SavedRun:

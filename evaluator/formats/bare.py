@@ -9,10 +9,10 @@ from evaluator.catalog import find_domain, open_suite
 from evaluator.formats import tau2
 from evaluator.formats.foreign import foreign_run
 from evaluator.options import RunOptions
-from evaluator.saved import SavedRun
+from evaluator.storage.saved import SavedRun
 from servers.core.errors import InputError
-from servers.core.official.checkout import domain_in
-from servers.core.source import Source
+from servers.core.suites.official.checkout import domain_in
+from servers.core.suites.source import Source
 
 
 def simulations_in(raw: Any) -> list[Any]:

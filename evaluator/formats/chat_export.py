@@ -3,11 +3,11 @@
 import json
 from collections.abc import Iterator
 
-from client.chat import function_tool, to_chat
-from client.prompts import agent_prompt
+from client.chat_format import function_tool, to_chat
 from client.transcript import Transcript
-from evaluator.saved import SavedRun
+from evaluator.storage.saved import SavedRun
 from servers.core.episode import Episode
+from servers.core.prompts import agent_prompt
 from servers.core.suite import Suite
 from servers.core.task import Task
 from servers.core.world import World

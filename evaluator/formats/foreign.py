@@ -7,18 +7,18 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from client.conversation import episode_id
+from client.loop import episode_id
 from evaluator.grading import Verdict
 from evaluator.grading.reasons import brief
 from evaluator.options import RunOptions
-from evaluator.recorded import RecordedEpisode
-from evaluator.saved import Header, SavedRun
+from evaluator.results.recorded import RecordedEpisode
+from evaluator.storage.saved import Header, SavedRun
 from servers.core.episode import FINISHED, Call, Episode
 from servers.core.errors import explain
-from servers.core.files import read_json
+from servers.core.io.files import read_json
 from servers.core.message import PARTY, Message, ToolCall
-from servers.core.source import Source, SuiteStamp
 from servers.core.suite import Suite
+from servers.core.suites.source import Source, SuiteStamp
 from servers.core.task import Task
 from servers.core.world import World
 

@@ -4,13 +4,13 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
-from evaluator.folder import RunFolder
 from evaluator.formats.reopening import reopen_suite
 from evaluator.options import RunOptions
-from evaluator.saved import Header, SavedRun
-from servers.core.call_log import read_call_log
+from evaluator.storage.folder import RunFolder
+from evaluator.storage.saved import Header, SavedRun
 from servers.core.episode import Episode
 from servers.core.errors import InputError
+from servers.core.serving.call_log import read_call_log
 from servers.core.suite import Suite
 from servers.core.task import Task
 

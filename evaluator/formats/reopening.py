@@ -6,9 +6,9 @@ from pathlib import Path, PureWindowsPath
 
 from evaluator.catalog import OURS, find_domain, open_suite
 from servers.core.errors import InputError
-from servers.core.loading import solo_suite
-from servers.core.source import Source, SuiteStamp
 from servers.core.suite import Suite
+from servers.core.suites.loading import solo_suite
+from servers.core.suites.source import Source, SuiteStamp
 from servers.core.task import Task
 
 

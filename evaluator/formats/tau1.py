@@ -6,18 +6,18 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from client.chat import from_chat
+from client.chat_format import from_chat
 from evaluator.catalog import find_domain, open_suite
 from evaluator.formats.foreign import Fields, amount, foreign_run, passed, read_each
 from evaluator.options import RunOptions
-from evaluator.recorded import Recorded
-from evaluator.saved import SavedRun
+from evaluator.results.recorded import Recorded
+from evaluator.storage.saved import SavedRun
 from servers.core.episode import Ending, Episode, Usage
 from servers.core.errors import InputError
 from servers.core.message import Message
-from servers.core.official.checkout import domain_in
-from servers.core.official.tau1 import RULES, tau1_task
-from servers.core.source import Source
+from servers.core.suites.official.checkout import domain_in
+from servers.core.suites.official.tau1 import RULES, tau1_task
+from servers.core.suites.source import Source
 from servers.core.task import Task
 
 

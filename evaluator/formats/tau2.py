@@ -12,12 +12,12 @@ from pydantic import BaseModel, Field, ValidationError
 from evaluator.formats.foreign import Fields, amount, foreign_run, passed, read_each, without_nulls
 from evaluator.formats.reopening import reopen_suite
 from evaluator.options import MOST_TRIALS, RunOptions
-from evaluator.recorded import Recorded
-from evaluator.saved import SavedRun
+from evaluator.results.recorded import Recorded
+from evaluator.storage.saved import SavedRun
 from servers.core.episode import FINISHED, Episode, Judgement, Usage
 from servers.core.errors import InputError, explain, located
-from servers.core.official.tau3 import parse_tasks
-from servers.core.source import Source, SuiteStamp
+from servers.core.suites.official.tau3 import parse_tasks
+from servers.core.suites.source import Source, SuiteStamp
 from servers.core.task import Task
 
 RESULTS_FILE = "results.json"

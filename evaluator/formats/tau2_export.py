@@ -8,7 +8,7 @@ from typing import Any
 from evaluator.formats.tau2 import OUR_KEY
 from evaluator.grading import Check
 from evaluator.grading.verdict import failures
-from evaluator.saved import Graded, Outline, SavedRun
+from evaluator.storage.saved import Graded, Outline, SavedRun
 from servers.core.episode import FINISHED
 from servers.core.message import ROLE, Message, ToolCall
 from servers.core.task import Task

@@ -3,8 +3,8 @@
 from evaluator.grading.conduct import conduct
 from evaluator.grading.diagnosis import Diagnosis, diagnose, diagnose_ending, with_early_ends
 from evaluator.grading.disagreement import why_kinder, why_stricter
+from evaluator.grading.official import reference_checks, sets_target
 from evaluator.grading.outcome import Outcome
-from evaluator.grading.reference import reference_checks, sets_target
 from evaluator.grading.simulator import deciding_fault, simulator_faults
 from evaluator.grading.strict import strict_checks
 from evaluator.grading.verdict import Check, Verdict, failures

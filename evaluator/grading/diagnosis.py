@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from evaluator.grading.comparison import equivalent, field_of, overlap
+from evaluator.grading.calls import Step
+from evaluator.grading.official import OTHER_ARGUMENTS
 from evaluator.grading.outcome import Outcome
 from evaluator.grading.reasons import brief, difference_text
-from evaluator.grading.reference import OTHER_ARGUMENTS
-from evaluator.grading.steps import Step
+from evaluator.grading.states import equivalent, field_of, overlap
 from evaluator.grading.strict import side_effects
 from evaluator.grading.verdict import Cause, Check
-from servers.core.diff import ABSENT, Change, deeper_than, diff
 from servers.core.episode import Call
 from servers.core.message import ENDED_EARLY, early_end
+from servers.core.state.diff import ABSENT, Change, deeper_than, diff
 from servers.core.tool import Kind
 
 _CAUSES: dict[str, Cause] = {

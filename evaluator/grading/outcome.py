@@ -4,13 +4,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from evaluator.grading.comparison import Comparison, lies_in
-from evaluator.grading.steps import Step
-from servers.core.conventions import Conventions
-from servers.core.diff import ABSENT, pointer, same
+from evaluator.grading.calls import Step
+from evaluator.grading.states import Comparison, lies_in
+from servers.core.conventions import Conventions, Erratum
 from servers.core.episode import Call, Episode
-from servers.core.errata import Erratum
 from servers.core.message import without_reasoning
+from servers.core.state.diff import ABSENT, pointer, same
 from servers.core.suite import Suite
 from servers.core.task import Task
 from servers.core.world import World

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from servers.core.diff import Change
+from servers.core.state.diff import Change
 
 _LONGEST_VALUE = 160
 _MOST_DIFFERENCES = 3

@@ -3,16 +3,16 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from evaluator.grading.comparison import overlap
+from evaluator.grading.calls import Step
 from evaluator.grading.consent import left_before_hand_over
 from evaluator.grading.evidence import evidence_checks
 from evaluator.grading.facts import stated
+from evaluator.grading.official import OTHER_ARGUMENTS, assertion_checks, database_check, judged_checks
 from evaluator.grading.outcome import Outcome
 from evaluator.grading.reasons import brief, differences_text
-from evaluator.grading.reference import OTHER_ARGUMENTS, assertion_checks, database_check, judged_checks
-from evaluator.grading.steps import Step
+from evaluator.grading.states import overlap
 from evaluator.grading.verdict import Check
-from servers.core.diff import Change
+from servers.core.state.diff import Change
 from servers.core.task import Action
 
 

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from servers.core.diff import Change
+from servers.core.state.diff import Change
 
 Cause = Literal[
     "missing_write",

@@ -14,15 +14,15 @@ from importlib.resources import files
 from string import Template
 from typing import Any
 
-from evaluator.comparison import compare
-from evaluator.episode_log import episode_line, json_line
-from evaluator.folder import RunFolder
 from evaluator.reports import phrases
-from evaluator.results import Results
-from evaluator.saved import SavedRun
-from evaluator.scoreboard import Scoreboard
+from evaluator.results.compare import compare
+from evaluator.results.records import Results
+from evaluator.results.scoreboard import Scoreboard
+from evaluator.storage.episode_log import episode_line, json_line
+from evaluator.storage.folder import RunFolder
+from evaluator.storage.saved import SavedRun
 from servers.core.errors import InputError
-from servers.core.files import write_atomically
+from servers.core.io.files import write_atomically
 from servers.core.task import Task
 
 REPORT_FILE = "report.html"

@@ -3,8 +3,8 @@
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from evaluator.reports import phrases
-from evaluator.results import EpisodeResult, Results
-from evaluator.terminal import plain
+from evaluator.reports.terminal import plain
+from evaluator.results.records import EpisodeResult, Results
 
 
 def junit(results: Results) -> str:

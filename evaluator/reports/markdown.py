@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable, Mapping
 
-from evaluator.comparison import Comparison
 from evaluator.reports import phrases
-from evaluator.results import Results
-from evaluator.terminal import plain
+from evaluator.reports.terminal import plain
+from evaluator.results.compare import Comparison
+from evaluator.results.records import Results
 
 _MOST_FAILURES = 25
 _LONGEST_FAILURE = 1500

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
-from evaluator.comparison import Comparison, Side
-from evaluator.metrics import Estimate
-from evaluator.results import EpisodeResult, Results
+from evaluator.results.compare import Comparison, Side
+from evaluator.results.metrics import Estimate
+from evaluator.results.records import EpisodeResult, Results
 from servers.core.episode import Usage
 
 Quote = Callable[[str], str]

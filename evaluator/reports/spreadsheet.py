@@ -4,8 +4,8 @@ import csv
 from dataclasses import fields
 from io import StringIO
 
-from evaluator.results import EpisodeResult, Results
-from evaluator.terminal import plain
+from evaluator.reports.terminal import plain
+from evaluator.results.records import EpisodeResult, Results
 
 _FORMULA_SIGNS = ("=", "+", "-", "@", "\uff1d", "\uff0b", "\uff0d", "\uff20")
 

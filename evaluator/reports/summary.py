@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping
 
 from rich.text import Text
 
-from evaluator.comparison import Comparison
 from evaluator.reports import phrases
-from evaluator.results import EpisodeResult, Results
-from evaluator.terminal import console, plain
+from evaluator.reports.terminal import console, plain
+from evaluator.results.compare import Comparison
+from evaluator.results.records import EpisodeResult, Results
 
 MOST_FAILURES = 150
 

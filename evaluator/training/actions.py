@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, ValidationError, field_validator, model_validator
 
-from client.chat import from_chat
+from client.chat_format import from_chat
 from servers.core.errors import InputError, explain
 from servers.core.message import Message
 

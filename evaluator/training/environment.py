@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING, Any
 
 from client.keys import load_keys
 from client.participant import Participant, Seat, Speaker
-from evaluator.advice import no_judge
 from evaluator.api import TauBench, run_options
-from evaluator.arena import Arena
 from evaluator.options import RunOptions
-from evaluator.participants import with_specs
-from evaluator.selection import select_tasks, split_warnings
+from evaluator.results.scoreboard import no_judge
+from evaluator.run.participants import with_specs
+from evaluator.run.plan import select_tasks, split_warnings
+from evaluator.run.player import Arena
+from evaluator.run.workers.local import allow_open_files
 from evaluator.training.rollout import Rollout
-from evaluator.workers import allow_open_files
 from servers.core.errors import InputError, unknown
-from servers.core.scenarios import generate
+from servers.core.generation.scenarios import generate
 from servers.core.task import Task
 
 if TYPE_CHECKING:

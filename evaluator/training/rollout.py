@@ -3,11 +3,11 @@
 import copy
 from typing import Any
 
-from client.chat import function_tool, to_chat
-from client.conversation import LiveEpisode
-from client.models import Model
+from client.chat_format import function_tool, to_chat
+from client.loop import LiveEpisode
+from client.models.model import Model
 from evaluator.grading import Verdict
-from evaluator.judge import judge_and_grade
+from evaluator.run.judge import judge_and_grade
 from evaluator.training.actions import Action, read_action
 from servers.core.episode import Episode
 from servers.core.errors import InputError

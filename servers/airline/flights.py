@@ -7,7 +7,7 @@ from typing import Any
 
 from servers.airline.records import Leg, Offer, shaped
 from servers.core import Refusal, World, tool
-from servers.core.store import Record
+from servers.core.state.store import Record
 
 AIRPORTS = {
     "SFO": "San Francisco",

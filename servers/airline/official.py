@@ -7,10 +7,10 @@ from datetime import datetime
 from servers.airline.flights import get_flight_status
 from servers.airline.reservations import get_reservation_details
 from servers.core import Domain, Suite, SuiteOptions, Tool
-from servers.core.official.checkout import Checkout
-from servers.core.official.tau1 import tau1_suite, tau1_tools
-from servers.core.official.tau3 import tau3_suite
-from servers.core.shapes import conform_tables
+from servers.core.state.shapes import conform_tables
+from servers.core.suites.official.checkout import Checkout
+from servers.core.suites.official.tau1 import tau1_suite, tau1_tools
+from servers.core.suites.official.tau3 import tau3_suite
 
 NOW = datetime(2024, 5, 15, 15)
 QUIRKS = (

@@ -17,7 +17,7 @@ from servers.airline.records import (
 )
 from servers.airline.users import charge, find_user, free_id, pay
 from servers.core import Refusal, World, tool
-from servers.core.store import Record
+from servers.core.state.store import Record
 
 BAG_FEE = 50
 INSURANCE_FEE = 30

@@ -4,7 +4,7 @@ from collections.abc import Container, Iterable, Sequence
 
 from servers.airline.records import Payment, Prepaid, shaped
 from servers.core import Refusal, World, tool
-from servers.core.store import Record
+from servers.core.state.store import Record
 
 _CERTIFICATE_IDS = ("certificate_3221322", "certificate_3221323", "certificate_3221324")
 

@@ -1,5 +1,5 @@
 from servers.banking import DOMAIN
-from servers.core.standalone import main
+from servers.core.serving.standalone import main
 
 if __name__ == "__main__":
     raise SystemExit(main(DOMAIN))

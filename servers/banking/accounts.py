@@ -10,7 +10,7 @@ from servers.banking.listings import as_text, listing
 from servers.banking.money import add_to_balance, balance, dollars
 from servers.banking.records import as_passed, find, insert_or_refuse, where
 from servers.core import World
-from servers.core.store import Record
+from servers.core.state.store import Record
 
 AccountType = Literal["checking", "savings", "business_checking", "business_savings"]
 TRANSACTIONS = "bank_account_transaction_history"

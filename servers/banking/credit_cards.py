@@ -10,7 +10,7 @@ from servers.banking.listings import listing, look_up, search_term
 from servers.banking.money import dollars
 from servers.banking.records import as_passed, bank, find, insert, insert_or_refuse
 from servers.core import World, tool
-from servers.core.store import Record
+from servers.core.state.store import Record
 
 ReplacementReason = Literal["fraud_suspected", "lost", "stolen", "damaged", "expired", "other"]
 ClosureReason = Literal[

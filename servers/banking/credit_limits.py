@@ -13,7 +13,7 @@ from servers.banking.money import amount_of, dollars
 from servers.banking.records import check_owner, insert, insert_or_refuse, where
 from servers.core import World
 from servers.core.errors import SoftRefusal
-from servers.core.store import Record
+from servers.core.state.store import Record
 
 DenialReason = Literal[
     "insufficient_account_age",

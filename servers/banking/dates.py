@@ -5,7 +5,7 @@ from datetime import date, datetime
 from functools import lru_cache
 
 from servers.core import World
-from servers.core.store import Record
+from servers.core.state.store import Record
 
 
 def written(day: date) -> str:

@@ -9,7 +9,7 @@ from servers.banking.discovery import discoverable
 from servers.banking.ids import digest
 from servers.banking.records import find, where
 from servers.core import World
-from servers.core.store import Record
+from servers.core.state.store import Record
 
 ClosureReason = Literal["lost", "stolen", "fraud_suspected", "damaged", "no_longer_needed", "account_closing"]
 AlertReason = Literal["velocity_clear", "customer_verified"]

@@ -21,7 +21,7 @@ from servers.banking.ids import decimal_digits, digest, free_id
 from servers.banking.money import add_to_balance, balance, dollars, funds_for_card_order
 from servers.banking.records import check_owner, insert, insert_or_refuse, where
 from servers.core import Tool, World
-from servers.core.store import Record
+from servers.core.state.store import Record
 
 Delivery = Literal["STANDARD", "EXPEDITED", "RUSH"]
 Design = Literal["CLASSIC", "PREMIUM", "CUSTOM"]

@@ -13,9 +13,9 @@ from servers.banking.ids import digest
 from servers.banking.listings import as_text
 from servers.banking.records import insert
 from servers.core import Refusal, Tool, World, tool
-from servers.core.diff import deeper_than
 from servers.core.errors import SoftRefusal
 from servers.core.message import Party
+from servers.core.state.diff import deeper_than
 from servers.core.tool import Function, Kind
 from servers.core.world import MAX_ARGUMENT_DEPTH
 

@@ -4,8 +4,8 @@ import json
 from typing import Any
 
 from servers.banking.ids import digest
-from servers.core.errata import Correction, Erratum
-from servers.core.scenarios import action
+from servers.core.conventions import Correction, Erratum
+from servers.core.generation.scenarios import action
 from servers.core.task import Action, Criteria
 
 _CREDIT_DISPUTE = "file_credit_card_transaction_dispute_4829"

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from servers.banking.checks import check
 from servers.banking.records import where
 from servers.core import World
-from servers.core.store import Record
+from servers.core.state.store import Record
 
 _UNREADABLE = "The look-up failed: it cannot take a quotation mark, a backslash or a line break"
 

@@ -1,7 +1,7 @@
 """Amounts, which the bank's records hold as text with or without a dollar sign."""
 
 from servers.core import World
-from servers.core.store import Record
+from servers.core.state.store import Record
 
 
 def dollars(amount: float) -> str:

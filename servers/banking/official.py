@@ -12,10 +12,10 @@ from servers.banking.records import as_tables
 from servers.banking.tools import BUILTIN_ONLY
 from servers.core import Domain, Suite, SuiteOptions
 from servers.core.errors import InputError, explain
-from servers.core.official.checkout import Checkout
-from servers.core.official.provenance import with_own_results
-from servers.core.official.tau3 import parse_tasks, tau3_suite
-from servers.core.shapes import adapter, conform_tables
+from servers.core.state.shapes import adapter, conform_tables
+from servers.core.suites.official.checkout import Checkout
+from servers.core.suites.official.provenance import with_own_results
+from servers.core.suites.official.tau3 import parse_tasks, tau3_suite
 
 FOLDER = "banking_knowledge"
 QUIRKS = (

@@ -4,7 +4,7 @@ from typing import Any
 
 from servers.banking.checks import check
 from servers.core import World
-from servers.core.store import Record
+from servers.core.state.store import Record
 
 TABLES = dict.fromkeys(
     (

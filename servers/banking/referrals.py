@@ -6,7 +6,7 @@ from servers.banking.ids import digest
 from servers.banking.listings import look_up
 from servers.banking.records import bank, insert, insert_or_refuse
 from servers.core import World, conform, tool
-from servers.core.store import Record
+from servers.core.state.store import Record
 
 
 @tool("read")

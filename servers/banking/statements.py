@@ -12,7 +12,7 @@ from servers.banking.listings import as_text
 from servers.banking.money import add_to_balance, amount_of, balance, dollars
 from servers.banking.records import as_passed, insert_or_refuse
 from servers.core import World
-from servers.core.store import Record
+from servers.core.state.store import Record
 
 
 @discoverable("read")

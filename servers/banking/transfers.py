@@ -11,7 +11,7 @@ from servers.banking.ids import digest, free_id
 from servers.banking.money import add_to_balance, amount_of, balance, dollars
 from servers.banking.records import check_owner, find, insert
 from servers.core import World
-from servers.core.store import Record
+from servers.core.state.store import Record
 
 CheckingCredit = Literal["rebate_credit", "fee_refund"]
 SavingsCredit = Literal["interest_correction", "fee_refund", "goodwill_credit"]

@@ -4,10 +4,10 @@ from servers.core.common_tools import calculate, transfer_to_human_agents
 from servers.core.conventions import Conventions
 from servers.core.domain import Domain
 from servers.core.errors import InputError, Refusal
-from servers.core.loading import load_suite
-from servers.core.shapes import conform
+from servers.core.state.shapes import conform
+from servers.core.state.table import Table
 from servers.core.suite import Rules, Suite, SuiteOptions
-from servers.core.table import Table
+from servers.core.suites.loading import load_suite
 from servers.core.task import Task
 from servers.core.tool import Tool, tool
 from servers.core.world import World

@@ -1,6 +1,11 @@
 """Tools that several domains offer."""
 
-from servers.core.arithmetic import evaluate
+import ast
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from servers.core.errors import Refusal
 from servers.core.tool import tool
 from servers.core.world import World
 
@@ -41,3 +46,61 @@ def think(world: World, thought: str) -> str:
 def done(world: World) -> str:
     """Close the ticket, once nothing is left to do."""
     return "###STOP###"
+
+
+MAX_LENGTH = 2_000
+MAX_BITS = 20_000
+"""Of any integer along the way. A result must fit a double, which has 1,024."""
+
+_ALPHABET = frozenset("0123456789+-*/(). ")
+_OPERATORS: dict[type[ast.AST], Callable[..., Any]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.FloorDiv: operator.floordiv,
+    ast.Pow: operator.pow,
+    ast.UAdd: operator.pos,
+    ast.USub: operator.neg,
+}
+
+
+def evaluate(expression: str) -> float:
+    if not _ALPHABET.issuperset(expression):
+        raise Refusal("Invalid characters in expression")
+    if len(expression) > MAX_LENGTH:
+        raise Refusal(f"The expression is longer than {MAX_LENGTH} characters")
+    try:
+        return float(_value(ast.parse(expression.strip(), mode="eval").body))
+    except SyntaxError:
+        raise Refusal("The expression is not valid arithmetic") from None
+    except (RecursionError, MemoryError):
+        raise Refusal("The expression is nested too deeply") from None
+    except ZeroDivisionError:
+        raise Refusal("Division by zero") from None
+    except OverflowError:
+        raise Refusal("The result is too large") from None
+
+
+def _value(node: ast.expr) -> int | float:
+    match node:
+        case ast.Constant(value=int() | float() as number):
+            return number
+        case ast.UnaryOp(op=op, operand=operand):
+            result = _OPERATORS[type(op)](_value(operand))
+        case ast.BinOp(left=left, op=op, right=right):
+            a, b = _value(left), _value(right)
+            if isinstance(op, ast.Pow) and isinstance(a, int) and isinstance(b, int) and _too_high(a, b):
+                raise Refusal("The power is too large")
+            result = _OPERATORS[type(op)](a, b)
+        case _:
+            raise SyntaxError
+    if not isinstance(result, int | float):
+        raise Refusal("The result is not a real number")
+    if isinstance(result, int) and result.bit_length() > MAX_BITS:
+        raise OverflowError
+    return result
+
+
+def _too_high(base: int, exponent: int) -> bool:
+    return abs(base) > 1 and (base.bit_length() - 1) * exponent > MAX_BITS

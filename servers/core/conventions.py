@@ -5,13 +5,14 @@ Fields are named by JSON Pointer patterns, in which `*` stands for one key: `/or
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from hashlib import sha256
 from typing import TYPE_CHECKING
 
-from servers.core.errata import Erratum
-from servers.core.store import Database
-from servers.core.task import Action, Task
+from servers.core.state.store import Database
+from servers.core.task import Action, Criteria, Task
 
 if TYPE_CHECKING:
     from servers.core.world import World
@@ -59,3 +60,46 @@ class Conventions:
 
     def erratum(self, task: Task) -> Erratum | None:
         return next((erratum for erratum in self.errata if erratum.applies_to(task)), None)
+
+
+Correction = Callable[[Criteria], Criteria]
+
+
+@dataclass(frozen=True)
+class Erratum:
+    task_id: str
+    fingerprints: tuple[str, ...]
+    """Of each known wording of the task. Other releases give the same id to other tasks."""
+    reason: str
+    correct: Correction = lambda criteria: criteria
+    settled_by_policy: str | None = None
+    """For a request that can be refused unseen: a word that stands in for a look-up, if the agent says it."""
+    also_right: tuple[Correction, ...] = ()
+    """Departures from the corrected task that are right too, in any combination."""
+
+    def applies_to(self, task: Task) -> bool:
+        return task.id == self.task_id and fingerprint(task) in self.fingerprints
+
+    def corrected(self, task: Task) -> Task:
+        return task.model_copy(update={"evaluation_criteria": self.correct(task.criteria)})
+
+    def readings(self, task: Task) -> list[Task]:
+        """The corrected task first, and then every other right answer to it."""
+        answers = [self.correct(task.criteria)]
+        for departure in self.also_right:
+            answers += [departure(criteria) for criteria in answers]
+        return [task.model_copy(update={"evaluation_criteria": criteria}) for criteria in answers]
+
+
+def fingerprint(task: Task) -> str:
+    """Of what the user wants, where the task starts and what its reference actions do, but not of its notes."""
+    start = task.initial_state and task.initial_state.model_dump(exclude_defaults=True)
+    content = [task.scenario_text, start, [[action.name, action.arguments] for action in task.actions]]
+    return sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:12]
+
+
+def without(tool: str) -> Correction:
+    """The reference actions call this tool, but a right conversation need not."""
+    return lambda criteria: criteria.model_copy(
+        update={"actions": [action for action in criteria.actions or [] if action.name != tool]}
+    )

@@ -4,9 +4,9 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
-from servers.core.diff import Change
 from servers.core.message import Message, Party
-from servers.core.store import Snapshot
+from servers.core.state.diff import Change
+from servers.core.state.store import Snapshot
 
 Ending = Literal[
     "user_stop",

@@ -14,12 +14,12 @@ from typing import TYPE_CHECKING, Any, Protocol
 from servers.core.domain import Domain
 from servers.core.episode import Ending, Usage
 from servers.core.errors import InputError, unknown
-from servers.core.store import Database
+from servers.core.prompts import Wording
+from servers.core.state.store import Database
 from servers.core.task import Task
-from servers.core.wording import Wording
 
 if TYPE_CHECKING:
-    from servers.core.scenarios import Templates
+    from servers.core.generation.scenarios import Templates
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from servers.core.message import PARTY, Message, Party, Role
-from servers.core.store import Snapshot
+from servers.core.state.store import Snapshot
 
 Component = Literal["DB", "ENV_ASSERTION", "ACTION", "COMMUNICATE", "NL_ASSERTION"]
 Difficulty = Literal["easy", "medium", "hard"]

@@ -7,14 +7,14 @@ from datetime import datetime
 from hashlib import sha256
 from typing import Any
 
-from servers.core.diff import deeper_than
 from servers.core.episode import Call
 from servers.core.errors import InputError, Refusal, SoftRefusal, unknown
 from servers.core.message import PARTY, Party
-from servers.core.shapes import conform
-from servers.core.store import Snapshot, Store, copied
+from servers.core.state.diff import deeper_than
+from servers.core.state.shapes import conform
+from servers.core.state.store import Snapshot, Store, copied
+from servers.core.state.table import Table
 from servers.core.suite import Suite
-from servers.core.table import Table
 from servers.core.task import FunctionCall, Task
 from servers.core.tool import Tool
 

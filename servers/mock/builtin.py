@@ -4,9 +4,18 @@ from datetime import datetime
 from importlib.resources import files
 
 from servers.core import Domain, Suite, SuiteOptions
-from servers.core.people import digits, new_person
-from servers.core.scenarios import Caller, Draft, Request, Scenario, Templates, action, generated_suite, user_action
-from servers.core.store import Database
+from servers.core.generation.people import digits, new_person
+from servers.core.generation.scenarios import (
+    Caller,
+    Draft,
+    Request,
+    Scenario,
+    Templates,
+    action,
+    generated_suite,
+    user_action,
+)
+from servers.core.state.store import Database
 from servers.core.task import ScriptedRequest
 
 CHORES = ("Water the ferns", "Renew the lease", "Book the dentist", "File the receipts", "Oil the gate", "Order paint")

@@ -1,8 +1,8 @@
 """What the strict verdict may overlook in a to-do list, and the two official tasks that no agent can pass."""
 
 from servers.core import Conventions
-from servers.core.errata import Erratum
-from servers.core.scenarios import user_action
+from servers.core.conventions import Erratum
+from servers.core.generation.scenarios import user_action
 from servers.core.task import Criteria
 
 

@@ -5,9 +5,9 @@ from functools import wraps
 from typing import Any
 
 from servers.core import Domain, Refusal, Suite, SuiteOptions, Tool, World
-from servers.core.official.checkout import Checkout
-from servers.core.official.tau3 import tau3_suite
-from servers.core.shapes import conform_tables
+from servers.core.state.shapes import conform_tables
+from servers.core.suites.official.checkout import Checkout
+from servers.core.suites.official.tau3 import tau3_suite
 
 
 def tau3(domain: Domain, options: SuiteOptions) -> Suite:

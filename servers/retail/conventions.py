@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from servers.core import Conventions, Task
-from servers.core.errata import Erratum, without
-from servers.core.scenarios import action
-from servers.core.store import Database
+from servers.core.conventions import Erratum, without
+from servers.core.generation.scenarios import action
+from servers.core.state.store import Database
 from servers.core.task import Action, Criteria
 
 _IDENTIFYING = ("find_user_id_by_email", "find_user_id_by_name_zip")

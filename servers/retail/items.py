@@ -1,7 +1,7 @@
 """Tools that act on some of an order's items: changing them before dispatch, exchanging or returning them after."""
 
 from servers.core import Refusal, World, tool
-from servers.core.store import Record
+from servers.core.state.store import Record
 from servers.retail.steps import book, is_gift_card, order_in, owners_method, require_funds
 
 

@@ -1,7 +1,7 @@
 """Tools that change nothing: finding a customer, and reading profiles, orders and the catalogue."""
 
 from servers.core import Refusal, World, tool
-from servers.core.store import Record
+from servers.core.state.store import Record
 
 
 @tool("read")

@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from servers.core import Domain, Suite, SuiteOptions, Tool
-from servers.core.official.checkout import Checkout
-from servers.core.official.tau1 import tau1_suite, tau1_tools
-from servers.core.official.tau3 import tau3_suite
-from servers.core.shapes import conform_tables
+from servers.core.state.shapes import conform_tables
+from servers.core.suites.official.checkout import Checkout
+from servers.core.suites.official.tau1 import tau1_suite, tau1_tools
+from servers.core.suites.official.tau3 import tau3_suite
 from servers.retail.lookups import get_item_details
 
 _SHARED_QUIRKS = ("unrounded_amount", "chained_swap", "refund_of_refund", "empty_lists", "exchange_unpaid")

@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from servers.core import Refusal, World, tool
-from servers.core.store import Record
+from servers.core.state.store import Record
 from servers.retail.records import Address
 from servers.retail.steps import book, checked, order_in, owners_method, require_funds
 

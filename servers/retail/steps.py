@@ -3,7 +3,7 @@
 from typing import Any, Literal
 
 from servers.core import Refusal, World, conform
-from servers.core.store import Record
+from servers.core.state.store import Record
 from servers.retail.records import Payment
 
 

@@ -1,4 +1,4 @@
-from servers.core.standalone import main
+from servers.core.serving.standalone import main
 from servers.telecom import DOMAIN
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from servers.core import Refusal, World, tool
-from servers.core.store import Record
+from servers.core.state.store import Record
 
 _KINDS = {"L": "Line", "D": "Device", "B": "Bill", "C": "Customer", "P": "Plan"}
 

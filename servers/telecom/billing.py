@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from servers.core import Refusal, World, tool
-from servers.core.store import Record
+from servers.core.state.store import Record
 from servers.telecom.accounts import bills_of, find, find_owned
 
 

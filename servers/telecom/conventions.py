@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from servers.core import Conventions, Task, World
-from servers.core.diff import pointer
-from servers.core.scenarios import action, user_action
-from servers.core.store import Database
+from servers.core.generation.scenarios import action, user_action
+from servers.core.state.diff import pointer
+from servers.core.state.store import Database
 from servers.core.task import Action
 from servers.telecom.accounts import bills_of, line_numbered, owner_of
 

@@ -1,7 +1,7 @@
 """What the carrier can do to a line: suspension, roaming, data and plans."""
 
 from servers.core import Refusal, World, tool
-from servers.core.store import Record
+from servers.core.state.store import Record
 from servers.telecom.accounts import find, find_owned
 from servers.telecom.billing import add_to_next_bill, month_end
 

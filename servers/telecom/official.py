@@ -6,11 +6,11 @@ from datetime import datetime
 
 from servers.core import Domain, InputError, Suite, SuiteOptions
 from servers.core.errors import unknown
-from servers.core.official.checkout import Checkout
-from servers.core.official.provenance import with_own_results
-from servers.core.official.tau3 import tau3_suite
-from servers.core.shapes import conform_tables
-from servers.core.store import Database
+from servers.core.state.shapes import conform_tables
+from servers.core.state.store import Database
+from servers.core.suites.official.checkout import Checkout
+from servers.core.suites.official.provenance import with_own_results
+from servers.core.suites.official.tau3 import tau3_suite
 from servers.telecom.phone.records import new_phone
 from servers.telecom.records import TABLES, as_tables
 from servers.telecom.tools import OFFICIAL_AGENT_TOOLS

@@ -11,7 +11,7 @@ from tempfile import mkdtemp
 
 import pytest
 
-from evaluator.folder import RunFolder
+from evaluator.storage.folder import RunFolder
 from tests.support.cli import evaluator
 from tests.support.data import ROOT, builtin_suite
 from tests.support.model_server import MODEL, model_server, says

@@ -7,9 +7,9 @@ import mcp
 
 from evaluator.grading import grade
 from servers.core import World
-from servers.core.diff import diff, pointer
-from servers.core.endpoint import Endpoint, Host
-from servers.core.protocol import endpoint_server
+from servers.core.serving.endpoint import Endpoint, Host
+from servers.core.serving.protocol import endpoint_server
+from servers.core.state.diff import diff, pointer
 from tests.support.data import shared
 from tests.support.play import episode_of
 

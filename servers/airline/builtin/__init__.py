@@ -6,7 +6,7 @@ from servers.airline.builtin import bags, bookings, cancellations, changes, comp
 from servers.airline.builtin.customers import caller, database
 from servers.airline.builtin.timetable import NOW
 from servers.core import Domain, Suite, SuiteOptions
-from servers.core.scenarios import Templates, generated_suite
+from servers.core.generation.scenarios import Templates, generated_suite
 
 _SUBJECTS = (bookings, changes, cancellations, bags, passengers, complaints)
 TEMPLATES = Templates(caller, [scenario for subject in _SUBJECTS for scenario in subject.SCENARIOS])

@@ -5,8 +5,8 @@ from servers.airline.builtin.customers import any_card, hold, prepaid
 from servers.airline.builtin.timetable import CABINS
 from servers.airline.builtin.wishes import card_name, counted, i_want, mention, wish
 from servers.airline.reservations import BAG_FEE
-from servers.core.scenarios import Draft, Request, Scenario, action
-from servers.core.store import Record
+from servers.core.generation.scenarios import Draft, Request, Scenario, action
+from servers.core.state.store import Record
 from servers.core.task import Action
 
 

@@ -22,8 +22,8 @@ from servers.airline.builtin.timetable import (
 )
 from servers.airline.builtin.wishes import account, cabin_name, card_name, counted, full_name, i_want, place, wish
 from servers.airline.reservations import price
-from servers.core.scenarios import Draft, Request, Scenario, action
-from servers.core.store import Record
+from servers.core.generation.scenarios import Draft, Request, Scenario, action
+from servers.core.state.store import Record
 from servers.core.task import Action
 
 

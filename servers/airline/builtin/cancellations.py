@@ -7,8 +7,8 @@ from servers.airline.builtin import rules
 from servers.airline.builtin.customers import disrupted, hold
 from servers.airline.builtin.timetable import CABINS, check_status, day, status_of
 from servers.airline.builtin.wishes import Subject, account, by_route, hand_over, i_want, mention, wish
-from servers.core.scenarios import Draft, Request, Scenario, action
-from servers.core.store import Record
+from servers.core.generation.scenarios import Draft, Request, Scenario, action
+from servers.core.state.store import Record
 
 _UNINSURED_REASONS = ("a change of plans", "a clash with work", "a cheaper fare elsewhere", "a poor weather forecast")
 _ECONOMY_CABINS = CABINS[:2]

@@ -17,8 +17,8 @@ from servers.airline.builtin.timetable import (
 )
 from servers.airline.builtin.wishes import cabin_name, card_name, counted, i_want, mention, place, wish
 from servers.airline.reservations import price
-from servers.core.scenarios import Draft, Request, Scenario, action
-from servers.core.store import Record
+from servers.core.generation.scenarios import Draft, Request, Scenario, action
+from servers.core.state.store import Record
 from servers.core.task import Action
 
 _FLEXIBLE = CABINS[1:]

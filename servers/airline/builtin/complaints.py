@@ -4,8 +4,8 @@ from servers.airline.builtin import rules
 from servers.airline.builtin.customers import disrupted, hold
 from servers.airline.builtin.timetable import check_status, status_of
 from servers.airline.builtin.wishes import account, hand_over, i_want, mention, wish
-from servers.core.scenarios import Draft, Request, Scenario, action
-from servers.core.store import Record
+from servers.core.generation.scenarios import Draft, Request, Scenario, action
+from servers.core.state.store import Record
 
 
 def _claim(draft: Draft, reservation: Record, complaint: str, remark: str = "") -> Request:

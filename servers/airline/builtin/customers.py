@@ -19,9 +19,9 @@ from servers.airline.builtin.timetable import (
     with_room,
 )
 from servers.airline.reservations import price
-from servers.core.people import digits, new_person
-from servers.core.scenarios import Caller, Draft, action
-from servers.core.store import Database, Record
+from servers.core.generation.people import digits, new_person
+from servers.core.generation.scenarios import Caller, Draft, action
+from servers.core.state.store import Database, Record
 
 _CUSTOMERS = 200
 _ID_LETTERS = "ABCDEFGHJKLMNPQRSTUVWXYZ23456789"

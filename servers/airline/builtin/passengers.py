@@ -4,8 +4,8 @@ from datetime import date, timedelta
 
 from servers.airline.builtin.customers import any_card, hold, stranger
 from servers.airline.builtin.wishes import card_name, full_name, i_want, mention, wish
-from servers.core.scenarios import Draft, Request, Scenario, action
-from servers.core.store import Record
+from servers.core.generation.scenarios import Draft, Request, Scenario, action
+from servers.core.state.store import Record
 from servers.core.task import Action
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
 
-from servers.core.store import Record
+from servers.core.state.store import Record
 
 MOST_PASSENGERS = 4
 SHORTEST_CONNECTION = timedelta(minutes=45)

@@ -12,8 +12,8 @@ from typing import Any
 
 from servers.airline.builtin.rules import MOST_PASSENGERS
 from servers.airline.flights import AIRPORTS
-from servers.core.scenarios import Draft, action
-from servers.core.store import Record
+from servers.core.generation.scenarios import Draft, action
+from servers.core.state.store import Record
 from servers.core.task import Action
 
 Route = tuple[str, str]

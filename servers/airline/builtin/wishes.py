@@ -5,10 +5,9 @@ from dataclasses import dataclass, field
 
 from servers.airline.builtin.customers import held
 from servers.airline.flights import AIRPORTS
-from servers.core.scenarios import Draft, Request, action
-from servers.core.store import Record
+from servers.core.generation.scenarios import Draft, Request, action, second_person
+from servers.core.state.store import Record
 from servers.core.task import Action, ScriptedRequest
-from servers.core.voice import second_person
 
 _PLEAS = (
     "I have flown with this airline for years, and I expect an exception.",

@@ -20,8 +20,8 @@ from servers.banking.builtin.rules import BANK, NOW
 from servers.banking.knowledge import retrieval
 from servers.banking.tools import OFFICIAL_ONLY
 from servers.core import Domain, Suite, SuiteOptions, Task
-from servers.core.scenarios import Draft, Templates, generated_suite
-from servers.core.store import Database
+from servers.core.generation.scenarios import Draft, Templates, generated_suite
+from servers.core.state.store import Database
 
 _SUBJECTS = (transfers, accounts, statements, credit_cards, credit_limits, debit_cards, disputes, hand_overs)
 TEMPLATES = Templates(caller, [scenario for subject in _SUBJECTS for scenario in subject.SCENARIOS])

@@ -8,8 +8,8 @@ from servers.banking.builtin.steps import use
 from servers.banking.builtin.transfers import move
 from servers.banking.ids import digest
 from servers.banking.money import balance
-from servers.core.people import digits
-from servers.core.scenarios import Draft, Request, Scenario, action
+from servers.core.generation.people import digits
+from servers.core.generation.scenarios import Draft, Request, Scenario, action
 from servers.core.task import ScriptedRequest
 
 

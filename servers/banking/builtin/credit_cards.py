@@ -17,8 +17,8 @@ from servers.banking.builtin.products import CARDS
 from servers.banking.builtin.steps import have_user_run, use
 from servers.banking.builtin.transfers import pay
 from servers.banking.money import amount_of
-from servers.core.scenarios import Draft, Request, Scenario, action
-from servers.core.store import Record
+from servers.core.generation.scenarios import Draft, Request, Scenario, action
+from servers.core.state.store import Record
 from servers.core.task import Action, ScriptedRequest
 
 MISHAPS = {

@@ -10,8 +10,8 @@ from servers.banking.builtin.products import Card
 from servers.banking.builtin.rules import Standing
 from servers.banking.builtin.steps import use
 from servers.banking.money import dollars
-from servers.core.scenarios import Draft, Request, Scenario
-from servers.core.store import Record
+from servers.core.generation.scenarios import Draft, Request, Scenario
+from servers.core.state.store import Record
 from servers.core.task import ScriptedRequest
 
 

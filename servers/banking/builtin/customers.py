@@ -6,8 +6,8 @@ from servers.banking.builtin.holdings import checking, debit_card, savings
 from servers.banking.builtin.rules import NOW
 from servers.banking.builtin.steps import use
 from servers.banking.dates import written
-from servers.core.people import digits, new_person
-from servers.core.scenarios import Caller, Draft, action
+from servers.core.generation.people import digits, new_person
+from servers.core.generation.scenarios import Caller, Draft, action
 
 
 def caller(draft: Draft) -> Caller:

@@ -8,8 +8,8 @@ from servers.banking.builtin.products import CHECKING
 from servers.banking.builtin.steps import use
 from servers.banking.dates import parsed
 from servers.banking.debit_orders import ACTIVATED_BY
-from servers.core.scenarios import Draft, Request, Scenario
-from servers.core.store import Record
+from servers.core.generation.scenarios import Draft, Request, Scenario
+from servers.core.state.store import Record
 from servers.core.task import Action, ScriptedRequest
 
 _DEADLINES = {"STANDARD": 10, "EXPEDITED": 5, "RUSH": 2}

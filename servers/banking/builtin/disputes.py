@@ -18,8 +18,8 @@ from servers.banking.builtin.holdings import (
 from servers.banking.builtin.steps import have_user_run, use
 from servers.banking.credit_cards import last_four
 from servers.banking.money import dollars
-from servers.core.scenarios import Draft, Request, Scenario
-from servers.core.store import Record
+from servers.core.generation.scenarios import Draft, Request, Scenario
+from servers.core.state.store import Record
 from servers.core.task import ScriptedRequest
 
 _FRAUD = "unauthorized_fraudulent_charge"

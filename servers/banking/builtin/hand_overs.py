@@ -4,7 +4,7 @@ from servers.banking.builtin import rules
 from servers.banking.builtin.debit_cards import declined
 from servers.banking.builtin.disputes import undelivered_order
 from servers.banking.builtin.holdings import cents, checking, credit_card, debit_card, new_pin, unheld_card
-from servers.core.scenarios import Draft, Request, Scenario, action
+from servers.core.generation.scenarios import Draft, Request, Scenario, action
 from servers.core.task import ScriptedRequest
 
 _MATTERS = (

@@ -10,9 +10,9 @@ from servers.banking.builtin.rules import MONTHS, NOW
 from servers.banking.dates import written
 from servers.banking.debit_cards import pin_digest
 from servers.banking.money import balance, dollars
-from servers.core.people import digits
-from servers.core.scenarios import Draft
-from servers.core.store import Record
+from servers.core.generation.people import digits
+from servers.core.generation.scenarios import Draft
+from servers.core.state.store import Record
 
 _NICKNAMES = {
     "checking": ("Household", "Bills", "Daily Spending", "Side Jobs", "Allowance", "Workshop", "Rent", "Errands"),

@@ -10,8 +10,8 @@ from servers.banking.builtin.rules import MONTHS
 from servers.banking.builtin.steps import use
 from servers.banking.dates import parsed
 from servers.banking.money import amount_of, balance
-from servers.core.scenarios import Draft, Request, Scenario
-from servers.core.store import Record
+from servers.core.generation.scenarios import Draft, Request, Scenario
+from servers.core.state.store import Record
 from servers.core.task import Action, ScriptedRequest
 
 _MONTH_NAMES = dict(zip(MONTHS, ("October 2025", "November 2025", "December 2025", "January 2026"), strict=True))

@@ -2,7 +2,7 @@
 
 import json
 
-from servers.core.scenarios import action, user_action
+from servers.core.generation.scenarios import action, user_action
 from servers.core.task import Action
 
 

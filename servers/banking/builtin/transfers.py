@@ -6,8 +6,8 @@ from servers.banking.builtin.library import document_id
 from servers.banking.builtin.products import CHECKING
 from servers.banking.builtin.steps import have_user_run, use
 from servers.banking.money import amount_of, balance, dollars
-from servers.core.scenarios import Draft, Request, Scenario
-from servers.core.store import Record
+from servers.core.generation.scenarios import Draft, Request, Scenario
+from servers.core.state.store import Record
 from servers.core.task import Action, ScriptedRequest
 
 

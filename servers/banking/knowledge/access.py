@@ -15,8 +15,8 @@ from servers.banking.knowledge.shell import shell_over
 from servers.banking.knowledge.variants import ALIASES, DEFAULT, VARIANTS, Settings, Variant
 from servers.core import InputError, Refusal, SuiteOptions, Task, Tool
 from servers.core.errors import unknown
-from servers.core.official.checkout import Checkout
 from servers.core.suite import Models
+from servers.core.suites.official.checkout import Checkout
 
 _COMPONENT = re.compile(r"\{\{component:(\w+)\}\}")
 _PLACEHOLDER = re.compile(r"\{\{(full_knowledge_base|required_documents|all_tools_dense_instructions)\}\}")

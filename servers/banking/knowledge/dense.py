@@ -14,8 +14,8 @@ from filelock import FileLock
 from servers.banking.knowledge.documents import Document, Hit, Search, best
 from servers.banking.knowledge.once import once
 from servers.core import InputError
-from servers.core.official.fetch import cache_folder
 from servers.core.suite import Models
+from servers.core.suites.official.fetch import cache_folder
 
 BATCH = 32
 QWEN_PREFIX = "Instruct: Given a web search query, retrieve relevant passages that answer the query\nQuery:"

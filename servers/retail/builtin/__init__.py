@@ -3,7 +3,7 @@
 from importlib.resources import files
 
 from servers.core import Domain, Suite, SuiteOptions
-from servers.core.scenarios import Templates, generated_suite
+from servers.core.generation.scenarios import Templates, generated_suite
 from servers.retail.builtin import amendments, cancellations, questions, returns, swaps
 from servers.retail.builtin.customers import caller, new_database
 from servers.retail.builtin.rules import NOW

@@ -1,6 +1,6 @@
 """Scenarios about where orders go and how they are paid for."""
 
-from servers.core.scenarios import Draft, Request, Scenario
+from servers.core.generation.scenarios import Draft, Request, Scenario
 from servers.retail.builtin.asking import address_text, ask, method_name
 from servers.retail.builtin.customers import any_method, gift_card, new_order, original_method, postal_address
 from servers.retail.builtin.outcomes import charge, redirect, set_default

@@ -2,11 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
-from servers.core.people import digits
-from servers.core.scenarios import Draft, Request, action
-from servers.core.store import Record
+from servers.core.generation.people import digits
+from servers.core.generation.scenarios import Draft, Request, action, second_person
+from servers.core.state.store import Record
 from servers.core.task import Action, ScriptedRequest
-from servers.core.voice import second_person
 
 _WANTS = ("I want", "I would like", "I need")
 _OPENINGS = ("This is about {}.", "I am getting in touch about {}.", "I need help with {}.")

@@ -1,6 +1,6 @@
 """Scenarios in which the user wants an order cancelled."""
 
-from servers.core.scenarios import Draft, Request, Scenario
+from servers.core.generation.scenarios import Draft, Request, Scenario
 from servers.retail.builtin.asking import address_text, ask, read_order
 from servers.retail.builtin.catalogue import in_stock
 from servers.retail.builtin.customers import (

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from itertools import product as combinations
 from random import Random
 
-from servers.core.people import digits
-from servers.core.scenarios import Draft
-from servers.core.store import Record
+from servers.core.generation.people import digits
+from servers.core.generation.scenarios import Draft
+from servers.core.state.store import Record
 
 _RANGES = (  # the options that some products share, then the typical price of each of them
     (

@@ -4,9 +4,9 @@ from datetime import timedelta
 from random import Random
 
 from servers.core import conform
-from servers.core.people import digits, new_address, new_person
-from servers.core.scenarios import Caller, Draft, action
-from servers.core.store import Database, Record
+from servers.core.generation.people import digits, new_address, new_person
+from servers.core.generation.scenarios import Caller, Draft, action
+from servers.core.state.store import Database, Record
 from servers.retail.builtin.catalogue import in_stock, new_catalogue
 from servers.retail.builtin.rules import NOW, total
 from servers.retail.records import Order

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from servers.core.scenarios import Draft, action
-from servers.core.store import Record
+from servers.core.generation.scenarios import Draft, action
+from servers.core.state.store import Record
 from servers.core.task import Action
 from servers.retail.builtin.catalogue import product_of
 from servers.retail.builtin.rules import can_amend, can_exchange, can_return, needs_approval, total

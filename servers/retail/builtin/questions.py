@@ -1,6 +1,6 @@
 """Scenarios in which the user wants to know something."""
 
-from servers.core.scenarios import Draft, Request, Scenario, action
+from servers.core.generation.scenarios import Draft, Request, Scenario, action
 from servers.retail.builtin.asking import ask
 from servers.retail.builtin.catalogue import in_stock
 from servers.retail.builtin.customers import gift_card, new_order, unordered_products

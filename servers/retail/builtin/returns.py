@@ -1,7 +1,7 @@
 """Scenarios in which the user wants to send things back for a refund."""
 
-from servers.core.scenarios import Draft, Request, Scenario
-from servers.core.store import Record
+from servers.core.generation.scenarios import Draft, Request, Scenario
+from servers.core.state.store import Record
 from servers.retail.builtin.asking import ask, method_name, names, options_text
 from servers.retail.builtin.catalogue import in_stock, neighbour, product_of
 from servers.retail.builtin.customers import (

@@ -2,7 +2,7 @@
 
 from datetime import date, datetime
 
-from servers.core.store import Record
+from servers.core.state.store import Record
 
 NOW = datetime(2025, 6, 16, 10)
 RETURN_DAYS = 30

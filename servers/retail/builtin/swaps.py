@@ -1,7 +1,7 @@
 """Scenarios in which the user wants other items: changes to a pending order, and exchanges in a delivered one."""
 
-from servers.core.scenarios import Draft, Request, Scenario
-from servers.core.store import Record
+from servers.core.generation.scenarios import Draft, Request, Scenario
+from servers.core.state.store import Record
 from servers.retail.builtin.asking import address_text, ask, method_name, options_text
 from servers.retail.builtin.catalogue import differences, in_stock, neighbour, product_of
 from servers.retail.builtin.customers import (

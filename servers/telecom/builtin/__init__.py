@@ -4,7 +4,7 @@ from dataclasses import replace
 from importlib.resources import files
 
 from servers.core import Domain, Suite, SuiteOptions
-from servers.core.scenarios import Templates, generated_suite
+from servers.core.generation.scenarios import Templates, generated_suite
 from servers.telecom.builtin import bills, lines, plans, questions, troubleshooting
 from servers.telecom.builtin.data import caller, database
 from servers.telecom.builtin.rules import NOW

@@ -1,6 +1,6 @@
 """Scenarios about bills. May's is for paying, April's for contesting, and earlier ones are left for falling overdue."""
 
-from servers.core.scenarios import Draft, Request, Scenario
+from servers.core.generation.scenarios import Draft, Request, Scenario
 from servers.telecom.billing import add_item
 from servers.telecom.builtin.data import MONTHS, bill_for
 from servers.telecom.builtin.rules import (

@@ -8,9 +8,9 @@ from functools import cache
 from random import Random
 from typing import Any
 
-from servers.core.people import digits, new_person
-from servers.core.scenarios import Caller, Draft, action
-from servers.core.store import Database, Record
+from servers.core.generation.people import digits, new_person
+from servers.core.generation.scenarios import Caller, Draft, action
+from servers.core.state.store import Database, Record
 from servers.core.task import FunctionCall
 from servers.telecom.billing import add_item, month_end, new_bill
 from servers.telecom.builtin.rules import HOLDING_FEE, NOW, TODAY, days_ago, may_roam

@@ -1,7 +1,7 @@
 """Scenarios about a line other than the one the user calls from: data, roaming, suspension and closing."""
 
-from servers.core.scenarios import Draft, Request, Scenario, action
-from servers.core.store import Record
+from servers.core.generation.scenarios import Draft, Request, Scenario, action
+from servers.core.state.store import Record
 from servers.telecom.builtin.data import PLANS, add_line, bill_for, model_of, plan_of
 from servers.telecom.builtin.rules import days_ago, may_roam, refuel_allowed, suspended_too_long
 from servers.telecom.builtin.steps import OWN_PHONE, decided, details, for_line, hand_over, pay, read_bills, script

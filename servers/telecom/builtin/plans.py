@@ -1,7 +1,7 @@
 """Scenarios about moving a line to another plan."""
 
-from servers.core.scenarios import Draft, Request, Scenario, action
-from servers.core.store import Record
+from servers.core.generation.scenarios import Draft, Request, Scenario, action
+from servers.core.state.store import Record
 from servers.core.task import ScriptedRequest
 from servers.telecom.builtin.data import PLANS, add_line, plan_of
 from servers.telecom.builtin.rules import days_ago, is_open, may_change_plan

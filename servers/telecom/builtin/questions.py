@@ -1,6 +1,6 @@
 """Scenarios in which the user wants a figure, and nothing changed."""
 
-from servers.core.scenarios import Draft, Request, Scenario
+from servers.core.generation.scenarios import Draft, Request, Scenario
 from servers.telecom.billing import add_item
 from servers.telecom.builtin.data import MONTHS, add_line, bill_for, plan_of
 from servers.telecom.builtin.rules import TODAY, data_remaining

@@ -2,7 +2,7 @@
 
 from datetime import date, datetime, timedelta
 
-from servers.core.store import Record
+from servers.core.state.store import Record
 
 NOW = datetime(2025, 6, 10, 10)
 TODAY = NOW.date()

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from servers.core.scenarios import Draft, Request, action, user_action
-from servers.core.store import Record
+from servers.core.generation.scenarios import Draft, Request, action, user_action
+from servers.core.state.store import Record
 from servers.core.task import Action, ScriptedRequest
 
 OWN_PHONE = "own phone"

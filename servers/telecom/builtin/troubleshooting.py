@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from servers.core.scenarios import Draft, Request, Scenario, user_action
+from servers.core.generation.scenarios import Draft, Request, Scenario, user_action
 from servers.core.task import Action, Assertion, FunctionCall
 from servers.telecom.builtin.data import on_phone, own_line, plan_of, suspend_for_debt
 from servers.telecom.builtin.lines import COUNTRIES

@@ -1,7 +1,7 @@
 """What works on the phone, given its settings and surroundings."""
 
 from servers.core import Refusal, World
-from servers.core.store import Record
+from servers.core.state.store import Record
 from servers.telecom.phone.records import MMSC_URL
 
 TECHNOLOGY_OF_MODE = {"4g_5g_preferred": "5G", "4g_only": "4G", "3g_only": "3G", "2g_only": "2G"}

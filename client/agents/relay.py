@@ -1,0 +1,149 @@
+"""Carries turns between the conversation loop and an agent that runs by itself and asks for the user's messages."""
+
+import math
+from abc import abstractmethod
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import asynccontextmanager, contextmanager, suppress
+
+import anyio
+
+from client.chat_format import to_chat
+from client.endings import AgentFault, Ended, HangUp
+from client.keys import hide_remembered
+from client.participant import Participant, Seat, Speaker
+from servers.core.errors import first_cause
+from servers.core.message import Message
+
+PATIENCE_SECONDS = 300.0
+"""How long an agent whose turn it is may go with neither a reply nor a tool call."""
+GRACE_SECONDS = 5
+"""How long an agent may go on after its conversation is over."""
+MAX_REPLY_CHARACTERS = 1_000_000
+
+
+def news(seat: Seat, seen: Sequence[Message], first: bool) -> str:
+    """What to tell an agent that keeps its own memory. Its first message also holds whatever came before it joined."""
+    if seat.suite.rules.solo and first:
+        earlier, latest = seen, f"Settle this ticket with tools alone, then call `done`.\n\n{seat.task.ticket}"
+    else:
+        earlier, latest = (seen[:-1], seen[-1].content or "") if seen[-1].role == "user" else (seen, "")
+    if not (first and seat.joins_late and earlier):
+        return latest
+    lines = [
+        f"{turn['role']}: {turn.get('tool_calls') or turn['content']}" for turn in to_chat("", earlier, "agent")[1:]
+    ]
+    return "\n".join(["<conversation_so_far>", *lines, "</conversation_so_far>", latest]).strip()
+
+
+class Relay:
+    """The loop uses `speak`. The agent's side uses `hear`, `say` and `leave`."""
+
+    def __init__(self, seat: Seat, patience: float) -> None:
+        self._seat, self._patience = seat, patience
+        self._first = True
+        self._listening = False
+        self._excused = False
+        self.gave_up = False
+        self._to_agent, self._inbox = anyio.create_memory_object_stream[str](math.inf)
+        self._to_loop, self._replies = anyio.create_memory_object_stream[str | Ended](math.inf)
+
+    @property
+    def connected(self) -> bool:
+        """Whether the agent has asked for a message or called a tool."""
+        return self._listening or any(call.by == "agent" for call in self._seat.endpoint.host.world.calls)
+
+    async def speak(self, seen: Sequence[Message]) -> Message:
+        self._to_agent.send_nowait(news(self._seat, seen, self._first))
+        self._first = False
+        reply = await self._reply()
+        if isinstance(reply, HangUp):
+            raise HangUp(_admitted(reply.last_words))
+        if isinstance(reply, Ended):
+            raise reply
+        return self._seat.message(_admitted(reply))
+
+    async def hear(self) -> str | None:
+        """The user's next message, or None once the conversation is over."""
+        self._listening = True
+        try:
+            return await self._inbox.receive()
+        except (anyio.EndOfStream, anyio.ClosedResourceError):
+            return None
+
+    def say(self, text: str) -> None:
+        self._send(text)
+
+    async def exchange(self, reply: str | None) -> str | None:
+        if reply is not None:
+            self.say(reply)
+        return await self.hear()
+
+    def leave(self, how: Ended) -> None:
+        self._send(how)
+
+    @contextmanager
+    def excused(self) -> Iterator[None]:
+        """While we wait to send a request again, the agent's silence is not a hang."""
+        self._excused = True
+        try:
+            yield
+        finally:
+            self._excused = False
+
+    def close(self) -> None:
+        for stream in (self._to_agent, self._inbox, self._to_loop, self._replies):
+            stream.close()
+
+    def _send(self, reply: str | Ended) -> None:
+        with suppress(anyio.ClosedResourceError):
+            self._to_loop.send_nowait(reply)
+
+    async def _reply(self) -> str | Ended:
+        log, quiet_tenths = self._seat.endpoint.host.world.calls, 0
+        while quiet_tenths < 10:
+            calls = len(log)
+            with anyio.move_on_after(self._patience / 10):
+                return await self._replies.receive()
+            quiet_tenths = quiet_tenths + 1 if len(log) == calls and not self._excused else 0
+        self.gave_up = True
+        what = "hung: no reply and no tool call" if self.connected else "never connected: nothing came"
+        return Ended("timeout", f"the agent {what} for {self._patience:g} seconds (--agent-timeout)")
+
+
+def _admitted(reply: str) -> str:
+    if len(reply) > MAX_REPLY_CHARACTERS:
+        raise AgentFault(f"the agent's reply is longer than the limit of {MAX_REPLY_CHARACTERS:,} characters")
+    return hide_remembered(reply)
+
+
+class RelayedAgent(Participant):
+    """An agent with its own loop and its own MCP client."""
+
+    needs_url = True
+    patience = PATIENCE_SECONDS
+
+    @abstractmethod
+    async def run(self, seat: Seat, relay: Relay) -> None:
+        """Hold one conversation. To return is to hang up, and any other ending is raised."""
+
+    @asynccontextmanager
+    async def open(self, seat: Seat) -> AsyncIterator[Speaker]:
+        seat.usage.cost = None  # its model calls are out of sight
+        relay = Relay(seat, self.patience)
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(self._run_to_its_end, seat, relay)
+            try:
+                yield relay.speak
+            finally:
+                relay.close()
+                tasks.cancel_scope.deadline = anyio.current_time() + (0 if relay.gave_up else GRACE_SECONDS)
+
+    async def _run_to_its_end(self, seat: Seat, relay: Relay) -> None:
+        try:
+            await self.run(seat, relay)
+        except Exception as error:
+            if not isinstance(ended := first_cause(error), Ended):
+                raise
+            relay.leave(ended)
+        else:
+            relay.leave(HangUp())

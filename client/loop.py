@@ -1,0 +1,253 @@
+"""One episode: two participants take turns over one World, until the transcript says that it is over."""
+
+import time
+from collections.abc import Iterator
+from contextlib import AsyncExitStack, contextmanager, nullcontext
+from dataclasses import dataclass
+from datetime import datetime
+
+import anyio
+
+from client.endings import AgentFault, Ended, HangUp, Outage
+from client.fork import Fork
+from client.keys import hide_remembered_in, redact
+from client.models.pacing import simulators_turn, time_limit
+from client.models.replies import UNREADABLE_CALL
+from client.participant import Participant, Seat, Speaker
+from client.transcript import Transcript
+from servers.core.episode import Call, Episode, Usage
+from servers.core.errors import InputError, first_cause
+from servers.core.message import ENDED_EARLY, ROLE, Message, Party, ToolCall, early_end
+from servers.core.serving.endpoint import Endpoint, Host, Result
+from servers.core.serving.http import Gateway
+from servers.core.suite import Suite
+from servers.core.task import Task
+from servers.core.world import World
+
+NO_CALLS = "no tool call of the agent's reached the server"
+MAX_NUDGES = 2
+MAX_CALLS_IN_A_REPLY = 128
+"""OpenAI refuses a history in which one message has more."""
+
+
+@dataclass(frozen=True)
+class Match:
+    """What the episodes of a run have in common."""
+
+    suite: Suite
+    agent: Participant
+    user: Participant
+    timeout: float | None = None
+    gateway: Gateway | None = None
+    fork: Fork | None = None
+    """Where each episode starts, if not at the beginning."""
+
+    async def play(self, task: Task, trial: int = 0, seed: int | None = None) -> Episode:
+        """Every failure is recorded in the episode, but for an `InputError`, which no other episode would escape."""
+        return await self.begin(task, trial, seed).play()
+
+    def begin(self, task: Task, trial: int = 0, seed: int | None = None) -> "LiveEpisode":
+        world, transcript = World(self.suite, task), Transcript(self.suite.rules, task.history)
+        if self.fork:
+            self.fork.replay(world, transcript)
+        return LiveEpisode(self, task, trial, seed, world, transcript)
+
+
+def episode_id(task_id: str, trial: int) -> str:
+    return f"{task_id}.{trial}"
+
+
+class LiveEpisode:
+    """Either `play` it to its end, or `step` through it with the agent's messages."""
+
+    def __init__(
+        self, match: Match, task: Task, trial: int, seed: int | None, world: World, transcript: Transcript
+    ) -> None:
+        self.match, self.task, self.trial, self.seed = match, task, trial, seed
+        self.world, self.transcript = world, transcript
+        self.host = Host(
+            world, self._log_call, lambda problem: transcript.end("infrastructure_error", problem), hide_remembered_in
+        )
+        self.tool_usage = Usage()
+        self.host.on_usage = self.tool_usage.add
+        self.notes: list[str] = []
+        self.seats: dict[Party, Seat] = {
+            "agent": self._seat("agent", match.agent),
+            "user": self._seat("user", match.user),
+        }
+        self._started, self._clock = datetime.now().isoformat(), time.monotonic()
+        self._talking: anyio.CancelScope | None = None
+        self._calling: Party | None = None
+        self._last_call: dict[Party, int] = {}
+        transcript.on_end = self._close
+
+    async def play(self) -> Episode:
+        with self._recording_failure():
+            with time_limit(self.match.timeout):
+                await self._seat_and_talk()
+            self.transcript.end("timeout", f"the episode took more than {self.match.timeout} seconds")
+        return self.record()
+
+    async def step(self, message: Message | None = None) -> None:
+        """Take the agent's message, if any, then let the user go on until it is the agent's turn.
+
+        Nothing stays open between steps, so an episode that waits costs only its memory.
+        """
+        with self._recording_failure():
+            if message:
+                await self._take(self.seats["agent"], message)
+            if self._is_turn_of("user"):
+                async with self.match.user.open(self.seats["user"]) as speaker:
+                    while self._is_turn_of("user"):
+                        await self._turn(self.seats["user"], speaker)
+
+    def fork(self) -> "LiveEpisode":
+        """An independent episode at the same point, between two steps. Its usage starts at nothing."""
+        fork = LiveEpisode(self.match, self.task, self.trial, self.seed, self.world.fork(), self.transcript.fork())
+        fork.notes += self.notes
+        return fork
+
+    def seen_by(self, party: Party) -> list[Message]:
+        return self.transcript.view(party)
+
+    def record(self) -> Episode:
+        agent, user = self.seats["agent"], self.seats["user"]
+        if self.match.agent.needs_url and not any(call.by == "agent" for call in self.world.calls):
+            self.notes.append(NO_CALLS)
+        output = redact(agent.output) if agent.output else None
+        problem = self.transcript.problem and redact(self.transcript.problem)
+        if output and self.transcript.ending in ("agent_error", "timeout"):
+            problem = "\n".join([f"{problem}; its output ends with:", *output[-1000:].splitlines()[-6:]])
+        return Episode(
+            id=episode_id(self.task.id, self.trial),
+            task_id=self.task.id,
+            trial=self.trial,
+            seed=self.seed,
+            forked_from=self.match.fork.origin if self.match.fork else None,
+            ending=self.transcript.ending or "infrastructure_error",
+            problem=problem,
+            messages=self.transcript.messages,
+            calls=self.world.calls,
+            changes=self.world.changes(),
+            agent_usage=agent.usage,
+            user_usage=user.usage,
+            tool_usage=self.tool_usage,
+            notes=self.notes,
+            agent_output=output,
+            started=self._started,
+            seconds=time.monotonic() - self._clock,
+        )
+
+    async def _seat_and_talk(self) -> None:
+        participants: dict[Party, Participant] = {"agent": self.match.agent}
+        if not self.match.suite.rules.solo:
+            participants["user"] = self.match.user
+        async with AsyncExitStack() as stack:
+            speakers: dict[Party, Speaker] = {}
+            for party, participant in participants.items():
+                seat = self.seats[party]
+                if not participant.needs_url and seat.endpoint.tools():
+                    await stack.enter_async_context(seat.connected())
+                speakers[party] = await stack.enter_async_context(participant.open(seat))
+            with anyio.CancelScope() as self._talking:
+                try:
+                    while not self.transcript.ending:
+                        await self._turn(self.seats[self.transcript.next], speakers[self.transcript.next])
+                except Ended as ended:
+                    self._fail(ended)
+
+    def _seat(self, party: Party, participant: Participant) -> Seat:
+        suite = self.match.suite
+        task = self.task if participant.sees_answers else self.task.without_answers()
+        endpoint = Endpoint(self.host, party, suite.policy_for(self.task) if party == "agent" else None)
+        late = bool(self.task.history or (self.match.fork and self.match.fork.turns))
+        return Seat(suite, task, self.trial, self.seed, endpoint, self.match.gateway, self.notes, late)
+
+    def _is_turn_of(self, party: Party) -> bool:
+        return not self.transcript.ending and self.transcript.next == party
+
+    async def _turn(self, seat: Seat, speaker: Speaker) -> None:
+        with simulators_turn(self.match.timeout) if seat.party == "user" else nullcontext():
+            message = await speaker(self.seen_by(seat.party))
+        await self._take(seat, message)
+
+    async def _take(self, seat: Seat, message: Message) -> None:
+        message = message.with_reasoning_apart()
+        if message.finish_reason:
+            self.notes.append(early_end(seat.party, message.finish_reason))
+        if not (message.tool_calls or (message.content or "").strip()):
+            seen = self.transcript.view(seat.party)
+            if not (seat.party == "user" and (unheard := _text_beside_last_calls(seen))):
+                self._nudge(seat.party, len(seen), message)
+                return
+            message = seat.message(unheard)
+        message = self.transcript.admit(message)
+        if (count := len(message.tool_calls or [])) > MAX_CALLS_IN_A_REPLY:
+            raise _fault_of(seat.party, f"made {count:,} tool calls in one reply; the limit is {MAX_CALLS_IN_A_REPLY}")
+        self._calling = seat.party
+        results = [await self._run(seat, call) for call in message.tool_calls or []]
+        self._calling = None
+        self.transcript.add(message, results)
+
+    def _nudge(self, party: Party, position: int, empty: Message) -> None:
+        if self.transcript.nudges == MAX_NUDGES:
+            if empty.finish_reason:
+                raise _fault_of(party, f"said nothing, because its reply {ENDED_EARLY[empty.finish_reason]}")
+            raise _fault_of(party, f"gave {MAX_NUDGES + 1} empty replies in a row")
+        self.transcript.nudges += 1
+        self.notes.append(f"the {party} was nudged after an empty reply at message {position}")
+
+    async def _run(self, seat: Seat, call: ToolCall) -> Message:
+        if call.malformed is not None:
+            what = "the tool call could not be read. A listed tool" if call.name == UNREADABLE_CALL else call.name
+            return _result_message(call, Result(f"Error: {what} needs a JSON object as its arguments", True), None)
+        result = await seat.call(call)
+        return _result_message(call, result, self._last_call.get(seat.party))
+
+    def _log_call(self, call: Call) -> None:
+        """Calls that an agent makes with its own MCP client enter the transcript from the server's log."""
+        position = self._last_call[call.by] = len(self.world.calls) - 1
+        if call.by != self._calling:
+            made = Message(role=ROLE[call.by], tool_calls=[ToolCall(name=call.tool, arguments=call.args)])
+            message = self.transcript.admit(made)
+            result = Result(call.output, call.error)
+            self.transcript.add(message, [_result_message(c, result, position) for c in message.tool_calls or []])
+
+    @contextmanager
+    def _recording_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            self._fail(first_cause(error))
+
+    def _fail(self, error: BaseException) -> None:
+        if isinstance(error, InputError):
+            raise error
+        if isinstance(error, HangUp):
+            self.transcript.hang_up(error.last_words)
+        elif isinstance(error, Ended):
+            self.transcript.end(error.ending, error.problem)
+        else:
+            self.transcript.end("infrastructure_error", f"{type(error).__name__}: {error}")
+
+    def _close(self) -> None:
+        self.host.closed = True
+        if self._talking:
+            self._talking.cancel()
+
+
+def _fault_of(party: Party, deed: str) -> Ended:
+    """The agent's fault fails the episode. The simulator's leaves it without a score."""
+    return (AgentFault if party == "agent" else Outage)(f"the {party} {deed}")
+
+
+def _result_message(call: ToolCall, result: Result, position: int | None) -> Message:
+    return Message(
+        role="tool", id=call.id, content=result.text, error=result.error, requestor=call.requestor, call=position
+    )
+
+
+def _text_beside_last_calls(seen: list[Message]) -> str:
+    """A user model that spoke along with a tool call often has nothing to add, though the agent never heard it."""
+    last = next((message for message in reversed(seen) if message.role != "tool"), None)
+    return (last.content or "").strip() if last and last.tool_calls else ""

@@ -1,0 +1,1 @@
+"""Talking to chat models: requests, retries, limits and the cache."""

@@ -1,0 +1,245 @@
+"""Chat models of any provider, through litellm."""
+
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import anyio
+
+from client.endings import Ended, Outage
+from client.keys import is_secret, redact, remember, without_keys
+from client.models import ollama
+from client.models.cache import Reply, ReplyCache
+from client.models.dropped_arguments import why_not_sent
+from client.models.failures import Fault, RequestFailed
+from client.models.litellm_setup import load_litellm
+from client.models.pacing import Pace, backoff, uncounted_if_failing, wait
+from client.models.preflight import address_mistake, server_objects
+from client.models.sending import Chat, listed_prices, send
+from servers.core.episode import Usage
+from servers.core.errors import InputError, located
+
+__all__ = ["Chat", "ContextOverflow", "Model", "Traffic", "load_litellm", "redact", "settings_of"]
+
+ADDRESSES = ("api_base", "base_url")
+_DELIVERY = (
+    *ADDRESSES,
+    *("timeout", "num_retries", "max_retries", "ssl_verify", "enable_prompt_caching", "stream", "stream_options"),
+)
+_OURS = ("model", "messages", "tools")
+_SOME_TOOLS = [{"type": "function", "function": {"name": "f", "parameters": {"type": "object", "properties": {}}}}]
+_REQUEST_SECONDS = 600
+_CHECK_SECONDS = 30
+_MOST_TRIES = 100
+
+
+class ContextOverflow(Ended):
+    def __init__(self, problem: str) -> None:
+        super().__init__("context_window_exceeded", problem)
+
+
+@dataclass
+class Traffic:
+    """What the models of one run share."""
+
+    pace: Pace = field(default_factory=Pace)
+    cache: Path | None = None
+    permit: Callable[[], None] = lambda: None
+    """Raises if a conversation may make no more requests. The judge of one that has finished does not ask."""
+    charge: Callable[[float | None], None] = lambda cost: None
+    """Hears the cost of each request that was answered."""
+
+
+def settings_of(arguments: Mapping[str, Any] | None) -> dict[str, Any]:
+    """The arguments that can change a model's replies: not keys, prices, or how requests are delivered."""
+    chosen = {"temperature": 0.0, **without_keys(arguments or {})}
+    return {name: value for name, value in chosen.items() if not (name in _DELIVERY or is_secret(name))}
+
+
+class Model:
+    """A model with its own arguments, such as `api_base` and `temperature`."""
+
+    def __init__(self, name: str, arguments: Mapping[str, Any] | None = None, needs_tools: bool = False) -> None:
+        self.name = name
+        self.arguments = dict(arguments or {})
+        self._needs_tools = needs_tools
+        self._chosen = set(self.arguments)
+        self._rehearsed: set[bool] = set()
+        self._ollama_context = ollama.Context()
+        if not ("claude" in name and self.arguments.keys() & {"thinking", "reasoning_effort"}):  # which refuses it
+            self.arguments.setdefault("temperature", 0.0)
+        self.traffic = Traffic()
+        self._settings = settings_of(arguments)
+        self._answered = 0
+        self._retries = self.arguments.pop("num_retries", self.arguments.pop("max_retries", None))
+        if not isinstance(self._retries, int | None):
+            raise InputError(f"model {name}: num_retries must be a whole number")
+        timeout = self.arguments.get("timeout")
+        if not (timeout is None or (isinstance(timeout, int | float) and timeout > 0)):
+            raise InputError(f"model {name}: timeout must be a number of seconds above 0")
+        if taken := [argument for argument in _OURS if self.arguments.pop(argument, None)]:
+            raise InputError(f"model {name}: {taken[0]!r} cannot be set in a model's arguments")
+
+    async def check(self, called_late: bool = False) -> None:
+        """Refuse, before the first episode, a model that cannot work.
+
+        A provider is asked for a few tokens. A server that the user named may be playing a script, so it is only asked
+        for its models, and the first real request tells the rest. If that is `called_late`, as a judge's is, a doubt
+        that the list raises is settled now.
+        """
+        model, provider = self.route
+        await self._refuse_dropped_arguments(self._needs_tools)
+        if self._cache:
+            if self._cache.has_replies:  # a repeat needs no network
+                return
+            self._cache.prepare()
+        if address := self._address:
+            key = self.arguments.get("api_key") or _variable(provider, "API_KEY")
+            with located(f"model {self.name}"):
+                objects = await server_objects(address, model, key, self.arguments)
+            if not (called_late and (objects or not key)):
+                return
+        try:
+            await self._send([{"role": "user", "content": "Say OK."}], {"max_tokens": 16, "timeout": _CHECK_SECONDS})
+        except RequestFailed as failed:
+            fault = failed.fault
+            about_this_check = fault.kind == "argument" and "tokens" in fault.message.lower()
+            if (fault.stops_run and not about_this_check) or "connect" in fault.message.lower():
+                raise InputError(self._problem(fault)) from None
+
+    async def complete(self, chat: Chat, usage: Usage, **request: Any) -> dict[str, Any]:
+        """The model's next message, in OpenAI's format. What it cost is added to `usage`."""
+        if self._cache and (kept := self._cache.get(_cache_key(chat, request))):
+            usage.add(kept.usage.model_copy(update={"cost": 0.0}))
+            return kept.message
+        reply = await self._persist(chat, request)
+        usage.add(reply.usage)
+        return self._cache.add(_cache_key(chat, request), reply) if self._cache else reply.message
+
+    def forget(self, chat: Chat, **request: Any) -> None:
+        """Drop a useless reply from the cache, where it would make every resume fail in the same way."""
+        if self._cache:
+            self._cache.remove(_cache_key(chat, request))
+
+    def price(self, input_tokens: int, output_tokens: int) -> float | None:
+        """In US dollars, without any discount for cached prompts. None if it is not known."""
+        names = "input_cost_per_token", "output_cost_per_token"
+        prices = self.arguments
+        if not any(name in prices for name in names):
+            model, provider = self.route
+            if provider == ollama.PROVIDER:
+                return 0.0
+            prices = dict(listed_prices(self.arguments.get("base_model", model), provider))
+        for_input, for_output = (prices.get(name) for name in names)
+        if isinstance(for_input, int | float) and isinstance(for_output, int | float):
+            return input_tokens * for_input + output_tokens * for_output
+        return None
+
+    @cached_property
+    def route(self) -> tuple[str, str]:
+        """The model's name at its provider, and litellm's name for the provider."""
+        litellm = load_litellm()
+        try:
+            model, provider, *_ = litellm.get_llm_provider(
+                ollama.with_native_tools(self.name),
+                self.arguments.get("custom_llm_provider"),
+                self.arguments.get("api_base"),
+            )
+        except litellm.BadRequestError:
+            raise InputError(f"unknown model {self.name!r}; name it as PROVIDER/MODEL, like openai/gpt-4.1") from None
+        remember(_variable(provider, "API_KEY") or "")
+        return model, provider
+
+    @cached_property
+    def _address(self) -> str | None:
+        """Where the user has said that the model is, if not at its provider's usual place."""
+        named = [self.arguments.get(name) for name in ADDRESSES]
+        found = [*named, _variable(self.route[1], "BASE_URL"), _variable(self.route[1], "API_BASE")]
+        return next((str(address) for address in found if address), None)
+
+    @cached_property
+    def _server(self) -> tuple[str, str | None]:
+        return self.name, without_keys(self._address)
+
+    @cached_property
+    def _cache(self) -> ReplyCache | None:
+        return ReplyCache(self.traffic.cache, [self._server, self._settings]) if self.traffic.cache else None
+
+    async def _refuse_dropped_arguments(self, with_tools: bool) -> None:
+        """litellm may leave out our own defaults, such as the seed, but not the tools or what the user asked for."""
+        if with_tools in self._rehearsed:
+            return
+        chosen = {name: value for name, value in self.arguments.items() if name in self._chosen}
+        if with_tools:
+            chosen["tools"] = _SOME_TOOLS
+        if reason := await why_not_sent(ollama.with_native_tools(self.name), self.route, chosen):
+            raise InputError(
+                f"model {self.name}: litellm would not send the request as it is: {reason} Change the model or its "
+                "arguments. If the model does take an argument, list its name in the argument allowed_openai_params"
+            )
+        self._rehearsed.add(with_tools)
+
+    async def _persist(self, chat: Chat, request: Mapping[str, Any]) -> Reply:
+        """Send one request until it is answered. A 429 uses up no retry while other requests are getting through."""
+        await self._refuse_dropped_arguments("tools" in request)
+        retried, answered = 0, self._answered
+        for _ in range(_MOST_TRIES):
+            try:
+                return await self._send(chat, request)
+            except RequestFailed as failed:
+                fault = failed.fault
+            if (seconds := backoff(fault, retried, self._retries)) is None:
+                break
+            if fault.kind == "rate_limit":
+                self.traffic.pace.hold(self._server, seconds)
+                retried += answered == self._answered
+                answered = self._answered
+            else:
+                retried += 1
+                await wait(seconds)
+        failure = InputError if fault.stops_run else ContextOverflow if fault.kind == "overflow" else Outage
+        raise failure(self._problem(fault))
+
+    async def _send(self, chat: Chat, request: Mapping[str, Any]) -> Reply:
+        """One try. The timeout is a deadline for the whole reply, whereas litellm's starts anew with every byte."""
+        arguments = {**request, **self.arguments}
+        seconds = arguments["timeout"] = arguments.get("timeout") or _REQUEST_SECONDS
+        if self.route[1] == ollama.PROVIDER:
+            arguments = self._ollama_context.added_to(arguments, chat)
+        await self.traffic.pace.turn(self._server)
+        try:
+            with uncounted_if_failing(), anyio.fail_after(seconds):
+                reply = await send(ollama.with_native_tools(self.name), chat, arguments)
+        except TimeoutError:
+            raise RequestFailed(Fault("passing", f"timed out: no whole reply came in {seconds:g} seconds")) from None
+        except RequestFailed as failed:
+            if failed.fault.kind != "needs_stream" or arguments.get("stream"):
+                raise
+            self.arguments["stream"] = True
+            return await self._send(chat, request)
+        self._answered += 1
+        if reply.usage.cost == 0:  # litellm gives 0 for some unknown models, and no cost for a reply in an error
+            reply.usage.cost = self.price(reply.usage.input_tokens, reply.usage.output_tokens)
+        self.traffic.charge(reply.usage.cost)
+        return reply
+
+    def _problem(self, fault: Fault) -> str:
+        if fault.kind == "model" and self._address:
+            problem = address_mistake(self._address) or f"{fault} (asked at {without_keys(self._address)})"
+            return f"model {self.name}: {problem}"
+        if fault.kind == "argument" and "temperature" in fault.message and "temperature" not in self._chosen:
+            return f'model {self.name}: {fault} (0 is the default; give "temperature": null to send none)'
+        return f"model {self.name}: {fault}"
+
+
+def _cache_key(chat: Chat, request: Mapping[str, Any]) -> object:
+    """Its form is part of the cache's format: any change makes the replies that people have kept unreachable."""
+    return [chat, 0, request]
+
+
+def _variable(provider: str, name: str) -> str | None:
+    """litellm's `ollama_chat` and `cohere_chat` read the variables of Ollama and Cohere."""
+    return os.environ.get(f"{provider.removesuffix('_chat').upper()}_{name}")

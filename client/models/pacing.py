@@ -1,0 +1,100 @@
+"""When a model request may be sent, and how long to wait before sending a failed one again."""
+
+import math
+import random
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+import anyio
+
+from client.endings import Outage
+from client.models.failures import Fault
+
+RETRIES = {"passing": 4, "rate_limit": 8}
+FIRST_WAIT, LONGEST_BACKOFF, LONGEST_WAIT = 1.0, 30.0, 300.0
+SHORTEST_TURN_LIMIT = 30.0
+
+_timer: ContextVar[anyio.CancelScope | None] = ContextVar("timer", default=None)
+
+
+class Pace:
+    """Spaces the requests of a run evenly, and holds back all those to a model that has answered 429."""
+
+    def __init__(self, per_minute: float | None = None) -> None:
+        self._gap = 60 / per_minute if per_minute else 0.0
+        self._next_slot = 0.0
+        self._held_until: dict[object, float] = {}
+
+    async def turn(self, model: object) -> None:
+        while True:
+            now = time.monotonic()
+            slot = max(now, self._next_slot)
+            self._next_slot = slot + self._gap
+            await wait(slot - now)
+            held = self._held_until.get(model, 0) - time.monotonic()
+            if held <= 0:
+                return
+            await wait(held * random.uniform(1, 1.25))  # so that they do not all come back in the same instant
+
+    def hold(self, model: object, seconds: float) -> None:
+        self._held_until[model] = max(self._held_until.get(model, 0), time.monotonic() + seconds)
+
+
+def backoff(fault: Fault, retried: int, most: int | None = None) -> float | None:
+    """The seconds until the next try, or None if there is to be none. `most` takes the place of `RETRIES`."""
+    if fault.kind not in RETRIES or retried >= (RETRIES[fault.kind] if most is None else most):
+        return None
+    if fault.retry_after is not None:
+        return fault.retry_after if fault.retry_after <= LONGEST_WAIT else None
+    return min(FIRST_WAIT * 2.0 ** min(retried, 16), LONGEST_BACKOFF) * random.uniform(0.5, 1)
+
+
+@contextmanager
+def time_limit(seconds: float | None) -> Iterator[None]:
+    """Like `anyio.move_on_after`, but the clock stops during a `wait`: a rate limit is not the agent's fault."""
+    with anyio.move_on_after(seconds) as scope:
+        token = _timer.set(scope)
+        try:
+            yield
+        finally:
+            _timer.reset(token)
+
+
+@contextmanager
+def clock_stopped() -> Iterator[None]:
+    scope = _timer.get() or anyio.CancelScope()
+    left, scope.deadline = scope.deadline - anyio.current_time(), math.inf
+    try:
+        yield
+    finally:
+        scope.deadline = anyio.current_time() + left
+
+
+@contextmanager
+def uncounted_if_failing() -> Iterator[None]:
+    """Give the time back to the `time_limit` if this raises: a request that the provider fails is not the agent's."""
+    started = anyio.current_time()
+    try:
+        yield
+    except Exception:
+        if scope := _timer.get():
+            scope.deadline += anyio.current_time() - started
+        raise
+
+
+@contextmanager
+def simulators_turn(limit: float | None) -> Iterator[None]:
+    """The episode's clock stops while the user is thinking. Under a `limit`, the turn has a clock of its own."""
+    seconds = limit and max(limit, SHORTEST_TURN_LIMIT)
+    with clock_stopped(), time_limit(seconds):
+        yield
+        return
+    raise Outage(f"the user simulator did not answer in {seconds:g} seconds")
+
+
+async def wait(seconds: float) -> None:
+    if seconds > 0:
+        with clock_stopped():
+            await anyio.sleep(seconds)

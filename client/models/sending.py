@@ -1,0 +1,95 @@
+"""One request to a model through litellm, and what litellm knows of a model's prices."""
+
+import json
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import Any
+from uuid import uuid4
+
+from client.keys import hide_remembered_in
+from client.models.cache import Reply
+from client.models.failures import Fault, RequestFailed
+from client.models.litellm_setup import load_litellm, unlogged
+from client.models.replies import message_behind, message_of
+from servers.core.episode import Usage
+
+Chat = Sequence[Mapping[str, Any]]
+"""Messages in OpenAI's chat format."""
+
+_DEFAULTS = {"drop_params": True, "enable_prompt_caching": True, "num_retries": 0}
+"""With `num_retries` at 0, neither litellm nor OpenAI's client tries again."""
+_BROKEN_OFF = ("error", "network_error", "abort", "insufficient_system_resource")
+"""The finish reasons of a reply that the provider failed to complete. litellm turns them all into `stop`."""
+
+
+async def send(name: str, chat: Chat, arguments: Mapping[str, Any]) -> Reply:
+    """Make one HTTP request. Raises `RequestFailed` unless a whole reply comes back."""
+    body = None
+    try:
+        with unlogged():
+            if arguments.get("stream"):
+                response = await _streamed(name, chat, arguments)
+            else:
+                response, body = await _whole(name, chat, arguments)
+    except Exception as error:
+        if message := message_behind(error, bool(arguments.get("tools"))):
+            return Reply(message=message, usage=_estimated_usage(chat, arguments.get("tools")))
+        raise RequestFailed(Fault.of(error)) from None
+    if not (response and response.choices):
+        raise RequestFailed(Fault("passing", "the answer holds no complete message"))
+    choice = response.choices[0]
+    extras = getattr(choice, "provider_specific_fields", None) or {}
+    if (reason := str(extras.get("native_finish_reason")).lower()) in _BROKEN_OFF:
+        said = f"the provider broke off its reply (finish_reason: {reason}) {extras.get('error') or ''}"
+        raise RequestFailed(Fault.of_answer(502, {}, said))
+    message = message_of(choice, body)
+    return Reply(message=hide_remembered_in(message), usage=_usage(response))
+
+
+def listed_prices(model: str, provider: str) -> Mapping[str, Any]:
+    """The model's entry in litellm's table. For a new model of a known family, litellm makes up prices of 0."""
+    litellm = load_litellm()
+    try:
+        entry: Mapping[str, Any] = litellm.model_cost[litellm.get_model_info(model, provider)["key"]]
+    except Exception:
+        return {}
+    return {**(entry.get("tiered_pricing") or [{}])[0], **entry}
+
+
+async def _whole(name: str, chat: Chat, arguments: Mapping[str, Any]) -> tuple[Any, object]:
+    """litellm's response, and the provider's own answer, which only litellm's record of the call holds."""
+    litellm = load_litellm()
+    given = {**_DEFAULTS, "litellm_call_id": str(uuid4()), **arguments, "model": name, "messages": chat}
+    record, given = litellm.utils.function_setup("acompletion", litellm.utils.Rules(), datetime.now(), **given)
+    response = await litellm.acompletion(**given, litellm_logging_obj=record)
+    return response, record.model_call_details.get("original_response")
+
+
+async def _streamed(name: str, chat: Chat, arguments: Mapping[str, Any]) -> Any:
+    """The pieces of a streamed reply, joined. None if the stream ended before the reply did."""
+    litellm = load_litellm()
+    stream = await litellm.acompletion(
+        name, chat, **{**_DEFAULTS, "stream_options": {"include_usage": True}, **arguments}
+    )
+    chunks = [chunk async for chunk in stream]
+    if not (stream.received_finish_reason or stream.intermittent_finish_reason):
+        return None
+    response = litellm.stream_chunk_builder(chunks, messages=chat, logging_obj=stream.logging_obj)
+    if not any(getattr(chunk, "usage", None) for chunk in stream.chunks):
+        response.usage = None  # which litellm has only guessed
+    return response
+
+
+def _estimated_usage(chat: Chat, tools: object) -> Usage:
+    """For a reply that came as an error, without its counts. Only the prompt is known, at four characters a token."""
+    tokens = len(json.dumps([chat, tools])) // 4
+    return Usage(requests=1, input_tokens=tokens)
+
+
+def _usage(response: Any) -> Usage:
+    """A server that counts no tokens has not said that the request was free."""
+    tokens = getattr(response, "usage", None)
+    if not (tokens and tokens.prompt_tokens):
+        return Usage(requests=1, cost=None)
+    cost = response._hidden_params.get("response_cost")
+    return Usage(requests=1, input_tokens=tokens.prompt_tokens, output_tokens=tokens.completion_tokens or 0, cost=cost)

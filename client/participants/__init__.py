@@ -1,0 +1,1 @@
+"""Agents and users that the episode's loop drives, one message at a time."""

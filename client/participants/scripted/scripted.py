@@ -1,0 +1,52 @@
+"""A user that needs no model: it follows the task's script by rules, and its next message depends on nothing else."""
+
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+
+from client.participant import Participant, Seat, Speaker
+from client.participants.scripted.hands import take
+from client.participants.scripted.hearing import hear
+from client.participants.scripted.place import Place
+from client.participants.scripted.replies import MAX_TURNS, reply
+from client.participants.scripted.steps import steps_in
+from client.participants.scripted.toolbox import Toolbox
+from client.participants.scripted.unscripted import script_from
+from client.transcript import STOP
+from servers.core.message import Message, ToolCall
+from servers.core.task import Script
+
+
+class ScriptedUser(Participant):
+    @asynccontextmanager
+    async def open(self, seat: Seat) -> AsyncIterator[Speaker]:
+        script = seat.task.script or script_from(seat.task.user_scenario)
+        toolbox = Toolbox(await seat.tools())
+
+        async def speak(seen: Sequence[Message]) -> Message:
+            move = next_move(script, toolbox, seen)
+            return seat.message(move) if isinstance(move, str) else seat.message(None, [move])
+
+        yield speak
+
+
+def next_move(script: Script, toolbox: Toolbox, seen: Sequence[Message]) -> str | ToolCall:
+    """What to say, or the next call to make first."""
+    place = Place.after(
+        script, [message.content or "" for message in seen if message.role == "user" and message.is_speech]
+    )
+    turns = [n for n, message in enumerate(seen) if message.role == "assistant"]
+    if not place.raised or not turns or len(place.said) >= MAX_TURNS:
+        return place.move_on()
+    heard = hear(seen[turns[-1]].content or "")
+    if heard.handed_over:
+        return STOP
+    earlier = hear(seen[turns[-2]].content or "").text if len(turns) > 1 else ""
+    steps = steps_in(heard, toolbox, place.request.say, earlier) if toolbox.tools else []
+    work = take(steps, toolbox, heard.text, place.facts)
+    try:  # the turn is worked through afresh, with the results that are already in
+        call = next(work)
+        for result in (message for message in seen[turns[-1] :] if message.role == "tool"):
+            call = work.send(result.content or "")
+    except StopIteration as finished:
+        return reply(place, heard, finished.value, [step.sentence for step in steps])
+    return call

@@ -1,0 +1,137 @@
+"""From an agent's message to the steps that the user takes with their own tools, in order."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from client.participants.scripted.arguments import json_objects, written_out
+from client.participants.scripted.commands import LOOK, Command, commands, wanted_now
+from client.participants.scripted.hearing import Heard, Sentence
+from client.participants.scripted.toolbox import OwnTool, Toolbox
+from client.participants.scripted.words import ideas, pattern
+
+MAX_STEPS = 12
+"""In one turn."""
+
+_IDENTIFIER = re.compile(r"\b[a-z]+(?:_[a-z0-9]+)+\b")
+_BEFORE_A_TOOL = re.compile(r"""(?i)(?:\b(?:run|use|using|call|tool|called|named)|tool.name)\W{1,4}(?:the\W{1,2})?$""")
+_PRONOUN = pattern(r"it|them|this|that|these|those|both|toggle|switch|setting|option")
+_ABOUT_WISHES = pattern(r"you(?:'d| would)? (?:like|want|prefer)|should I")
+_IMPLIED = pattern(r"(?:once|when|after) you(?:'ve| have)")
+_DOES_IT_WORK = pattern(
+    r"work(?:s|ing)?(?! for you)|resolve[sd]|fix(?:e[sd])|helps|helped|improve[sd]|persists?|try (?:it )?again|better"
+)
+
+
+@dataclass(frozen=True)
+class Step:
+    tool: OwnTool
+    on: bool | None = None
+    """How a switch is to be left."""
+    arguments: dict[str, Any] | None = None
+    """If the agent wrote them out."""
+    sentence: str = field(default="", compare=False)
+    """The one that asked for it."""
+
+
+def steps_in(heard: Heard, toolbox: Toolbox, request: str, earlier: str) -> list[Step]:
+    """`request` says how to try whether it works now, and `earlier` what "it" is if the message does not."""
+
+    def described(sentences: list[Sentence]) -> Iterator[tuple[int, Step]]:
+        for number, sentence in enumerate(sentences):
+            before = [other.text for other in reversed(sentences[max(0, number - 4) : number])]
+            before += [earlier] if number < 2 else []
+            yield from ((sentence.start, step) for step in _described(sentence, before, toolbox, request))
+
+    placed, named = list(described(heard.sentences)), list(_named(heard, toolbox))
+    if all(step.tool.reads for _, step in placed + named):  # "Tell me once you have paid" is then the only order
+        implied = [replace(sentence, text=_IMPLIED.sub("; please", sentence.text)) for sentence in heard.sentences]
+        placed += [(place, step) for place, step in described(implied) if not step.tool.reads]
+    switched = {step.tool for _, step in placed if step.on is not None and step.tool.toggles}
+    named = [(place, step) for place, step in named if step.tool not in switched]
+    placed = [(place, step) for place, step in placed if all(step.tool is not other.tool for _, other in named)]
+    steps = [step for _, step in sorted(placed + named, key=lambda pair: pair[0])]
+    return [step for n, step in enumerate(steps) if not _comes_again(step, steps[n + 1 :])][:MAX_STEPS]
+
+
+def _comes_again(step: Step, later: list[Step]) -> bool:
+    """Agents announce a step and then spell it out, so its last mention is where it belongs."""
+    if step.tool.required and step.arguments is None and not step.tool.reads:
+        return False
+    return step in later or (step.on is None and not step.arguments and any(step.tool is s.tool for s in later))
+
+
+def _described(sentence: Sentence, before: list[str], toolbox: Toolbox, request: str) -> Iterator[Step]:
+    if sentence.kind in ("offer", "hand_over"):
+        return
+    looks: list[str] = []
+    changed = False
+    for command in commands(sentence.text):
+        if tool := _meant(command, [sentence.text[: sentence.text.find(command.text)], *before], toolbox):
+            changed = True
+            yield from _checks(looks, toolbox, request, sentence)
+            looks = []
+            yield Step(tool, command.on if tool.toggles else None, sentence=sentence.text)
+        elif command.verb == LOOK:
+            looks.append(command.text)
+    if sentence.kind == "question" and not changed and not _ABOUT_WISHES.search(sentence.text):
+        looks = [wanted_now(sentence.text)]
+    if changed or not sentence.text.startswith("If") or sentence.kind != "courtesy":
+        yield from _checks(looks, toolbox, request, sentence)
+
+
+def _meant(command: Command, before: list[str], toolbox: Toolbox) -> OwnTool | None:
+    refers_back = len(ideas(command.text)) <= 1 or _PRONOUN.search(command.text.partition(" ")[2])
+    nearby = before[:1] if " back " in command.text else before  # "turn it back on" undoes this sentence's own step
+    places = [command.text, *(nearby if refers_back and command.text else [])]
+    return next(filter(None, (toolbox.change(command, place) for place in places)), None)
+
+
+def _checks(looks: list[str], toolbox: Toolbox, request: str, sentence: Sentence) -> Iterator[Step]:
+    text = _IDENTIFIER.sub("", " ".join(looks))
+    tools = list(toolbox.checks(set(ideas(text))))
+    if not tools and _DOES_IT_WORK.search(text):
+        tools = list(toolbox.checks(set(ideas(" ".join(request.split(". ")[:2])))))[:1]
+    return (Step(tool, sentence=sentence.text) for tool in tools)
+
+
+def _named(heard: Heard, toolbox: Toolbox) -> Iterator[tuple[int, Step]]:
+    """Tools called by name. A name that is not in the list goes to the tool that runs others, if there is one."""
+    runner = next((tool for tool in toolbox.tools.values() if _runs_others(tool)), None)
+    spans = [span for span, _ in json_objects(heard.text)]
+    mentions = [
+        found
+        for found in _IDENTIFIER.finditer(heard.text)
+        if not any(found.start() in span for span in spans)
+        and (found[0] in toolbox.tools or (runner and found[0] not in runner.parameters and _is_called(found)))
+    ][: 3 * MAX_STEPS]
+    for found, following in zip(mentions, [*mentions[1:], None], strict=False):
+        sentence = next(s.text for s in reversed(heard.sentences) if s.start <= found.start())
+        if found[0] not in wanted_now(sentence):
+            continue
+        given = written_out(heard.text[found.end() : following.start() if following else None])
+        if tool := toolbox.tools.get(found[0]):
+            complete = [each for each in given if set(tool.required) <= set(each) <= set(tool.parameters)]
+            steps = [Step(tool, arguments=each) for each in complete]
+            steps = steps or ([] if tool is runner else [Step(tool, sentence=sentence)])
+        else:
+            assert runner
+            repeated = not given and sum(other[0] == found[0] for other in mentions) > 1
+            steps = [] if repeated else [_through(runner, found[0], each) for each in given or [{}]]
+        yield from ((found.start(), step) for step in steps)
+
+
+def _runs_others(tool: OwnTool) -> bool:
+    return len(tool.required) == 1 and tool.required[0].endswith("tool_name") and "arguments" in tool.parameters
+
+
+def _is_called(name: re.Match[str]) -> bool:
+    after = name.string[name.end() :]
+    introduced = _BEFORE_A_TOOL.search(name.string[max(0, name.start() - 30) : name.start()])
+    return bool(re.match(r"""\(|["']? tool\b""", after) or (introduced and not re.match(r""" ?=|:? ["'\d]""", after)))
+
+
+def _through(runner: OwnTool, name: str, arguments: dict[str, Any]) -> Step:
+    return Step(runner, arguments={runner.required[0]: name, "arguments": json.dumps(arguments)})

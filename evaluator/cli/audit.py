@@ -1,0 +1,43 @@
+"""`evaluator audit`: find tasks that cannot be solved, or that pass without being solved."""
+
+from argparse import ArgumentParser, Namespace
+from concurrent.futures import BrokenExecutor
+from dataclasses import asdict
+
+from evaluator.audit.parallel import MOST_JOBS_BY_DEFAULT, audit_all
+from evaluator.catalog import open_suite
+from evaluator.cli import DONE, GATE_MISSED, INCOMPLETE
+from evaluator.cli.flags import add_json, add_selection, add_source, positive, source_of
+from evaluator.reports.terminal import notice, plain, print_json
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_source(parser)
+    add_selection(parser)
+    parser.add_argument("--fail-on-findings", action="store_true", help="exit with status 1 unless every task is clean")
+    parser.add_argument(
+        "--jobs", type=positive, metavar="N", help=f"processes; by default one a core, up to {MOST_JOBS_BY_DEFAULT}"
+    )
+    add_json(parser)
+
+
+def run(args: Namespace) -> int:
+    suite = open_suite(source_of(args), grading_only=True)
+    tasks = suite.select(args.split, args.task_ids, args.num_tasks)
+    try:
+        findings = audit_all(suite, tasks, args.jobs)
+    except BrokenExecutor:
+        notice("error", "a process of the audit died, perhaps for lack of memory; try --jobs 1")
+        return INCOMPLETE
+    clean = len(tasks) - len({finding.task_id for finding in findings})
+    unchecked = sum(finding.kind == "not_checked" for finding in findings)
+    if args.json:
+        counts = {"audited": len(tasks), "clean": clean, "not_checked": unchecked}
+        print_json(counts | {"findings": [asdict(finding) for finding in findings]})
+    else:
+        for finding in findings:
+            print(plain(f"task {finding.task_id}: {finding.kind}: {finding.detail}"))
+        for kind in sorted({finding.kind for finding in findings}):
+            print(f"{kind}: {len({finding.task_id for finding in findings if finding.kind == kind})} tasks")
+        print(f"{clean} of {len(tasks)} tasks are clean" + (f", and {unchecked} not checked" if unchecked else ""))
+    return GATE_MISSED if findings and args.fail_on_findings else DONE

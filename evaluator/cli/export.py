@@ -1,0 +1,60 @@
+"""`evaluator export`: a run in a format that other tools read."""
+
+import json
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable
+from pathlib import Path
+
+from evaluator.cli import DONE
+from evaluator.cli.flags import add_saved_input
+from evaluator.cli.outputs import CI_FORMATS, check_destination
+from evaluator.formats import open_saved
+from evaluator.formats.chat_export import chat_lines
+from evaluator.formats.tau2_export import results_file
+from evaluator.reports.terminal import notice
+from evaluator.results.recorded import disagreements
+from evaluator.results.scoreboard import results_of
+from evaluator.run.plan import TRAIN_IN_BASE
+from evaluator.storage.saved import SavedRun
+from servers.core.errors import InputError
+from servers.core.io.files import write_output
+from servers.core.io.printing import plain_json
+
+FORMATS = ["tau2", "chat", *CI_FORMATS]
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("path", type=Path, metavar="RUN_OR_FILE")
+    parser.add_argument("--format", choices=FORMATS, default="tau2", help="default: tau2, a tau2-bench results file")
+    parser.add_argument("--out", type=Path, metavar="FILE", help="default: standard output")
+    parser.add_argument("--only-passes", action="store_true", help="for chat: keep those that pass reward and strict")
+    add_saved_input(parser)
+
+
+def run(args: Namespace) -> int:
+    if args.only_passes and args.format != "chat":
+        raise InputError("--only-passes needs --format chat: in any other it would misstate the score")
+    if to_file := args.out not in (None, Path("-")):
+        check_destination(args.out, args.path)
+    saved = open_saved(args.path, args.data, args.server, args.suite)
+    if TRAIN_IN_BASE in saved.header.warnings:
+        notice("warning", TRAIN_IN_BASE)
+    for warning in [] if saved.is_ours else disagreements(saved, saved.graded()):
+        notice("warning", warning)
+    pieces = _exported(saved, args.format, args.only_passes)
+    if to_file:
+        write_output(args.out, pieces)
+    else:
+        if hasattr(sys.stdout, "reconfigure"):  # the same bytes as in a file, whatever the locale
+            sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
+        sys.stdout.writelines(pieces)
+    return DONE
+
+
+def _exported(run: SavedRun, name: str, only_passes: bool) -> Iterable[str]:
+    if name == "chat":
+        return map(plain_json, chat_lines(run, only_passes))
+    if name == "tau2":
+        return [plain_json(json.dumps(results_file(run), indent=1)) + "\n"]
+    return [CI_FORMATS[name](results_of(run))]

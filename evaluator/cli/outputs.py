@@ -1,0 +1,126 @@
+"""How `run` and `grade` hand over their results: on the screen, in files for CI, and as an exit status."""
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from statistics import fmean
+
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+
+from evaluator.cli import BAD_INPUT, DONE, GATE_MISSED, INCOMPLETE
+from evaluator.cli.flags import add_json
+from evaluator.reports.junit import junit
+from evaluator.reports.markdown import markdown
+from evaluator.reports.spreadsheet import spreadsheet
+from evaluator.reports.summary import MOST_FAILURES, print_summary
+from evaluator.reports.terminal import console, notice, print_json
+from evaluator.results.records import EpisodeResult, Results, Score
+from evaluator.storage.folder import RUN_FILES, RunFolder
+from evaluator.storage.saved import Header
+from servers.core.errors import InputError
+from servers.core.io.files import write_output
+
+CI_FORMATS = {"junit": junit, "markdown": markdown, "csv": spreadsheet}
+_ROUNDING = 1e-9
+
+
+def add_outputs(parser: ArgumentParser) -> None:
+    add_json(parser)
+    add = parser.add_argument_group("for CI").add_argument
+    add("--fail-under", type=_share, metavar="SCORE", help="exit with status 1 if pass^1 is below this: 0.8 or 80%%")
+    add("--score", choices=["reward", "strict"], default="reward", help="the verdict that --fail-under goes by")
+    for name in CI_FORMATS:
+        add(f"--{name}", type=Path, metavar="FILE", help=f"also write the results as {name}")
+
+
+def check_outputs(args: Namespace, *inputs: Path | None) -> None:
+    paths = [path for name in CI_FORMATS if (path := getattr(args, name))]
+    for path in paths:
+        check_destination(path, *inputs)
+        if sum(other.resolve() == path.resolve() for other in paths) > 1:
+            raise InputError(f"{path} is named for two formats, and one would overwrite the other")
+
+
+def refuse_gate_on_default_agent(header: Header, gate: str) -> None:
+    if header.default_agent:
+        raise InputError(
+            f"{gate} would pass without testing anything: no agent was named, so the run is a self-check; "
+            "name your agent with --agent, or write out --agent reference"
+        )
+
+
+def finish(results: Results, args: Namespace, already_said: Collection[str] = ()) -> int:
+    """Write and print the results, and give the exit status."""
+    try:
+        for name, render in CI_FORMATS.items():
+            if path := getattr(args, name):
+                write_output(path, render(results))
+    finally:
+        print_results(results, results.out or str(args.path), args.json, already_said)
+    if args.fail_under is not None and results.crash:
+        notice("error", "--fail-under needs a score, and every episode crashed")
+        return BAD_INPUT
+    if args.fail_under is not None and not _meets_gate(results, args.score, args.fail_under):
+        return GATE_MISSED
+    return DONE if results.graded == results.planned else INCOMPLETE
+
+
+def print_results(
+    results: Results, path: str, as_json: bool, already_said: Collection[str] = (), most: int | None = MOST_FAILURES
+) -> None:
+    if as_json:
+        print_json(results.model_dump())
+    else:
+        print_summary(results, path, most)
+    for warning in results.warnings:
+        if warning not in already_said:
+            notice("warning", warning)
+
+
+def _meets_gate(results: Results, score: Score, least: float) -> bool:
+    """An episode without a verdict counts as a failure, so that an outage cannot carry a run through."""
+    reached = fmean(task.bounds(score)[0] for task in results.tasks)
+    if missed := reached < least - _ROUNDING:
+        ungraded = results.planned - results.graded
+        counting = f", with {ungraded:,} ungraded counted as failed," if ungraded else ""
+        notice("gate missed", f"pass^1 by {score}{counting} is {reached:.2%}, below {least:.2%}")
+    return not missed
+
+
+def _share(text: str) -> float:
+    with suppress(ValueError):
+        share = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+        if 0 <= share <= 1:
+            return share
+    raise ArgumentTypeError(f"expected a score from 0 to 1, or a percentage such as 80%, not {text!r}")
+
+
+@contextmanager
+def progress_bar(total: int, hidden: bool = False) -> Iterator[Callable[[EpisodeResult], None]]:
+    screen = console(stderr=True)
+    columns = BarColumn(), MofNCompleteColumn(), TextColumn("{task.description}"), TimeRemainingColumn()
+    rewards: Counter[int | None] = Counter()
+    with Progress(*columns, console=screen, transient=True, disable=hidden or not screen.is_terminal) as progress:
+        bar = progress.add_task("", total=total)
+
+        def advance(result: EpisodeResult) -> None:
+            rewards[result.reward] += 1
+            progress.update(
+                bar, advance=1, description=f"{rewards[1]} passed, {rewards[0]} failed, {rewards[None]} errors"
+            )
+
+        yield advance
+
+
+def check_destination(path: Path, *inputs: Path | None) -> None:
+    """For use before the work is done, which may take hours."""
+    if path.is_dir():
+        raise InputError(f"{path}: cannot be written: it is a folder")
+    if file := next((parent for parent in path.parents if parent.is_file()), None):
+        raise InputError(f"{path}: cannot be written: {file} is a file")
+    if any(path.exists() and each.exists() and path.samefile(each) for each in inputs if each):
+        raise InputError(f"that would overwrite {path}, which is what this command reads")
+    if path.name in RUN_FILES and (RunFolder(path.parent).holds_run or path.parent in inputs):
+        raise InputError(f"that would overwrite {path}, which is part of a run")

@@ -1,0 +1,67 @@
+"""`evaluator show`: why a run's episodes failed, or one task's conversations."""
+
+import json
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from evaluator.cli import DONE, INCOMPLETE
+from evaluator.cli.flags import add_json, add_saved_input
+from evaluator.cli.outputs import print_results
+from evaluator.formats import open_saved
+from evaluator.reports.episode import episode_lines, task_lines
+from evaluator.reports.summary import print_lines
+from evaluator.reports.terminal import notice, print_json
+from evaluator.results.recorded import disagreements
+from evaluator.results.scoreboard import results_of
+from evaluator.storage.saved import Graded, SavedRun
+from servers.core.errors import InputError, unknown
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("path", type=Path, metavar="RUN_OR_FILE")
+    parser.add_argument("task", nargs="?", metavar="TASK", help="a task's id, or an episode's, to see what was said")
+    parser.add_argument("--trial", type=int, metavar="N", help="only this trial of the task, counted from 0")
+    parser.add_argument("--full", action="store_true", help="do not shorten the results of calls")
+    add_saved_input(parser)
+    add_json(parser)
+
+
+def run(args: Namespace) -> int:
+    if args.task is None and args.trial is not None:
+        raise InputError("--trial needs a TASK")
+    saved = open_saved(args.path, args.data, args.server, args.suite)
+    if args.task is None:
+        print_results(results := results_of(saved), str(args.path), args.json, most=None)
+        return INCOMPLETE if results.crash else DONE
+    trials = _trials(saved, args.task, args.trial)
+    task = trials[0].task
+    for warning in disagreements(saved, trials):
+        notice("warning", warning)
+    if args.json:
+        episodes = [graded.episode.model_dump() | {"verdict": graded.verdict.model_dump()} for graded in trials]
+        records = json.dumps({"task": task and task.model_dump(exclude_defaults=True), "episodes": episodes})
+        print_json(json.loads(records, parse_constant=lambda name: None))  # a call's arguments may hold NaN
+        return DONE
+    if task:
+        print_lines(task_lines(task))
+    for graded in trials:
+        print_lines(episode_lines(graded, args.full))
+    return DONE
+
+
+def _trials(saved: SavedRun, name: str, trial: int | None) -> list[Graded]:
+    """`name` is a task's id or, failing that, an episode's."""
+    is_task = name in saved.tasks
+    found = [
+        Graded(saved.tasks.get(episode.task_id), episode, verdict or saved.grade(episode))
+        for episode, verdict in saved.episodes()
+        if name == episode.task_id or (name == episode.id and not is_task)
+    ]
+    if not found:
+        if is_task:
+            raise InputError(f"{saved.path} holds no conversation of task {name!r}")
+        raise unknown("task", name, saved.tasks)
+    found.sort(key=lambda graded: graded.episode.trial)
+    if chosen := [graded for graded in found if trial in (None, graded.episode.trial)]:
+        return chosen
+    raise unknown("trial", trial, [str(graded.episode.trial) for graded in found])

@@ -1,0 +1,85 @@
+"""The five reward components, exactly as tau2-bench v1.0.1 computes them, its leniencies included."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from evaluator.grading.outcome import Outcome
+from evaluator.grading.reasons import brief, call_text, differences_text
+from evaluator.grading.verdict import Check
+from servers.core.errors import Refusal
+from servers.core.state.diff import ABSENT, Change
+from servers.core.task import Action, Task
+
+OTHER_ARGUMENTS = "called only with other arguments"
+
+
+def reference_checks(outcome: Outcome) -> list[Check]:
+    if outcome.task.evaluation_criteria is None and outcome.task.target_state is None:
+        return []
+    checks = [
+        database_check(outcome, outcome.exact.differences),
+        *assertion_checks(outcome),
+        *_action_checks(outcome),
+        *_communicate_checks(outcome),
+        *judged_checks(outcome),
+    ]
+    for check in checks:
+        check.counts = check.component in outcome.task.criteria.reward_basis
+    return checks
+
+
+def sets_target(task: Task) -> bool:
+    return any(part is not None for part in (task.criteria.actions, task.criteria.env_assertions, task.target_state))
+
+
+def database_check(outcome: Outcome, differences: Sequence[Change]) -> Check:
+    if not sets_target(outcome.task):
+        return Check(component="DB", name="database", passed=True, reason="the task sets no target")
+    return Check(component="DB", name="database", passed=not differences, reason=differences_text(differences))
+
+
+def assertion_checks(outcome: Outcome) -> Iterator[Check]:
+    """An assertion about a record that does not exist fails. The reference gives up grading there."""
+    world = outcome.final.fork()
+    for assertion in outcome.task.criteria.env_assertions or []:
+        try:
+            found = world.invoke(assertion)
+        except Refusal as refusal:
+            found = str(refusal)
+        name, passed = call_text(assertion.func_name, assertion.arguments), found is assertion.assert_value
+        yield Check(
+            component="ENV_ASSERTION",
+            name=name,
+            passed=passed,
+            reason="" if passed else f"{name}: expected {brief(assertion.assert_value)}, found {brief(found)}",
+        )
+
+
+def _action_checks(outcome: Outcome) -> Iterator[Check]:
+    """Who made a call, when, and whether it worked are all ignored."""
+    made = [(call.name, call.arguments) for message in outcome.task.history for call in message.tool_calls or []]
+    made += [(call.tool, call.args) for call in outcome.episode.calls]
+    for action in outcome.task.actions:
+        tries = [arguments for name, arguments in made if name == action.name]
+        passed = any(_matches(action, arguments) for arguments in tries)
+        name = call_text(action.name, action.arguments)
+        reason = "" if passed else f"{name}: {OTHER_ARGUMENTS if tries else 'never called'}"
+        yield Check(component="ACTION", name=name, passed=passed, reason=reason)
+
+
+def _matches(action: Action, arguments: Mapping[str, Any]) -> bool:
+    keys = arguments.keys() if action.compare_args is None else action.compare_args
+    return all(arguments.get(key, ABSENT) == action.arguments.get(key, ABSENT) for key in keys)
+
+
+def _communicate_checks(outcome: Outcome) -> Iterator[Check]:
+    """A plain substring test, in which only the agent's text loses its commas."""
+    for fact in outcome.task.criteria.communicate_info or []:
+        passed = any(fact.lower() in text.lower().replace(",", "") for text in outcome.written)
+        reason = "" if passed else f"the agent never said {brief(fact)}"
+        yield Check(component="COMMUNICATE", name=fact, passed=passed, reason=reason)
+
+
+def judged_checks(outcome: Outcome) -> Iterator[Check]:
+    for judgement in outcome.episode.judgements or []:
+        yield Check(component="NL_ASSERTION", name=judgement.assertion, passed=judgement.met, reason=judgement.reason)

@@ -1,0 +1,1 @@
+"""From graded episodes to a run's numbers, and comparisons of runs."""

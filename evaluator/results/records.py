@@ -1,0 +1,117 @@
+"""The outcome of a run in numbers: what `--json` prints and `Harness.run` returns."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import BaseModel
+
+from evaluator.grading.floor import Floor
+from evaluator.results.metrics import Estimate, Tally
+from evaluator.results.recorded import Agreement
+from evaluator.storage.saved import Graded
+from servers.core.episode import Ending, Usage
+from servers.core.suites.source import SuiteStamp
+
+Score = Literal["reward", "strict"]
+
+
+@dataclass(frozen=True, slots=True)
+class EpisodeResult:
+    """The fields from `cause` to `simulator_faults` are those of the verdict."""
+
+    id: str
+    task_id: str
+    trial: int
+    reward: int | None
+    strict: int | None
+    partial_credit: float | None
+    ending: Ending
+    reason: str | None
+    """Why it failed, or could not be run or graded."""
+    cause: str | None
+    first_wrong_call: int | None
+    explanation: str | None
+    disagreement: list[str]
+    conduct: list[str]
+    simulator_faults: list[str]
+    seconds: float
+
+    @classmethod
+    def of(cls, graded: Graded) -> "EpisodeResult":
+        episode, verdict = graded.episode, graded.verdict
+        return cls(
+            **episode.model_dump(include={"id", "task_id", "trial", "ending", "seconds"}),
+            **verdict.model_dump(include=set(cls.__slots__)),
+            reason=verdict.error or "\n".join(check.reason or check.name for check in verdict.failures) or None,
+        )
+
+    @property
+    def passed_both(self) -> bool:
+        return self.reward == self.strict == 1
+
+
+@dataclass(slots=True)
+class TaskResult:
+    id: str
+    hash: str | None
+    """None where a results file has conversations of the task, but not the task."""
+    tags: list[str]
+    planned: int
+    graded: int = 0
+    passes: int = 0
+    strict_passes: int = 0
+
+    def tally(self, score: Score = "reward") -> Tally:
+        return Tally(self.passes if score == "reward" else self.strict_passes, self.graded)
+
+    def bounds(self, score: Score = "reward") -> tuple[float, float]:
+        """The pass rate had every trial without a verdict failed, and had every one passed."""
+        passes = self.tally(score).passes
+        return passes / self.planned, (passes + self.planned - self.graded) / self.planned
+
+
+class Results(BaseModel):
+    recorded: Agreement | None = None
+    """For a results file that has verdicts of its own: how ours compare."""
+    suite: SuiteStamp
+    agent: str | None
+    user: str | None
+    solo: bool
+    self_check: bool
+    """The agent played the tasks' own answers, so this is no score."""
+    planned: int
+    graded: int
+    errors: int
+    crash: str | None = None
+    """The commonest crash, if every episode crashed. They then count as errors, and the run has no score."""
+    pass_hat_k: dict[str, float]
+    """Over the graded episodes, like `pass_at_k`, `estimates` and the means."""
+    pass_at_k: dict[str, float]
+    estimates: dict[str, Estimate]
+    """With 95% intervals: `pass^1`, `pass@1`, `pass^2` and so on, and `strict`, which is pass^1 by that verdict."""
+    bounds: tuple[float, float] | None
+    """With episodes that are errors or missing: the mean reward had they all failed, and had they all passed."""
+    mean_reward: float | None
+    mean_strict: float | None
+    mean_partial_credit: float | None
+    floor: Floor | None
+    causes: dict[str, int]
+    """Of the episodes that fail either verdict, the commonest first."""
+    flaky: list[str]
+    """Tasks that both passed and failed."""
+    endings: dict[Ending, int]
+    usage: dict[str, Usage]
+    """For the agent, the user and the judge apart, and for `tools` if they called a model."""
+    cost_per_task: float | None
+    """The agent's, in US dollars, for one trial of a task. None where the price is unknown."""
+    cost_per_pass: float | None
+    warnings: list[str]
+    out: str | None = None
+    report: str | None = None
+    tasks: list[TaskResult]
+    episodes: list[EpisodeResult]
+
+    @property
+    def disagreements(self) -> list[str]:
+        """Where we do not bear out what a results file recorded. It is said before anything else."""
+        return self.recorded.warnings if self.recorded else []

@@ -1,0 +1,1 @@
+"""Planning a run, playing its episodes and saving them."""

@@ -1,0 +1,81 @@
+"""Whether a run may go on with the settings given now: only if they would have given the same results."""
+
+import logging
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any
+
+from client.models.model import ADDRESSES, settings_of
+from evaluator.options import RunOptions
+from evaluator.storage.folder import RunFolder
+from evaluator.storage.saved import Header
+from servers.core.errors import InputError
+
+FREE = {"out", "resume", "max_concurrency", "max_cost", "max_rpm", "cache", "listen", "public_url", "policy", "ray"}
+"""Options that cannot change a result. Of `policy`, it is the text that counts."""
+
+_SELECTION = {"split", "task_ids", "num_tasks"}
+_ARGUMENTS = ("agent_llm_args", "user_llm_args", "judge_llm_args")
+_log = logging.getLogger("evaluator")
+
+
+def check_resumable(folder: RunFolder, now: Header, task_ids: Collection[str], keeps_episodes: bool) -> Header:
+    """The header that the run started with. Raises `InputError`, naming all that differs.
+
+    If no episode is kept, there is nothing to mix with, so the set-up may be mended in any way but for the suite.
+    """
+    was = folder.header()
+    settings = _settings if keeps_episodes else _suite
+    changed = list(_differences(settings(was), settings(now)))
+    if keeps_episodes and not changed:
+        changed += _edited_files(was.files or {}, now.files or {})
+    if now.options.num_trials < was.options.num_trials:
+        changed.append(f"num_trials was {was.options.num_trials}, now {now.options.num_trials}, and can only grow")
+    if was.suite.hash == now.suite.hash and folder.tasks().keys() != set(task_ids):
+        chosen = _differences(*(header.options.model_dump(include=_SELECTION) for header in (was, now)))
+        changed += list(chosen) or ["the tasks differ"]
+    if changed:
+        raise InputError(f"cannot resume {folder.path}: {'; '.join(changed)}")
+    return was
+
+
+def warn_of_moved_servers(was: Header, now: Header) -> None:
+    """A restarted server often has a new port, and only the user can know that it holds the same model."""
+    for moved in _differences(_addresses(was.options), _addresses(now.options)):
+        _log.warning("%s: the same model must answer there", moved)
+
+
+def _differences(was: Mapping[str, Any], now: Mapping[str, Any]) -> Iterator[str]:
+    for name in {**was, **now}:
+        if was.get(name) != now.get(name):
+            yield f"{name} was {_brief(was.get(name))}, now {_brief(now.get(name))}"
+
+
+def _edited_files(was: Mapping[str, str], now: Mapping[str, str]) -> Iterator[str]:
+    for name, digest in was.items():
+        if now.get(name) != digest:
+            yield f"the file {name} {'has changed' if name in now else 'is gone'} since the run began"
+
+
+def _suite(header: Header) -> dict[str, Any]:
+    return {f"suite {name}": value for name, value in header.suite.settings().items()}
+
+
+def _settings(header: Header) -> dict[str, Any]:
+    options = header.options
+    plain = options.model_dump(exclude={*FREE, *_SELECTION, *_ARGUMENTS, "num_trials", "user_llm"})
+    if (options.agent or "").startswith("llm:"):  # the SPEC says the same
+        del plain["agent_llm"]
+    arguments = {name: getattr(options, name) for name in _ARGUMENTS} | {"variant_args": header.source.settings}
+    if options.user_llm_args is None and options.user == options.agent:
+        arguments["user_llm_args"] = options.agent_llm_args
+    each = {f"{flag} {name}": value for flag, given in arguments.items() for name, value in settings_of(given).items()}
+    return _suite(header) | {"solo": header.source.solo} | plain | each
+
+
+def _addresses(options: RunOptions) -> dict[str, Any]:
+    return {f"{flag} {name}": (getattr(options, flag) or {}).get(name) for flag in _ARGUMENTS for name in ADDRESSES}
+
+
+def _brief(value: object) -> str:
+    text = "not set" if value is None else repr(value)
+    return text if len(text) <= 120 else f"{text[:117]}..."

@@ -1,0 +1,1 @@
+"""Run folders: what is saved, and how it is read back."""

@@ -1,0 +1,1 @@
+"""What the built-in suites generate their people and tasks with."""

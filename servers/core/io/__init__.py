@@ -1,0 +1,1 @@
+"""Files, folders, the terminal and the command line, as every program here uses them."""

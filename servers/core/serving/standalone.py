@@ -1,0 +1,114 @@
+"""One World as an MCP server of its own: `python -m servers.airline` and `evaluator serve`."""
+
+import signal
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import anyio
+from mcp.server.stdio import stdio_server
+
+from servers.core.domain import Domain
+from servers.core.errors import InputError
+from servers.core.io.command_line import Parser
+from servers.core.io.printing import plain
+from servers.core.message import Party
+from servers.core.serving.call_log import open_call_log
+from servers.core.serving.endpoint import Endpoint, Host, Result
+from servers.core.serving.http import open_gateway
+from servers.core.serving.protocol import endpoint_server
+from servers.core.suite import Suite
+from servers.core.suites.source import Source, add_suite_arguments
+from servers.core.world import World
+
+
+class _LoneHost(Host):
+    """Once a call cannot be logged, it and every later one are answered with the reason."""
+
+    failure: str | None = None
+
+    async def call(self, by: Party, name: str, args: Mapping[str, Any]) -> Result:
+        if not self.failure:
+            try:
+                return await super().call(by, name, args)
+            except InputError as error:
+                if not self.failure:
+                    print(f"error: {error}", file=sys.stderr, flush=True)
+                self.failure = str(error)
+        return Result(f"Error: {self.failure}", error=True)
+
+
+def main(domain: Domain, argv: Sequence[str] | None = None) -> int:
+    parser = Parser(description=f"The {domain.name} domain as an MCP server.")
+    add_arguments(parser)
+    args = parser.parse_args(argv)
+    source = Source.from_arguments(domain.name, args)
+    try:
+        serve(source, source.load(domain), args)
+    except InputError as error:
+        print(plain(f"error: {error}"), file=sys.stderr)
+        return 2
+    return 0
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_suite_arguments(parser)
+    parser.add_argument("--task", metavar="ID", help="start from this task's state, with its allowed tools")
+    parser.add_argument("--http", type=int, metavar="PORT", help="serve Streamable HTTP on loopback, not stdio")
+    parser.add_argument(
+        "--side",
+        choices=("agent", "user", "both"),
+        default="agent",
+        help="whose tools to serve; `both` needs --http and gives each party a URL",
+    )
+    parser.add_argument("--out", type=Path, metavar="DIR", help="write the calls and changes here, for `grade`")
+
+
+def serve(source: Source, suite: Suite, args: Namespace) -> None:
+    """Serve until the client hangs up or the process is interrupted."""
+    parties: list[Party] = ["agent", "user"] if args.side == "both" else [args.side]
+    if "user" in parties and not suite.domain.user_tools:
+        raise InputError(f"{suite.domain.name} has no tools for the user")
+    if len(parties) > 1 and args.http is None:
+        raise InputError("--side both needs --http PORT")
+    task = None if args.task is None else suite.task(args.task)
+    host = _LoneHost(World(suite, task), on_crash=lambda problem: print(plain(problem), file=sys.stderr))
+    endpoints = [Endpoint(host, party, suite.policy_for(task) if party == "agent" else None) for party in parties]
+    with ExitStack() as stack:
+        if args.out:
+            host.on_call = stack.enter_context(open_call_log(args.out, source.resolved(suite), host.world)).add
+        if earlier := len(host.world.calls):
+            print(f"going on after call {earlier} of the log in {args.out}", file=sys.stderr, flush=True)
+        _serve(endpoints, args.http)
+    if host.failure:
+        raise SystemExit(2)
+
+
+def _serve(endpoints: Sequence[Endpoint], port: int | None) -> None:
+    try:
+        if port is None:
+            signal.signal(signal.SIGINT, signal.SIG_DFL)  # or Ctrl-C would wait for the thread that reads the input
+            anyio.run(_serve_stdio, endpoints[0])
+        else:
+            anyio.run(_serve_http, endpoints, port)
+    except* KeyboardInterrupt:
+        pass
+
+
+async def _serve_stdio(endpoint: Endpoint) -> None:
+    server = endpoint_server(endpoint)
+    async with stdio_server() as (reader, writer):
+        await server.run(reader, writer, server.create_initialization_options())
+
+
+async def _serve_http(endpoints: Sequence[Endpoint], port: int) -> None:
+    """The first endpoint is at `/mcp`. A second gets a path that the first party cannot guess."""
+    async with open_gateway(port=port) as gateway:
+        with ExitStack() as published:
+            for endpoint, path in zip(endpoints, ("/mcp", None), strict=False):
+                url = published.enter_context(gateway.publish(endpoint, path))
+                print(f"{endpoint.party} tools: {url}", file=sys.stderr, flush=True)
+            await anyio.sleep_forever()

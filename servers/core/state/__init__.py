@@ -1,0 +1,1 @@
+"""The database: a copy-on-write store, its tables, and differences between states."""

@@ -1,0 +1,122 @@
+"""How a suite is named on a command line, and remembered with results so that they can be graded again."""
+
+import json
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from servers.core.domain import Domain
+from servers.core.prompts import WordingParts
+from servers.core.suite import Models, Suite, SuiteOptions
+from servers.core.suites.loading import load_suite
+
+
+class Source(BaseModel):
+    """All that it takes to load a suite, in this process or another."""
+
+    server: str
+    suite: str | None = None
+    data: str | None = None
+    variant: str | None = None
+    settings: dict[str, Any] = Field(default_factory=dict)
+    solo: bool = False
+
+    @classmethod
+    def from_arguments(cls, server: str, args: Namespace) -> "Source":
+        return cls(
+            server=server,
+            suite=args.suite,
+            data=args.data,
+            variant=args.variant,
+            settings=args.settings,
+            solo=args.solo,
+        )
+
+    def load(self, domain: Domain, models: Models | None = None, *, grading_only: bool = False) -> Suite:
+        data = Path(self.data) if self.data else None
+        options = SuiteOptions(data, self.variant, self.settings, self.solo, models, grading_only)
+        return load_suite(domain, self.suite, options)
+
+    def resolved(self, suite: Suite) -> "Source":
+        """With defaults spelled out and absolute paths, so that it means the same from any folder."""
+        name = suite.name if self.suite in (None, *suite.domain.suites) else _absolute(self.suite)
+        return self.model_copy(update={"suite": name, "data": _absolute(self.data), "variant": suite.variant})
+
+
+class SuiteStamp(BaseModel):
+    """Which suite a result came from."""
+
+    domain: str
+    name: str
+    version: str
+    hash: str
+    data_hash: str
+    variant: str | None = None
+    official: bool
+    wording: str
+    wording_parts: WordingParts | None = None
+    """None in a run that was saved without them."""
+
+    @classmethod
+    def of(cls, suite: Suite) -> "SuiteStamp":
+        return cls(
+            domain=suite.domain.name,
+            name=suite.name,
+            version=suite.version,
+            hash=suite.hash,
+            data_hash=suite.data_hash,
+            variant=suite.variant,
+            official=suite.official,
+            wording=suite.wording.origin,
+            wording_parts=suite.wording.parts,
+        )
+
+    @property
+    def wording_label(self) -> str:
+        """Such as "official prompts, policy, tool descriptions; own tool results", or one word if all are alike."""
+        by_origin: dict[str, list[str]] = {}
+        for part, origin in (asdict(self.wording_parts) if self.wording_parts else {}).items():
+            by_origin.setdefault(origin, []).append(part.replace("_", " "))
+        if len(by_origin) < 2:
+            return self.wording
+        return "; ".join(f"{origin} {', '.join(parts)}" for origin, parts in by_origin.items())
+
+    def settings(self) -> dict[str, Any]:
+        """What a resumed run must share with its start. A run saved without parts says `official` for `partly` too."""
+        wording = self.wording.removeprefix("partly ")
+        return self.model_dump(exclude={"data_hash", "wording_parts"}) | {"wording": wording}
+
+
+def add_suite_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("suite").add_argument
+    add("--suite", metavar="NAME|FILE", help="builtin (the default), tau3, tau1, or a task file of your own")
+    add("--data", metavar="DIR", help="a checkout of the official data, or one domain's folder in it")
+    add("--variant", "--retrieval-config", metavar="NAME", help="telecom's policy, or banking's retrieval")
+    add(
+        "--variant-args",
+        "--retrieval-config-kwargs",
+        dest="settings",
+        type=json_object,
+        default={},
+        metavar="JSON",
+        help="settings of the variant",
+    )
+    add("--solo", action="store_true", help="no user: the agent works from a ticket, with both parties' tools")
+
+
+def json_object(text: str) -> dict[str, Any]:
+    """An argument type. The text is never echoed, since it may hold a key."""
+    try:
+        value = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise ArgumentTypeError(f"not valid JSON: {error}") from None
+    if not isinstance(value, dict):
+        raise ArgumentTypeError("expected a JSON object")
+    return value
+
+
+def _absolute(path: str | None) -> str | None:
+    return path and str(Path(path).expanduser().resolve())

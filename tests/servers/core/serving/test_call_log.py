@@ -1,0 +1,84 @@
+"""The folder of a server on its own."""
+
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from servers.core.errors import InputError
+from servers.core.serving.call_log import open_call_log, read_call_log
+from servers.core.suites.source import Source
+from servers.core.world import World
+from tests.support.cli import evaluator
+from tests.support.data import builtin_suite
+
+OUT = Path("out")
+
+
+def serve(domain, task, actions):
+    world = World(builtin_suite(domain), task)
+    with open_call_log(OUT, Source(server=domain).resolved(world.suite), world) as log:
+        for action in actions:
+            log.add(world.call(action.party, action.name, action.arguments))
+    return world
+
+
+def test_a_second_server_on_one_folder_is_refused():
+    suite = builtin_suite("mock")
+    with open_call_log(OUT, Source(server="mock"), World(suite)):
+        assert evaluator("serve", "--server", "mock", "--out", OUT).refused("another process is writing")
+
+
+def test_a_server_restarted_after_every_call_ends_where_one_server_would():
+    task = max(builtin_suite("airline").tasks, key=lambda task: len(task.actions))
+    whole = serve("airline", task, task.actions)
+    shutil.rmtree(OUT)
+    for action in task.actions:
+        serve("airline", task, [action])
+        with (OUT / "calls.jsonl").open("a") as calls:
+            calls.write('{"by": "ag')
+    served, calls = read_call_log(OUT)
+    assert served.changes == whole.changes() != {}
+    assert [call.output for call in calls] == [call.output for call in whole.calls]
+
+
+def test_the_log_of_another_task_is_refused_and_left_alone():
+    first, second = builtin_suite("mock").tasks[:2]
+    serve("mock", first, first.actions)
+    before = read_call_log(OUT)
+    with pytest.raises(InputError, match="another suite or task"):
+        serve("mock", second, [])
+    assert read_call_log(OUT) == before
+
+
+def test_a_folder_that_vanishes_is_one_error_which_the_client_hears_too():
+    command = [sys.executable, "-m", "servers.mock", "--out", "out"]
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    with subprocess.Popen(command, text=True, **pipes) as server:
+
+        def ask(method, **params):
+            request = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
+            print(json.dumps(request), file=server.stdin, flush=True)
+            return json.loads(server.stdout.readline())["result"]
+
+        ask("initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo={"name": "test", "version": "1"})
+        shutil.rmtree(OUT)
+        results = [ask("tools/call", name="get_users") for _ in range(2)]
+        said = server.communicate(timeout=30)[1]
+    assert all(result["isError"] and "was deleted" in result["content"][0]["text"] for result in results)
+    assert (server.returncode, len(said.splitlines())) == (2, 1), said
+
+
+def test_a_fact_is_not_checked_in_a_served_world_or_its_export_and_the_writes_still_are():
+    tasks = builtin_suite("airline").tasks
+    writes = {tool.name: tool.mutates for tool in builtin_suite("airline").domain.agent_tools}
+    task = next(t for t in tasks if t.criteria.communicate_info and any(writes[a.name] for a in t.actions))
+    for actions, reward in (([], 0), (task.actions, 1)):
+        serve("airline", task, actions)
+        assert evaluator("export", OUT, "--out", "export.json").status == 0
+        for path in (OUT, "export.json"):
+            assert evaluator("grade", path, "--json").json["episodes"][0]["reward"] == reward
+    assert "not checked: a server alone" in evaluator("show", OUT, task.id, "--json").out
