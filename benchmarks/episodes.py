@@ -21,11 +21,11 @@ from evaluator.grading import grade
 from servers.core import World
 from servers.core.episode import Episode
 from servers.core.message import Message
-from servers.core.suites.source import Source
+from servers.core.suites.source import SuiteSpec
 
 
 def bare_world(data):
-    suite = open_suite(Source(server="airline", data=data))
+    suite = open_suite(SuiteSpec(server="airline", data=data))
 
     def play(task):
         world = World(suite, task)

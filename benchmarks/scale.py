@@ -19,8 +19,9 @@ from benchmarks.instant_model import instant_server
 from benchmarks.measure import EVALUATOR, command_cost
 from servers.airline import DOMAIN
 from servers.core import SuiteOptions, World, load_suite
-from servers.core.serving.endpoint import Endpoint, Host
-from servers.core.serving.http import open_gateway
+from servers.core.serving.backend import Backend
+from servers.core.serving.endpoint import Endpoint
+from servers.core.serving.http import serve_http
 
 
 def run(data, *flags, **env):
@@ -42,7 +43,7 @@ def worlds(data, count=10_000):
     """Each World gets a write of its own over HTTP, and must end up with that and no other."""
     suite = load_suite(DOMAIN, "tau3", SuiteOptions(data=data))
     user = next(iter(suite.data["users"]))
-    hosts = [Host(World(suite)) for _ in range(count)]
+    backends = [Backend(World(suite)) for _ in range(count)]
 
     async def write(http, pending):
         for n, url in pending:
@@ -51,16 +52,20 @@ def worlds(data, count=10_000):
                 await client.call_tool("send_certificate", {"user_id": user, "amount": n + 1})
 
     async def serve():
-        async with open_gateway() as gateway, httpx2.AsyncClient(timeout=60) as http:
+        async with serve_http() as http_server, httpx2.AsyncClient(timeout=60) as http:
             with ExitStack() as published:
-                urls = [published.enter_context(gateway.publish(Endpoint(host, "agent"))) for host in hosts]
+                urls = [
+                    published.enter_context(http_server.publish(Endpoint(backend, "agent"))) for backend in backends
+                ]
                 pending = enumerate(urls)
                 async with anyio.create_task_group() as clients:
                     for _ in range(8):
                         clients.start_soon(write, http, pending)
 
     anyio.run(serve)
-    amounts = ([change.after["amount"] for call in host.world.calls for change in call.changes] for host in hosts)
+    amounts = (
+        [change.after["amount"] for call in backend.world.calls for change in call.changes] for backend in backends
+    )
     crossed = sum(found != [n + 1] for n, found in enumerate(amounts))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     print(f"{count:,} open Worlds behind one server: {crossed} with a wrong write, peak {peak:.0f} MiB")

@@ -18,14 +18,15 @@ from random import Random
 
 import anyio
 
-from client.participant import Seat
+from client.participant import PartyContext
 from client.participants.scripted.scripted import next_move
 from client.participants.scripted.toolbox import Toolbox
 from client.participants.scripted.unscripted import script_from
 from servers.core import SuiteOptions, Task, World, load_suite
 from servers.core.io.files import read_json
 from servers.core.message import Message
-from servers.core.serving.endpoint import Endpoint, Host
+from servers.core.serving.backend import Backend
+from servers.core.serving.endpoint import Endpoint
 
 LABELS = Path(__file__).with_name("scripted_user_labels.json")
 PER_DOMAIN = 50
@@ -57,7 +58,7 @@ async def answer(suite, task, messages):
     for message in messages:
         for call in message.tool_calls or []:
             world.call(message.party, call.name, call.arguments)
-    toolbox = Toolbox(await Seat(suite, task, 0, None, Endpoint(Host(world), "user"), None, []).tools())
+    toolbox = Toolbox(await PartyContext(suite, task, 0, None, Endpoint(Backend(world), "user"), None, []).tools())
     seen = [Message(role="user", content=script.requests[0].say), *(m for m in messages[2:] if m.is_speech)]
     calls = []
     while not isinstance(move := next_move(script, toolbox, seen), str):

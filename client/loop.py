@@ -13,13 +13,14 @@ from client.fork import Fork
 from client.keys import hide_remembered_in, redact
 from client.models.pacing import simulators_turn, time_limit
 from client.models.replies import UNREADABLE_CALL
-from client.participant import Participant, Seat, Speaker
+from client.participant import Participant, PartyContext, Speaker
 from client.transcript import Transcript
 from servers.core.episode import Call, Episode, Usage
 from servers.core.errors import InputError, first_cause
 from servers.core.message import ENDED_EARLY, ROLE, Message, Party, ToolCall, early_end
-from servers.core.serving.endpoint import Endpoint, Host, Result
-from servers.core.serving.http import Gateway
+from servers.core.serving.backend import Backend, Result
+from servers.core.serving.endpoint import Endpoint
+from servers.core.serving.http import HttpServer
 from servers.core.suite import Suite
 from servers.core.task import Task
 from servers.core.world import World
@@ -38,7 +39,7 @@ class Match:
     agent: Participant
     user: Participant
     timeout: float | None = None
-    gateway: Gateway | None = None
+    http_server: HttpServer | None = None
     fork: Fork | None = None
     """Where each episode starts, if not at the beginning."""
 
@@ -46,18 +47,18 @@ class Match:
         """Every failure is recorded in the episode, but for an `InputError`, which no other episode would escape."""
         return await self.begin(task, trial, seed).play()
 
-    def begin(self, task: Task, trial: int = 0, seed: int | None = None) -> "LiveEpisode":
+    def begin(self, task: Task, trial: int = 0, seed: int | None = None) -> "EpisodeLoop":
         world, transcript = World(self.suite, task), Transcript(self.suite.rules, task.history)
         if self.fork:
             self.fork.replay(world, transcript)
-        return LiveEpisode(self, task, trial, seed, world, transcript)
+        return EpisodeLoop(self, task, trial, seed, world, transcript)
 
 
 def episode_id(task_id: str, trial: int) -> str:
     return f"{task_id}.{trial}"
 
 
-class LiveEpisode:
+class EpisodeLoop:
     """Either `play` it to its end, or `step` through it with the agent's messages."""
 
     def __init__(
@@ -65,15 +66,15 @@ class LiveEpisode:
     ) -> None:
         self.match, self.task, self.trial, self.seed = match, task, trial, seed
         self.world, self.transcript = world, transcript
-        self.host = Host(
+        self.backend = Backend(
             world, self._log_call, lambda problem: transcript.end("infrastructure_error", problem), hide_remembered_in
         )
         self.tool_usage = Usage()
-        self.host.on_usage = self.tool_usage.add
+        self.backend.on_usage = self.tool_usage.add
         self.notes: list[str] = []
-        self.seats: dict[Party, Seat] = {
-            "agent": self._seat("agent", match.agent),
-            "user": self._seat("user", match.user),
+        self.contexts: dict[Party, PartyContext] = {
+            "agent": self._context("agent", match.agent),
+            "user": self._context("user", match.user),
         }
         self._started, self._clock = datetime.now().isoformat(), time.monotonic()
         self._talking: anyio.CancelScope | None = None
@@ -84,7 +85,7 @@ class LiveEpisode:
     async def play(self) -> Episode:
         with self._recording_failure():
             with time_limit(self.match.timeout):
-                await self._seat_and_talk()
+                await self._open_and_talk()
             self.transcript.end("timeout", f"the episode took more than {self.match.timeout} seconds")
         return self.record()
 
@@ -95,15 +96,15 @@ class LiveEpisode:
         """
         with self._recording_failure():
             if message:
-                await self._take(self.seats["agent"], message)
+                await self._take(self.contexts["agent"], message)
             if self._is_turn_of("user"):
-                async with self.match.user.open(self.seats["user"]) as speaker:
+                async with self.match.user.open(self.contexts["user"]) as speaker:
                     while self._is_turn_of("user"):
-                        await self._turn(self.seats["user"], speaker)
+                        await self._turn(self.contexts["user"], speaker)
 
-    def fork(self) -> "LiveEpisode":
+    def fork(self) -> "EpisodeLoop":
         """An independent episode at the same point, between two steps. Its usage starts at nothing."""
-        fork = LiveEpisode(self.match, self.task, self.trial, self.seed, self.world.fork(), self.transcript.fork())
+        fork = EpisodeLoop(self.match, self.task, self.trial, self.seed, self.world.fork(), self.transcript.fork())
         fork.notes += self.notes
         return fork
 
@@ -111,8 +112,8 @@ class LiveEpisode:
         return self.transcript.view(party)
 
     def record(self) -> Episode:
-        agent, user = self.seats["agent"], self.seats["user"]
-        if self.match.agent.needs_url and not any(call.by == "agent" for call in self.world.calls):
+        agent, user = self.contexts["agent"], self.contexts["user"]
+        if self.match.agent.has_own_client and not any(call.by == "agent" for call in self.world.calls):
             self.notes.append(NO_CALLS)
         output = redact(agent.output) if agent.output else None
         problem = self.transcript.problem and redact(self.transcript.problem)
@@ -138,54 +139,56 @@ class LiveEpisode:
             seconds=time.monotonic() - self._clock,
         )
 
-    async def _seat_and_talk(self) -> None:
+    async def _open_and_talk(self) -> None:
         participants: dict[Party, Participant] = {"agent": self.match.agent}
         if not self.match.suite.rules.solo:
             participants["user"] = self.match.user
         async with AsyncExitStack() as stack:
             speakers: dict[Party, Speaker] = {}
             for party, participant in participants.items():
-                seat = self.seats[party]
-                if not participant.needs_url and seat.endpoint.tools():
-                    await stack.enter_async_context(seat.connected())
-                speakers[party] = await stack.enter_async_context(participant.open(seat))
+                context = self.contexts[party]
+                if not participant.has_own_client and context.endpoint.tools():
+                    await stack.enter_async_context(context.connected())
+                speakers[party] = await stack.enter_async_context(participant.open(context))
             with anyio.CancelScope() as self._talking:
                 try:
                     while not self.transcript.ending:
-                        await self._turn(self.seats[self.transcript.next], speakers[self.transcript.next])
+                        await self._turn(self.contexts[self.transcript.next], speakers[self.transcript.next])
                 except Ended as ended:
                     self._fail(ended)
 
-    def _seat(self, party: Party, participant: Participant) -> Seat:
+    def _context(self, party: Party, participant: Participant) -> PartyContext:
         suite = self.match.suite
         task = self.task if participant.sees_answers else self.task.without_answers()
-        endpoint = Endpoint(self.host, party, suite.policy_for(self.task) if party == "agent" else None)
+        endpoint = Endpoint(self.backend, party, suite.policy_for(self.task) if party == "agent" else None)
         late = bool(self.task.history or (self.match.fork and self.match.fork.turns))
-        return Seat(suite, task, self.trial, self.seed, endpoint, self.match.gateway, self.notes, late)
+        return PartyContext(suite, task, self.trial, self.seed, endpoint, self.match.http_server, self.notes, late)
 
     def _is_turn_of(self, party: Party) -> bool:
         return not self.transcript.ending and self.transcript.next == party
 
-    async def _turn(self, seat: Seat, speaker: Speaker) -> None:
-        with simulators_turn(self.match.timeout) if seat.party == "user" else nullcontext():
-            message = await speaker(self.seen_by(seat.party))
-        await self._take(seat, message)
+    async def _turn(self, context: PartyContext, speaker: Speaker) -> None:
+        with simulators_turn(self.match.timeout) if context.party == "user" else nullcontext():
+            message = await speaker(self.seen_by(context.party))
+        await self._take(context, message)
 
-    async def _take(self, seat: Seat, message: Message) -> None:
+    async def _take(self, context: PartyContext, message: Message) -> None:
         message = message.with_reasoning_apart()
         if message.finish_reason:
-            self.notes.append(early_end(seat.party, message.finish_reason))
+            self.notes.append(early_end(context.party, message.finish_reason))
         if not (message.tool_calls or (message.content or "").strip()):
-            seen = self.transcript.view(seat.party)
-            if not (seat.party == "user" and (unheard := _text_beside_last_calls(seen))):
-                self._nudge(seat.party, len(seen), message)
+            seen = self.transcript.view(context.party)
+            if not (context.party == "user" and (unheard := _text_beside_last_calls(seen))):
+                self._nudge(context.party, len(seen), message)
                 return
-            message = seat.message(unheard)
+            message = context.message(unheard)
         message = self.transcript.admit(message)
         if (count := len(message.tool_calls or [])) > MAX_CALLS_IN_A_REPLY:
-            raise _fault_of(seat.party, f"made {count:,} tool calls in one reply; the limit is {MAX_CALLS_IN_A_REPLY}")
-        self._calling = seat.party
-        results = [await self._run(seat, call) for call in message.tool_calls or []]
+            raise _fault_of(
+                context.party, f"made {count:,} tool calls in one reply; the limit is {MAX_CALLS_IN_A_REPLY}"
+            )
+        self._calling = context.party
+        results = [await self._run(context, call) for call in message.tool_calls or []]
         self._calling = None
         self.transcript.add(message, results)
 
@@ -197,12 +200,12 @@ class LiveEpisode:
         self.transcript.nudges += 1
         self.notes.append(f"the {party} was nudged after an empty reply at message {position}")
 
-    async def _run(self, seat: Seat, call: ToolCall) -> Message:
+    async def _run(self, context: PartyContext, call: ToolCall) -> Message:
         if call.malformed is not None:
             what = "the tool call could not be read. A listed tool" if call.name == UNREADABLE_CALL else call.name
             return _result_message(call, Result(f"Error: {what} needs a JSON object as its arguments", True), None)
-        result = await seat.call(call)
-        return _result_message(call, result, self._last_call.get(seat.party))
+        result = await context.call(call)
+        return _result_message(call, result, self._last_call.get(context.party))
 
     def _log_call(self, call: Call) -> None:
         """Calls that an agent makes with its own MCP client enter the transcript from the server's log."""
@@ -231,7 +234,7 @@ class LiveEpisode:
             self.transcript.end("infrastructure_error", f"{type(error).__name__}: {error}")
 
     def _close(self) -> None:
-        self.host.closed = True
+        self.backend.closed = True
         if self._talking:
             self._talking.cancel()
 

@@ -1,4 +1,4 @@
-"""An agent or a user: opened with a seat in one episode, then asked for its next message until the episode ends."""
+"""An agent or a user: opened for one episode, then asked for its next message until the episode ends."""
 
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Sequence
@@ -13,8 +13,9 @@ from client.models.model import Model
 from servers.core.episode import Usage
 from servers.core.message import ROLE, Message, Party, ToolCall
 from servers.core.prompts import agent_prompt, user_prompt
-from servers.core.serving.endpoint import Endpoint, ExtraTool, Result
-from servers.core.serving.http import Gateway
+from servers.core.serving.backend import Result
+from servers.core.serving.endpoint import Endpoint, ExtraTool
+from servers.core.serving.http import HttpServer
 from servers.core.serving.protocol import endpoint_server
 from servers.core.suite import Suite
 from servers.core.task import Task
@@ -32,13 +33,13 @@ _IN_PROCESS_REVISION = "2026-07-28"  # named, so that connecting needs no discov
 
 @lru_cache(maxsize=64)
 def _listing_of(tools: tuple[Tool, ...]) -> list[mcp_types.Tool]:
-    """Empty until the first seat with these tools fills it."""
+    """Empty until the first party with these tools fills it."""
     return []
 
 
 @dataclass(eq=False)
-class Seat:
-    """One party's place in one episode."""
+class PartyContext:
+    """What a participant is given for one episode."""
 
     suite: Suite
     task: Task
@@ -46,7 +47,7 @@ class Seat:
     trial: int
     seed: int | None
     endpoint: Endpoint
-    gateway: Gateway | None
+    http_server: HttpServer | None
     notes: list[str]
     """Saved with the episode."""
     joins_late: bool = False
@@ -66,7 +67,7 @@ class Seat:
 
     @property
     def prompt(self) -> str:
-        """The whole system prompt for a model in this seat."""
+        """The whole system prompt for a model that plays this party."""
         if self.party == "user":
             return user_prompt(self.suite.wording, self.task.user_scenario, bool(self.endpoint.tools()))
         return agent_prompt(self.suite.wording, self.policy, self.task.ticket if self.suite.rules.solo else None)
@@ -75,9 +76,9 @@ class Seat:
         return Message(role=ROLE[self.party], content=text, tool_calls=list(calls) or None)
 
     def publish(self, *extras: ExtraTool) -> AbstractContextManager[str]:
-        """Serve this party's tools over HTTP, and give the URL. Only for a participant that `needs_url`."""
-        assert self.gateway is not None
-        return self.gateway.publish(replace(self.endpoint, extras={extra.tool.name: extra for extra in extras}))
+        """Serve this party's tools over HTTP, and give the URL. Only for a participant that `has_own_client`."""
+        assert self.http_server is not None
+        return self.http_server.publish(replace(self.endpoint, extras={extra.tool.name: extra for extra in extras}))
 
     @asynccontextmanager
     async def connected(self) -> AsyncIterator[None]:
@@ -110,7 +111,7 @@ class Participant(ABC):
     """A kind of agent or user. One instance serves every episode of a run, many of them at once."""
 
     model: Model | None = None
-    needs_url = False
+    has_own_client = False
     """It reaches its tools over HTTP, with an MCP client of its own."""
     sees_answers = False
     most_at_once: int | None = None
@@ -125,5 +126,5 @@ class Participant(ABC):
             await self.model.check()
 
     @abstractmethod
-    def open(self, seat: Seat) -> AbstractAsyncContextManager[Speaker]:
-        """Take a seat. The context is left once the episode has ended, or when the run is cancelled."""
+    def open(self, context: PartyContext) -> AbstractAsyncContextManager[Speaker]:
+        """Join an episode. The context manager is left once the episode has ended, or when the run is cancelled."""

@@ -13,12 +13,12 @@ from evaluator.catalog import open_suite
 from evaluator.options import RunOptions
 from evaluator.results.records import Results
 from evaluator.run.estimate import CostEstimate
-from evaluator.run.fork import Original
+from evaluator.run.fork import ForkSource
 from evaluator.run.run import Run
 from evaluator.run.stopping import run_until_stopped
 from servers.core.errors import InputError
 from servers.core.io.printing import plain
-from servers.core.suites.source import Source
+from servers.core.suites.source import SuiteSpec
 from servers.core.task import Task
 
 StrPath = str | PathLike[str]
@@ -40,7 +40,7 @@ class TauBench:
         variant_args: dict[str, Any] | None = None,
         solo: bool = False,
     ) -> None:
-        self._source = Source(
+        self._source = SuiteSpec(
             server=domain,
             suite=_text(suite),
             data=_text(dataset_path),
@@ -96,7 +96,7 @@ class Harness:
     def _plan(self) -> Run:
         load_keys()
         source, suite = self._benchmark._source, self._benchmark._suite
-        original = Original.named_in(self._options, source.data, source.server, source.resolved(suite).suite)
+        original = ForkSource.named_in(self._options, source.data, source.server, source.resolved(suite).suite)
         run = Run(source, suite, self._options, self._agent, original)
         for advice in run.advice():
             _log.warning(plain(advice))

@@ -13,7 +13,7 @@ from servers.core.domain import Domain
 from servers.core.errors import InputError, unknown
 from servers.core.metering import metered
 from servers.core.suite import Suite
-from servers.core.suites.source import Source
+from servers.core.suites.source import SuiteSpec
 
 OURS = ("airline", "banking", "mock", "retail", "telecom")
 ENTRY_POINT_GROUP = "tau_mcp.domains"
@@ -21,7 +21,7 @@ _ALIASES = {"banking_knowledge": ("banking", None), "telecom-workflow": ("teleco
 """The reference's names, as our domain and variant."""
 
 
-def open_suite(source: Source, *, grading_only: bool = False) -> Suite:
+def open_suite(source: SuiteSpec, *, grading_only: bool = False) -> Suite:
     server, variant = _ALIASES.get(source.server, (source.server, None))
     source = source.model_copy(update={"variant": source.variant or variant})
     try:

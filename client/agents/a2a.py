@@ -20,7 +20,7 @@ from client.agents.relay import Relay, RelayedAgent
 from client.endings import AgentFault, Outage
 from client.keys import redact
 from client.models.pacing import backoff, wait
-from client.participant import Seat
+from client.participant import PartyContext
 from servers.core.errors import InputError
 
 _Answer = TypeVar("_Answer")
@@ -43,15 +43,15 @@ class A2AAgent(RelayedAgent):
         except Exception as error:
             raise InputError(f"no A2A agent answers at {self._url}: {_why(error)}") from None
 
-    async def run(self, seat: Seat, relay: Relay) -> None:
+    async def run(self, context: PartyContext, relay: Relay) -> None:
         thread = _Thread()
 
         async def send(text: str) -> str:
             message = new_text_message(text, None, thread.context_id, thread.task_id, Role.ROLE_USER)
-            message.metadata.update({"tau_mcp_url": url, "tau_policy": seat.policy})
+            message.metadata.update({"tau_mcp_url": url, "tau_policy": context.policy})
             return thread.reply(await _persist(partial(_answer, client, message), relay))
 
-        with seat.publish() as url:
+        with context.publish() as url:
             async with self._http() as http:
                 client = await _persist(partial(self._client, http), relay)
                 first = True
@@ -59,7 +59,7 @@ class A2AAgent(RelayedAgent):
                     try:
                         relay.say(await send(text))
                     except AgentFault as fault:
-                        acted = any(call.by == "agent" for call in seat.endpoint.host.world.calls)
+                        acted = any(call.by == "agent" for call in context.endpoint.backend.world.calls)
                         if acted or not (first and _refuses_context(fault)):
                             raise
                         thread.context_id = None

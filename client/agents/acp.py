@@ -18,7 +18,7 @@ from client.agents.program import ProgramAgent, Workspace, as_text
 from client.agents.relay import Relay
 from client.endings import AgentFault
 from client.keys import redact
-from client.participant import Seat
+from client.participant import PartyContext
 from servers.core.errors import InputError, explain
 
 _OUR_TITLE = re.compile(r"(mcp[_.]+)?tau(: |[_./]+)\w+|\w+ \(tau\b[\w ]*\)(: .*)?", re.DOTALL)
@@ -33,12 +33,12 @@ logging.getLogger("acp").addHandler(logging.NullHandler())  # or an update of a 
 
 
 class AcpAgent(ProgramAgent):
-    async def run(self, seat: Seat, relay: Relay) -> None:
-        async with self.workspace(seat) as place, place.start(self.program.command) as process:
-            client, lines = _Client(seat), _Lines(process)
+    async def run(self, context: PartyContext, relay: Relay) -> None:
+        async with self.workspace(context) as place, place.start(self.program.command) as process:
+            client, lines = _Client(context), _Lines(process)
             try:
                 async with acp.connect_to_agent(cast(acp.Client, client), lines) as agent:
-                    await self._converse(agent, client, place, seat, relay)
+                    await self._converse(agent, client, place, context, relay)
             except acp.RequestError as error:
                 said = redact(f"{error} {error.data or ''}".strip())
                 if error.code == _AUTH_REQUIRED:
@@ -56,7 +56,7 @@ class AcpAgent(ProgramAgent):
                     raise AgentFault("the agent never connected: it exited without opening an ACP session") from None
 
     async def _converse(
-        self, agent: ClientSideConnection, client: "_Client", place: Workspace, seat: Seat, relay: Relay
+        self, agent: ClientSideConnection, client: "_Client", place: Workspace, context: PartyContext, relay: Relay
     ) -> None:
         hello = await agent.initialize(protocol_version=acp.PROTOCOL_VERSION)
         if hello.protocol_version != acp.PROTOCOL_VERSION:
@@ -77,14 +77,14 @@ class AcpAgent(ProgramAgent):
                 await agent.authenticate(methods.pop(0))
         first = True
         while (message := await relay.hear()) is not None:
-            text = self.introduced(seat, message) if first else message
+            text = self.introduced(context, message) if first else message
             client.said, first = "", False
             turn = await agent.prompt(session.session_id, [schema.TextContentBlock(type="text", text=as_text(text))])
             if turn.stop_reason != "end_turn":
                 why = f"the agent's turn ended with the ACP stop reason {turn.stop_reason}"
                 if not (turn.stop_reason in _CUT_SHORT and client.said.strip()):
                     raise AgentFault(f"{why}. {client.said.strip()[:400]}".strip())
-                seat.notes.append(why)
+                context.notes.append(why)
             relay.say(client.said.strip())
 
 
@@ -104,8 +104,8 @@ def _server(url: str, http: bool) -> schema.HttpMcpServer | schema.McpServerStdi
 class _Client:
     """Our side of the protocol. It offers no files and no terminal."""
 
-    def __init__(self, seat: Seat) -> None:
-        self._seat = seat
+    def __init__(self, context: PartyContext) -> None:
+        self._context = context
         self._titles: dict[str, str] = {}
         self.said = ""
 
@@ -123,7 +123,7 @@ class _Client:
         titles = tool_call.title or "", self._titles.get(tool_call.tool_call_id, "")
         ours = tool_call.kind in (None, "other") or any(map(_OUR_TITLE.fullmatch, titles))
         if not ours:
-            self._seat.notes.append(f"the agent was refused permission for a tool of its own ({tool_call.kind})")
+            self._context.notes.append(f"the agent was refused permission for a tool of its own ({tool_call.kind})")
         wanted = ("allow_once", "allow_always") if ours else ("reject_once", "reject_always")
         chosen = next((option for kind in wanted for option in options if option.kind == kind), None)
         if chosen is None:

@@ -2,13 +2,13 @@
 
 from client.agents.program import ProgramAgent, as_text
 from client.agents.relay import Relay
-from client.participant import Seat
+from client.participant import PartyContext
 
 
 class ChatAgent(ProgramAgent):
-    async def run(self, seat: Seat, relay: Relay) -> None:
+    async def run(self, context: PartyContext, relay: Relay) -> None:
         command = self.program.command
-        async with self.workspace(seat) as place:
+        async with self.workspace(context) as place:
             while (message := await relay.hear()) is not None:
                 async with place.start(command, message) as process:
                     if "{prompt}" not in command:

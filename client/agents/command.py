@@ -4,14 +4,17 @@ from client.agents.program import ProgramAgent
 from client.agents.relay import Relay
 from client.agents.talk import HOW_TO_TALK, Talk
 from client.endings import AgentFault
-from client.participant import Seat
+from client.participant import PartyContext
 
 
 class CommandAgent(ProgramAgent):
-    async def run(self, seat: Seat, relay: Relay) -> None:
+    async def run(self, context: PartyContext, relay: Relay) -> None:
         talk = Talk(relay)
-        prompt = self.introduced(seat, HOW_TO_TALK)
-        async with self.workspace(seat, *talk.tools()) as place, place.start(self.program.command, prompt) as process:
+        prompt = self.introduced(context, HOW_TO_TALK)
+        async with (
+            self.workspace(context, *talk.tools()) as place,
+            place.start(self.program.command, prompt) as process,
+        ):
             await process.finish()
         if not (relay.connected or talk.left.is_set()):
             raise AgentFault(

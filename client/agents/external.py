@@ -6,7 +6,7 @@ from client.agents.program import Program, mcp_config, workspace
 from client.agents.relay import Relay, RelayedAgent
 from client.agents.talk import HOW_TO_TALK, Talk
 from client.loop import episode_id
-from client.participant import Seat
+from client.participant import PartyContext
 
 
 class ExternalAgent(RelayedAgent):
@@ -16,11 +16,11 @@ class ExternalAgent(RelayedAgent):
     def __init__(self, show: Callable[[str], None]) -> None:
         self._show = show
 
-    async def run(self, seat: Seat, relay: Relay) -> None:
+    async def run(self, context: PartyContext, relay: Relay) -> None:
         talk = Talk(relay)
-        with seat.publish(*talk.tools()) as url, workspace(Program(()), url, seat.policy) as place:
+        with context.publish(*talk.tools()) as url, workspace(Program(()), url, context.policy) as place:
             self._show(
-                f"episode {episode_id(seat.task.id, seat.trial)} is waiting at {url}\n"
+                f"episode {episode_id(context.task.id, context.trial)} is waiting at {url}\n"
                 f"  config: {mcp_config(url)}\n"
                 f"  policy: {place.values['policy_file']}\n"
                 f"  prompt: {HOW_TO_TALK}"

@@ -13,7 +13,7 @@ from client.agents.outages import raise_if_reported, raise_unless_agents_fault
 from client.agents.process import OUTAGE_STATUS
 from client.agents.relay import Relay, RelayedAgent
 from client.endings import AgentFault, HangUp
-from client.participant import Seat
+from client.participant import PartyContext
 from servers.core.errors import first_cause
 
 __all__ = ["AgentFunction", "Conversation", "FunctionAgent"]
@@ -25,18 +25,18 @@ class FunctionAgent(RelayedAgent):
     def __init__(self, function: AgentFunction) -> None:
         self._function = function
 
-    async def run(self, seat: Seat, relay: Relay) -> None:
+    async def run(self, context: PartyContext, relay: Relay) -> None:
         loop = asyncio.get_running_loop()
-        with seat.publish() as url:
+        with context.publish() as url:
             conversation = Conversation(
-                url, seat.policy, lambda reply: asyncio.run_coroutine_threadsafe(relay.exchange(reply), loop)
+                url, context.policy, lambda reply: asyncio.run_coroutine_threadsafe(relay.exchange(reply), loop)
             )
             try:
                 await self._call(conversation)
             except (Exception, SystemExit) as error:
                 cause = first_cause(error)
                 if not isinstance(cause, SystemExit) or cause.code:
-                    seat.output = "".join(traceback.format_exception(cause))
+                    context.output = "".join(traceback.format_exception(cause))
                     raise_if_reported(conversation._outage)
                     if isinstance(cause, SystemExit) and cause.code == OUTAGE_STATUS:
                         raise_if_reported(f"it exited with status {OUTAGE_STATUS}")

@@ -1,4 +1,4 @@
-"""What an agent function is given, and the script that runs one in a process of its own: `function_runner.py FILE NAME`.
+"""What an agent function is given. As a script with the arguments FILE NAME, runs one in a process of its own.
 
 It may run in any Python from 3.9 up, where tau-mcp is not installed, so it uses the standard library alone. It trades
 lines of JSON with `PythonAgent` over standard input and output, which the function itself cannot reach.

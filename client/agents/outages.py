@@ -4,12 +4,12 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from client.endings import Outage
-from client.models.failures import Fault
+from client.models.failures import ModelFailure
 from servers.core.errors import InputError
 
 
 def raise_unless_agents_fault(requests: Iterable[Mapping[str, Any]]) -> None:
-    """Takes what `function_runner.failed_requests` found. Raises `InputError` to stop the run, or `Outage` for one episode."""
+    """Takes what `failed_requests` found. Raises `InputError` to stop the run, or `Outage` for one episode."""
     faults = [fault for request in requests if _is_beyond_agent(fault := fault_of(request), request)]
     for fault in faults:
         if fault.stops_run:
@@ -24,12 +24,12 @@ def raise_if_reported(reason: str | None) -> None:
         raise Outage(f"the agent reported an outage: {reason}")
 
 
-def fault_of(request: Mapping[str, Any]) -> Fault:
+def fault_of(request: Mapping[str, Any]) -> ModelFailure:
     status = request["status"] or (503 if request["unreachable"] else 400)
-    return Fault.of_answer(status, request["headers"], request["text"])
+    return ModelFailure.of_answer(status, request["headers"], request["text"])
 
 
-def _is_beyond_agent(fault: Fault, request: Mapping[str, Any]) -> bool:
+def _is_beyond_agent(fault: ModelFailure, request: Mapping[str, Any]) -> bool:
     """A 404 or a refused argument means a wrong set-up only when it is a model's provider that answered so."""
     if request["status"] and request["to_model"] and fault.stops_run:
         return True

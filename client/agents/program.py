@@ -15,7 +15,7 @@ from tempfile import TemporaryDirectory
 from client.agents.process import Output, Process, running
 from client.agents.relay import RelayedAgent
 from client.keys import is_secret, remember
-from client.participant import Seat
+from client.participant import PartyContext
 from servers.core.errors import InputError
 from servers.core.prompts import fill
 from servers.core.serving.endpoint import ExtraTool
@@ -127,20 +127,26 @@ class ProgramAgent(RelayedAgent):
             program, command=_ready(program.command, program), resume=_ready(program.resume or program.command, program)
         )
 
-    def introduced(self, seat: Seat, text: str) -> str:
+    def introduced(self, context: PartyContext, text: str) -> str:
         """The text after the policy, unless the agent has that already."""
         return (
-            text if self.program.has_policy else f"Follow this policy.\n\n<policy>\n{seat.policy}\n</policy>\n\n{text}"
+            text
+            if self.program.has_policy
+            else f"Follow this policy.\n\n<policy>\n{context.policy}\n</policy>\n\n{text}"
         )
 
     @asynccontextmanager
-    async def workspace(self, seat: Seat, *extras: ExtraTool) -> AsyncIterator[Workspace]:
-        served = replace(seat, endpoint=replace(seat.endpoint, instructions=None)) if self.program.has_policy else seat
-        with served.publish(*extras) as url, workspace(self.program, url, seat.policy) as place:
+    async def workspace(self, context: PartyContext, *extras: ExtraTool) -> AsyncIterator[Workspace]:
+        served = (
+            replace(context, endpoint=replace(context.endpoint, instructions=None))
+            if self.program.has_policy
+            else context
+        )
+        with served.publish(*extras) as url, workspace(self.program, url, context.policy) as place:
             try:
                 yield place
             finally:
-                seat.output = str(place.output)
+                context.output = str(place.output)
 
 
 def _ready(command: Sequence[str], program: Program) -> list[str]:

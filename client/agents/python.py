@@ -12,7 +12,7 @@ from client.agents.outages import raise_if_reported, raise_unless_agents_fault
 from client.agents.program import Program, ProgramAgent, workspace
 from client.agents.relay import Relay
 from client.endings import AgentFault, Ended, HangUp
-from client.participant import Seat
+from client.participant import PartyContext
 from servers.core.errors import InputError
 
 
@@ -41,8 +41,8 @@ class PythonAgent(ProgramAgent):
                 why = str(place.output).rpartition("\n")[2] or faults.exceptions[0]
                 raise InputError(f"cannot load the agent {self._target}: {why}") from None
 
-    async def run(self, seat: Seat, relay: Relay) -> None:
-        async with self.workspace(seat) as place, place.start(self.program.command) as process:
+    async def run(self, context: PartyContext, relay: Relay) -> None:
+        async with self.workspace(context) as place, place.start(self.program.command) as process:
             while (line := await process.receive()) and "reply" in line:
                 await process.send({"message": await relay.exchange(line["reply"])})
             last = line or {}

@@ -10,7 +10,7 @@ import anyio
 from client.chat_format import to_chat
 from client.endings import AgentFault, Ended, HangUp
 from client.keys import hide_remembered
-from client.participant import Participant, Seat, Speaker
+from client.participant import Participant, PartyContext, Speaker
 from servers.core.errors import first_cause
 from servers.core.message import Message
 
@@ -21,13 +21,13 @@ GRACE_SECONDS = 5
 MAX_REPLY_CHARACTERS = 1_000_000
 
 
-def news(seat: Seat, seen: Sequence[Message], first: bool) -> str:
+def news(context: PartyContext, seen: Sequence[Message], first: bool) -> str:
     """What to tell an agent that keeps its own memory. Its first message also holds whatever came before it joined."""
-    if seat.suite.rules.solo and first:
-        earlier, latest = seen, f"Settle this ticket with tools alone, then call `done`.\n\n{seat.task.ticket}"
+    if context.suite.rules.solo and first:
+        earlier, latest = seen, f"Settle this ticket with tools alone, then call `done`.\n\n{context.task.ticket}"
     else:
         earlier, latest = (seen[:-1], seen[-1].content or "") if seen[-1].role == "user" else (seen, "")
-    if not (first and seat.joins_late and earlier):
+    if not (first and context.joins_late and earlier):
         return latest
     lines = [
         f"{turn['role']}: {turn.get('tool_calls') or turn['content']}" for turn in to_chat("", earlier, "agent")[1:]
@@ -38,8 +38,8 @@ def news(seat: Seat, seen: Sequence[Message], first: bool) -> str:
 class Relay:
     """The loop uses `speak`. The agent's side uses `hear`, `say` and `leave`."""
 
-    def __init__(self, seat: Seat, patience: float) -> None:
-        self._seat, self._patience = seat, patience
+    def __init__(self, context: PartyContext, patience: float) -> None:
+        self._context, self._patience = context, patience
         self._first = True
         self._listening = False
         self._excused = False
@@ -50,17 +50,17 @@ class Relay:
     @property
     def connected(self) -> bool:
         """Whether the agent has asked for a message or called a tool."""
-        return self._listening or any(call.by == "agent" for call in self._seat.endpoint.host.world.calls)
+        return self._listening or any(call.by == "agent" for call in self._context.endpoint.backend.world.calls)
 
     async def speak(self, seen: Sequence[Message]) -> Message:
-        self._to_agent.send_nowait(news(self._seat, seen, self._first))
+        self._to_agent.send_nowait(news(self._context, seen, self._first))
         self._first = False
         reply = await self._reply()
         if isinstance(reply, HangUp):
             raise HangUp(_admitted(reply.last_words))
         if isinstance(reply, Ended):
             raise reply
-        return self._seat.message(_admitted(reply))
+        return self._context.message(_admitted(reply))
 
     async def hear(self) -> str | None:
         """The user's next message, or None once the conversation is over."""
@@ -99,7 +99,7 @@ class Relay:
             self._to_loop.send_nowait(reply)
 
     async def _reply(self) -> str | Ended:
-        log, quiet_tenths = self._seat.endpoint.host.world.calls, 0
+        log, quiet_tenths = self._context.endpoint.backend.world.calls, 0
         while quiet_tenths < 10:
             calls = len(log)
             with anyio.move_on_after(self._patience / 10):
@@ -119,28 +119,28 @@ def _admitted(reply: str) -> str:
 class RelayedAgent(Participant):
     """An agent with its own loop and its own MCP client."""
 
-    needs_url = True
+    has_own_client = True
     patience = PATIENCE_SECONDS
 
     @abstractmethod
-    async def run(self, seat: Seat, relay: Relay) -> None:
+    async def run(self, context: PartyContext, relay: Relay) -> None:
         """Hold one conversation. To return is to hang up, and any other ending is raised."""
 
     @asynccontextmanager
-    async def open(self, seat: Seat) -> AsyncIterator[Speaker]:
-        seat.usage.cost = None  # its model calls are out of sight
-        relay = Relay(seat, self.patience)
+    async def open(self, context: PartyContext) -> AsyncIterator[Speaker]:
+        context.usage.cost = None  # its model calls are out of sight
+        relay = Relay(context, self.patience)
         async with anyio.create_task_group() as tasks:
-            tasks.start_soon(self._run_to_its_end, seat, relay)
+            tasks.start_soon(self._run_to_its_end, context, relay)
             try:
                 yield relay.speak
             finally:
                 relay.close()
                 tasks.cancel_scope.deadline = anyio.current_time() + (0 if relay.gave_up else GRACE_SECONDS)
 
-    async def _run_to_its_end(self, seat: Seat, relay: Relay) -> None:
+    async def _run_to_its_end(self, context: PartyContext, relay: Relay) -> None:
         try:
-            await self.run(seat, relay)
+            await self.run(context, relay)
         except Exception as error:
             if not isinstance(ended := first_cause(error), Ended):
                 raise

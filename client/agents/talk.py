@@ -10,7 +10,8 @@ from client.agents.relay import Relay
 from client.endings import HangUp
 from client.transcript import STOP
 from servers.core import Refusal, Tool, tool
-from servers.core.serving.endpoint import ENDED, ExtraTool, Result
+from servers.core.serving.backend import ENDED, Result
+from servers.core.serving.endpoint import ExtraTool
 
 OVER = f"{STOP} The conversation is over, and the episode has ended. Send no more messages, and call no more tools."
 HOW_TO_TALK = (

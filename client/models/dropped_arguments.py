@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from client.models.failures import Fault
+from client.models.failures import ModelFailure
 from client.models.litellm_setup import load_litellm, unlogged
 
 _CHAT_ONLY = ("seed", "stop", "top_k", "frequency_penalty", "presence_penalty", "logit_bias")
@@ -19,7 +19,7 @@ async def why_not_sent(name: str, route: tuple[str, str], arguments: Mapping[str
             await litellm.acompletion(name, [{"role": "user", "content": "Hello."}], **rehearsal)
         lost = _lost_in_translation(*route, arguments)
     except litellm.UnsupportedParamsError as error:
-        return Fault.of(error).message.partition(" To drop")[0]
+        return ModelFailure.of(error).message.partition(" To drop")[0]
     except Exception:  # the first real request reports any other problem
         return None
     return f"{name} does not take {', '.join(lost)}." if lost else None

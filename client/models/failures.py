@@ -86,14 +86,14 @@ _RETRY_DELAY = re.compile(r"retrydelay\W+(\d+(?:\.\d+)?)s")
 
 
 @dataclass(frozen=True)
-class Fault:
+class ModelFailure:
     kind: Kind
     message: str
     """On one line, and without keys."""
     retry_after: float | None = None
 
     @classmethod
-    def of_answer(cls, status: int, headers: Mapping[str, str], body: str, code: str = "") -> "Fault":
+    def of_answer(cls, status: int, headers: Mapping[str, str], body: str, code: str = "") -> "ModelFailure":
         """`code` is the provider's name for the error, if a client has taken it out of the body."""
         text = " ".join(redact(body).split())
         words = f"{code} {_QUOTED_CHAT.split(text)[0]}".lower()
@@ -101,7 +101,7 @@ class Fault:
         return cls(_kind(status, words, retry_after), text[:_LONGEST_MESSAGE], retry_after)
 
     @classmethod
-    def of(cls, error: BaseException) -> "Fault":
+    def of(cls, error: BaseException) -> "ModelFailure":
         """Read the answer out of an exception from litellm or from a provider's SDK."""
         response = getattr(error, "response", None)
         headers = getattr(error, "litellm_response_headers", None) or getattr(response, "headers", None) or {}
@@ -120,8 +120,8 @@ class Fault:
 
 
 class RequestFailed(Exception):
-    def __init__(self, fault: Fault) -> None:
-        self.fault = fault
+    def __init__(self, failure: ModelFailure) -> None:
+        self.failure = failure
 
 
 def _kind(status: int, words: str, retry_after: float | None) -> Kind:

@@ -14,9 +14,9 @@ from client.keys import is_secret, redact, remember, without_keys
 from client.models import ollama
 from client.models.cache import Reply, ReplyCache
 from client.models.dropped_arguments import why_not_sent
-from client.models.failures import Fault, RequestFailed
+from client.models.failures import ModelFailure, RequestFailed
 from client.models.litellm_setup import load_litellm
-from client.models.pacing import Pace, backoff, uncounted_if_failing, wait
+from client.models.pacing import RateLimit, backoff, uncounted_if_failing, wait
 from client.models.preflight import address_mistake, server_objects
 from client.models.sending import Chat, listed_prices, send
 from servers.core.episode import Usage
@@ -45,7 +45,7 @@ class ContextOverflow(Ended):
 class Traffic:
     """What the models of one run share."""
 
-    pace: Pace = field(default_factory=Pace)
+    pace: RateLimit = field(default_factory=RateLimit)
     cache: Path | None = None
     permit: Callable[[], None] = lambda: None
     """Raises if a conversation may make no more requests. The judge of one that has finished does not ask."""
@@ -105,10 +105,10 @@ class Model:
         try:
             await self._send([{"role": "user", "content": "Say OK."}], {"max_tokens": 16, "timeout": _CHECK_SECONDS})
         except RequestFailed as failed:
-            fault = failed.fault
-            about_this_check = fault.kind == "argument" and "tokens" in fault.message.lower()
-            if (fault.stops_run and not about_this_check) or "connect" in fault.message.lower():
-                raise InputError(self._problem(fault)) from None
+            failure = failed.failure
+            about_this_check = failure.kind == "argument" and "tokens" in failure.message.lower()
+            if (failure.stops_run and not about_this_check) or "connect" in failure.message.lower():
+                raise InputError(self._problem(failure)) from None
 
     async def complete(self, chat: Chat, usage: Usage, **request: Any) -> dict[str, Any]:
         """The model's next message, in OpenAI's format. What it cost is added to `usage`."""
@@ -190,18 +190,18 @@ class Model:
             try:
                 return await self._send(chat, request)
             except RequestFailed as failed:
-                fault = failed.fault
-            if (seconds := backoff(fault, retried, self._retries)) is None:
+                failure = failed.failure
+            if (seconds := backoff(failure, retried, self._retries)) is None:
                 break
-            if fault.kind == "rate_limit":
+            if failure.kind == "rate_limit":
                 self.traffic.pace.hold(self._server, seconds)
                 retried += answered == self._answered
                 answered = self._answered
             else:
                 retried += 1
                 await wait(seconds)
-        failure = InputError if fault.stops_run else ContextOverflow if fault.kind == "overflow" else Outage
-        raise failure(self._problem(fault))
+        error = InputError if failure.stops_run else ContextOverflow if failure.kind == "overflow" else Outage
+        raise error(self._problem(failure))
 
     async def _send(self, chat: Chat, request: Mapping[str, Any]) -> Reply:
         """One try. The timeout is a deadline for the whole reply, whereas litellm's starts anew with every byte."""
@@ -214,9 +214,11 @@ class Model:
             with uncounted_if_failing(), anyio.fail_after(seconds):
                 reply = await send(ollama.with_native_tools(self.name), chat, arguments)
         except TimeoutError:
-            raise RequestFailed(Fault("passing", f"timed out: no whole reply came in {seconds:g} seconds")) from None
+            raise RequestFailed(
+                ModelFailure("passing", f"timed out: no whole reply came in {seconds:g} seconds")
+            ) from None
         except RequestFailed as failed:
-            if failed.fault.kind != "needs_stream" or arguments.get("stream"):
+            if failed.failure.kind != "needs_stream" or arguments.get("stream"):
                 raise
             self.arguments["stream"] = True
             return await self._send(chat, request)
@@ -226,13 +228,13 @@ class Model:
         self.traffic.charge(reply.usage.cost)
         return reply
 
-    def _problem(self, fault: Fault) -> str:
-        if fault.kind == "model" and self._address:
-            problem = address_mistake(self._address) or f"{fault} (asked at {without_keys(self._address)})"
+    def _problem(self, failure: ModelFailure) -> str:
+        if failure.kind == "model" and self._address:
+            problem = address_mistake(self._address) or f"{failure} (asked at {without_keys(self._address)})"
             return f"model {self.name}: {problem}"
-        if fault.kind == "argument" and "temperature" in fault.message and "temperature" not in self._chosen:
-            return f'model {self.name}: {fault} (0 is the default; give "temperature": null to send none)'
-        return f"model {self.name}: {fault}"
+        if failure.kind == "argument" and "temperature" in failure.message and "temperature" not in self._chosen:
+            return f'model {self.name}: {failure} (0 is the default; give "temperature": null to send none)'
+        return f"model {self.name}: {failure}"
 
 
 def _cache_key(chat: Chat, request: Mapping[str, Any]) -> object:

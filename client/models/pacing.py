@@ -10,7 +10,7 @@ from contextvars import ContextVar
 import anyio
 
 from client.endings import Outage
-from client.models.failures import Fault
+from client.models.failures import ModelFailure
 
 RETRIES = {"passing": 4, "rate_limit": 8}
 FIRST_WAIT, LONGEST_BACKOFF, LONGEST_WAIT = 1.0, 30.0, 300.0
@@ -19,7 +19,7 @@ SHORTEST_TURN_LIMIT = 30.0
 _timer: ContextVar[anyio.CancelScope | None] = ContextVar("timer", default=None)
 
 
-class Pace:
+class RateLimit:
     """Spaces the requests of a run evenly, and holds back all those to a model that has answered 429."""
 
     def __init__(self, per_minute: float | None = None) -> None:
@@ -42,12 +42,12 @@ class Pace:
         self._held_until[model] = max(self._held_until.get(model, 0), time.monotonic() + seconds)
 
 
-def backoff(fault: Fault, retried: int, most: int | None = None) -> float | None:
+def backoff(failure: ModelFailure, retried: int, most: int | None = None) -> float | None:
     """The seconds until the next try, or None if there is to be none. `most` takes the place of `RETRIES`."""
-    if fault.kind not in RETRIES or retried >= (RETRIES[fault.kind] if most is None else most):
+    if failure.kind not in RETRIES or retried >= (RETRIES[failure.kind] if most is None else most):
         return None
-    if fault.retry_after is not None:
-        return fault.retry_after if fault.retry_after <= LONGEST_WAIT else None
+    if failure.retry_after is not None:
+        return failure.retry_after if failure.retry_after <= LONGEST_WAIT else None
     return min(FIRST_WAIT * 2.0 ** min(retried, 16), LONGEST_BACKOFF) * random.uniform(0.5, 1)
 
 

@@ -8,7 +8,7 @@ from uuid import uuid4
 
 from client.keys import hide_remembered_in
 from client.models.cache import Reply
-from client.models.failures import Fault, RequestFailed
+from client.models.failures import ModelFailure, RequestFailed
 from client.models.litellm_setup import load_litellm, unlogged
 from client.models.replies import message_behind, message_of
 from servers.core.episode import Usage
@@ -34,14 +34,14 @@ async def send(name: str, chat: Chat, arguments: Mapping[str, Any]) -> Reply:
     except Exception as error:
         if message := message_behind(error, bool(arguments.get("tools"))):
             return Reply(message=message, usage=_estimated_usage(chat, arguments.get("tools")))
-        raise RequestFailed(Fault.of(error)) from None
+        raise RequestFailed(ModelFailure.of(error)) from None
     if not (response and response.choices):
-        raise RequestFailed(Fault("passing", "the answer holds no complete message"))
+        raise RequestFailed(ModelFailure("passing", "the answer holds no complete message"))
     choice = response.choices[0]
     extras = getattr(choice, "provider_specific_fields", None) or {}
     if (reason := str(extras.get("native_finish_reason")).lower()) in _BROKEN_OFF:
         said = f"the provider broke off its reply (finish_reason: {reason}) {extras.get('error') or ''}"
-        raise RequestFailed(Fault.of_answer(502, {}, said))
+        raise RequestFailed(ModelFailure.of_answer(502, {}, said))
     message = message_of(choice, body)
     return Reply(message=hide_remembered_in(message), usage=_usage(response))
 

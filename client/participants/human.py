@@ -9,7 +9,7 @@ from contextlib import asynccontextmanager
 import anyio
 
 from client.endings import HangUp
-from client.participant import Participant, Seat, Speaker
+from client.participant import Participant, PartyContext, Speaker
 from client.transcript import STOP
 from servers.core.errors import InputError, unknown
 from servers.core.io.files import parse_json
@@ -27,8 +27,8 @@ class Human(Participant):
         self._show = show
 
     @asynccontextmanager
-    async def open(self, seat: Seat) -> AsyncIterator[Speaker]:
-        self._show(f"You are the {seat.party}.\n\n{_briefing(seat)}\n\n{_HELP}\n")
+    async def open(self, context: PartyContext) -> AsyncIterator[Speaker]:
+        self._show(f"You are the {context.party}.\n\n{_briefing(context)}\n\n{_HELP}\n")
         shown = 0
 
         async def speak(seen: Sequence[Message]) -> Message:
@@ -37,44 +37,44 @@ class Human(Participant):
                 if message.content:
                     self._show(f"{PARTY.get(message.role, 'result')}: {message.content}")
             shown = len(seen) + 1  # they know what they are about to type
-            return await self._ask(seat)
+            return await self._ask(context)
 
         yield speak
         self._show("The conversation is over.\n")
 
-    async def _ask(self, seat: Seat) -> Message:
+    async def _ask(self, context: PartyContext) -> Message:
         while (line := await _read_line()) not in (None, "/quit"):
             if line == "/tools":
-                self._show(_tool_list(seat))
+                self._show(_tool_list(context))
             elif line and not line.startswith("/"):
-                return seat.message(line)
+                return context.message(line)
             elif line:
                 try:
-                    return seat.message(None, [_tool_call(seat, line)])
+                    return context.message(None, [_tool_call(context, line)])
                 except InputError as error:
                     self._show(str(error))
-        if seat.party == "agent":
+        if context.party == "agent":
             raise HangUp
-        return seat.message(STOP)
+        return context.message(STOP)
 
 
-def _briefing(seat: Seat) -> str:
-    if seat.party == "user":
-        return scenario_text(seat.task.user_scenario)
-    return f"{seat.policy}\n\nTicket: {seat.task.ticket}" if seat.suite.rules.solo else seat.policy
+def _briefing(context: PartyContext) -> str:
+    if context.party == "user":
+        return scenario_text(context.task.user_scenario)
+    return f"{context.policy}\n\nTicket: {context.task.ticket}" if context.suite.rules.solo else context.policy
 
 
-def _tool_list(seat: Seat) -> str:
-    tools = seat.endpoint.tools()
+def _tool_list(context: PartyContext) -> str:
+    tools = context.endpoint.tools()
     lines = [
         f"/{tool.name} {json.dumps(dict.fromkeys(tool.parameters, '...'))}\n  {tool.text.description}" for tool in tools
     ]
     return "\n".join(lines) or "You have no tools."
 
 
-def _tool_call(seat: Seat, line: str) -> ToolCall:
+def _tool_call(context: PartyContext, line: str) -> ToolCall:
     name, _, rest = line[1:].partition(" ")
-    if name not in (names := [tool.name for tool in seat.endpoint.tools()]):
+    if name not in (names := [tool.name for tool in context.endpoint.tools()]):
         raise unknown("tool", name, names)
     if not isinstance(arguments := parse_json(rest or "{}", "the arguments"), dict):
         raise InputError("the arguments must be a JSON object")

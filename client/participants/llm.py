@@ -8,7 +8,7 @@ from client.chat_format import from_chat, function_tool, to_chat
 from client.endings import Outage
 from client.models.litellm_setup import load_litellm
 from client.models.model import Chat, ContextOverflow, Model
-from client.participant import Participant, Seat, Speaker
+from client.participant import Participant, PartyContext, Speaker
 from servers.core.message import ROLE, Message, early_end
 
 OPENING = {"role": "user", "content": "(The conversation begins.)"}
@@ -23,12 +23,12 @@ class LLM(Participant):
         self.model = model
 
     @asynccontextmanager
-    async def open(self, seat: Seat) -> AsyncIterator[Speaker]:
-        prompt = seat.prompt
-        request: dict[str, Any] = {"seed": seat.seed}
-        if tools := await seat.tools():
+    async def open(self, context: PartyContext) -> AsyncIterator[Speaker]:
+        prompt = context.prompt
+        request: dict[str, Any] = {"seed": context.seed}
+        if tools := await context.tools():
             request["tools"] = [function_tool(tool.name, tool.description, tool.input_schema) for tool in tools]
-            request["tool_choice"] = "required" if seat.suite.rules.solo and self._can_be_made_to_call() else "auto"
+            request["tool_choice"] = "required" if context.suite.rules.solo and self._can_be_made_to_call() else "auto"
             if self._uses_responses_api(request["tools"]):  # where a tool is strict unless it says otherwise
                 for tool in request["tools"]:
                     tool["function"]["strict"] = False
@@ -36,25 +36,25 @@ class LLM(Participant):
 
         async def speak(seen: Sequence[Message]) -> Message:
             self.model.traffic.permit()
-            chat = to_chat(prompt, seen, seat.party)
+            chat = to_chat(prompt, seen, context.party)
             if self._needs_user_first() and (len(chat) == 1 or chat[1]["role"] != "user"):
                 chat.insert(1, dict(OPENING))
             try:
-                reply = await self.model.complete(chat, seat.usage, **request)
+                reply = await self.model.complete(chat, context.usage, **request)
             except ContextOverflow as overflow:
-                if seat.party == "user":
+                if context.party == "user":
                     raise Outage(f"the user simulator's {overflow}") from None
                 raise
-            message = from_chat(reply, ROLE[seat.party])
-            if seat.party == "user" and message.finish_reason:
+            message = from_chat(reply, ROLE[context.party])
+            if context.party == "user" and message.finish_reason:
                 self.model.forget(chat, **request)
-                seat.notes.append(problem := early_end("user", message.finish_reason))
+                context.notes.append(problem := early_end("user", message.finish_reason))
                 raise Outage(problem)
             unanswered[:] = [] if message.tool_calls or message.spoken.strip() else [*unanswered, chat]
             return message
 
         yield speak
-        if seat.party == "user" and len(unanswered) > 1:  # its silence was an outage, so a resume must ask it afresh
+        if context.party == "user" and len(unanswered) > 1:  # its silence was an outage, so a resume must ask it afresh
             for chat in unanswered:
                 self.model.forget(chat, **request)
 

@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 
 from client.endings import HangUp
-from client.participant import Participant, Seat, Speaker
+from client.participant import Participant, PartyContext, Speaker
 from servers.core.message import Message
 from servers.core.prompts import APOLOGY
 
@@ -13,10 +13,10 @@ _PATIENCE = 10
 
 class Noop(Participant):
     @asynccontextmanager
-    async def open(self, seat: Seat) -> AsyncIterator[Speaker]:
+    async def open(self, context: PartyContext) -> AsyncIterator[Speaker]:
         async def speak(seen: Sequence[Message]) -> Message:
-            if seat.suite.rules.solo or sum(message.content == APOLOGY for message in seen) >= _PATIENCE:
+            if context.suite.rules.solo or sum(message.content == APOLOGY for message in seen) >= _PATIENCE:
                 raise HangUp
-            return seat.message(APOLOGY)
+            return context.message(APOLOGY)
 
         yield speak

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager
 from itertools import groupby
 
-from client.participant import Participant, Seat, Speaker
+from client.participant import Participant, PartyContext, Speaker
 from client.participants.replay import playback
 from client.transcript import STOP
 from servers.core.message import Message, Role, ToolCall
@@ -17,10 +17,10 @@ class Reference(Participant):
     sees_answers = True
 
     @asynccontextmanager
-    async def open(self, seat: Seat) -> AsyncIterator[Speaker]:
-        rules, actions = seat.suite.rules, solution(seat.suite, seat.task)
-        lines = _solo_script(actions) if rules.solo else _script(seat.task, actions, rules)
-        yield playback(seat, [*seat.task.history, *lines])
+    async def open(self, context: PartyContext) -> AsyncIterator[Speaker]:
+        rules, actions = context.suite.rules, solution(context.suite, context.task)
+        lines = _solo_script(actions) if rules.solo else _script(context.task, actions, rules)
+        yield playback(context, [*context.task.history, *lines])
 
 
 def solution(suite: Suite, task: Task) -> list[Action]:

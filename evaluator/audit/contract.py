@@ -13,7 +13,8 @@ from jsonschema import Draft202012Validator
 from client.transcript import OTHER
 from servers.core.episode import Call
 from servers.core.message import Party
-from servers.core.serving.endpoint import Endpoint, Host
+from servers.core.serving.backend import Backend
+from servers.core.serving.endpoint import Endpoint
 from servers.core.serving.protocol import endpoint_server
 from servers.core.state.store import Store
 from servers.core.suite import Suite
@@ -57,15 +58,15 @@ def _schema_breaches(tool: Tool) -> Iterator[str]:
 
 
 async def _separation_breaches(suite: Suite) -> list[str]:
-    domain, host, breaches = suite.domain, Host(World(suite)), []
+    domain, backend, breaches = suite.domain, Backend(World(suite)), []
     for party in _PARTIES:
         own = domain.tools(party)
         others = {*domain.tools(OTHER[party]), *(function.__name__ for function in domain.functions)} - own.keys()
-        async with mcp.Client(endpoint_server(Endpoint(host, party))) as client:
+        async with mcp.Client(endpoint_server(Endpoint(backend, party))) as client:
             shown = {tool.name for tool in (await client.list_tools()).tools}
             for name in sorted(others):
                 await client.call_tool(name)
-                if name in shown or not re.search("not found|not available|Unknown", host.world.calls[-1].output):
+                if name in shown or not re.search("not found|not available|Unknown", backend.world.calls[-1].output):
                     breaches.append(f"the {party} can reach {name}")
     return breaches
 

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
-from servers.core.suites.source import Source, add_suite_arguments
+from servers.core.suites.source import SuiteSpec, add_suite_arguments
 
 
 def add_server(parser: ArgumentParser, required: bool = True) -> None:
@@ -20,8 +20,8 @@ def add_source(parser: ArgumentParser, required: bool = True) -> None:
     add_suite_arguments(parser)
 
 
-def source_of(args: Namespace) -> Source:
-    return Source.from_arguments(args.server, args)
+def source_of(args: Namespace) -> SuiteSpec:
+    return SuiteSpec.from_arguments(args.server, args)
 
 
 def add_selection(parser: ArgumentParser) -> None:

@@ -9,13 +9,13 @@ from evaluator.cli.flags import add_selection, add_source, positive, source_of
 from evaluator.cli.outputs import add_outputs, check_outputs, finish, progress_bar, refuse_gate_on_default_agent
 from evaluator.options import RunOptions
 from evaluator.reports.terminal import console, notice, plain, print_json
-from evaluator.run.fork import Original
+from evaluator.run.fork import ForkSource
 from evaluator.run.participants import AGENTS, USERS
 from evaluator.run.run import Run, RunStopped
 from evaluator.run.stopping import run_until_stopped
 from servers.core.errors import InputError
 from servers.core.suites.loading import task_file
-from servers.core.suites.source import Source, json_object
+from servers.core.suites.source import SuiteSpec, json_object
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -68,7 +68,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     given = {name: value for name, value in vars(args).items() if name in RunOptions.model_fields}
     options = RunOptions.of(**given)
-    original = Original.named_in(options, args.data, args.server, args.suite)
+    original = ForkSource.named_in(options, args.data, args.server, args.suite)
     source = _source(args, original)
     suite = open_suite(source, grading_only=args.dry_run)
     planned = Run(source, suite, options, original=original)
@@ -99,10 +99,10 @@ def _show_estimate(planned: Run, as_json: bool) -> int:
     return DONE
 
 
-def _source(args: Namespace, original: Original | None) -> Source:
+def _source(args: Namespace, original: ForkSource | None) -> SuiteSpec:
     args.solo |= args.agent == "llm_agent_solo"
     if original:
-        return original.source({name: value for name in Source.model_fields if (value := getattr(args, name))})
+        return original.source({name: value for name in SuiteSpec.model_fields if (value := getattr(args, name))})
     if not args.server:
         raise InputError("name a domain with --server, or an episode to go on from with --from")
     return source_of(args)

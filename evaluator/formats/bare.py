@@ -12,7 +12,7 @@ from evaluator.options import RunOptions
 from evaluator.storage.saved import SavedRun
 from servers.core.errors import InputError
 from servers.core.suites.official.checkout import domain_in
-from servers.core.suites.source import Source
+from servers.core.suites.source import SuiteSpec
 
 
 def simulations_in(raw: Any) -> list[Any]:
@@ -34,7 +34,7 @@ def open_file(path: Path, simulations: list[Any], data: str | None, server: str 
         name = "tau3"
     roles = {message.role for episode in tau2.conversations(simulations) for message in episode.messages}
     solo = "tool" in roles and "user" not in roles and bool(find_domain(server).user_tools)
-    source = Source(server=server, suite=name, data=data, solo=solo)
+    source = SuiteSpec(server=server, suite=name, data=data, solo=solo)
     suite = open_suite(source, grading_only=True)
     trials = Counter(str(entry.get("task_id")) for entry in simulations if isinstance(entry, dict))
     tasks = {task.id: task for task in suite.tasks if task.id in trials}

@@ -18,7 +18,7 @@ from servers.core.errors import explain
 from servers.core.io.files import read_json
 from servers.core.message import PARTY, Message, ToolCall
 from servers.core.suite import Suite
-from servers.core.suites.source import Source, SuiteStamp
+from servers.core.suites.source import SuiteSpec, SuiteStamp
 from servers.core.task import Task
 from servers.core.world import World
 
@@ -69,7 +69,7 @@ def passed(reward: Any) -> bool | None:
 
 def foreign_run(
     path: Path,
-    source: Source,
+    source: SuiteSpec,
     suite: Suite,
     options: RunOptions,
     tasks: Mapping[str, Task],

@@ -8,7 +8,7 @@ from evaluator.catalog import OURS, find_domain, open_suite
 from servers.core.errors import InputError
 from servers.core.suite import Suite
 from servers.core.suites.loading import solo_suite
-from servers.core.suites.source import Source, SuiteStamp
+from servers.core.suites.source import SuiteSpec, SuiteStamp
 from servers.core.task import Task
 
 
@@ -16,7 +16,7 @@ class DomainAbsent(InputError):
     """The code of somebody's own domain is not on this machine. Grading needs it, and reading verdicts does not."""
 
 
-def reopen_suite(source: Source, stamp: SuiteStamp | None, tasks: Iterable[Task], data: str | None) -> Suite:
+def reopen_suite(source: SuiteSpec, stamp: SuiteStamp | None, tasks: Iterable[Task], data: str | None) -> Suite:
     """The tasks were saved, so a task file is never read again. The database was not, so it must be the same one.
 
     `data` names the official data. Without it, the run's own copy is used if it is here, and otherwise the fetched one.

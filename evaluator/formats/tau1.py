@@ -17,7 +17,7 @@ from servers.core.errors import InputError
 from servers.core.message import Message
 from servers.core.suites.official.checkout import domain_in
 from servers.core.suites.official.tau1 import RULES, tau1_task
-from servers.core.suites.source import Source
+from servers.core.suites.source import SuiteSpec
 from servers.core.task import Task
 
 
@@ -26,7 +26,7 @@ def open_file(path: Path, raw: list[Any], data: str | None, server: str | None) 
     server = _domain(embedded, raw) or server or (data and domain_in(Path(data)))
     if not server:
         raise InputError(f"{path}: cannot tell whether these conversations are of airline or of retail; give --server")
-    source = Source(server=server, suite="tau1", data=data)
+    source = SuiteSpec(server=server, suite="tau1", data=data)
     suite = open_suite(source, grading_only=True)
     trials = Counter(str(entry.get("task_id")) for entry in raw if isinstance(entry, dict))
     tasks = {task.id: task for task in suite.tasks if task.id in trials} | embedded

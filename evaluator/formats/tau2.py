@@ -17,7 +17,7 @@ from evaluator.storage.saved import SavedRun
 from servers.core.episode import FINISHED, Episode, Judgement, Usage
 from servers.core.errors import InputError, explain, located
 from servers.core.suites.official.tau3 import parse_tasks
-from servers.core.suites.source import Source, SuiteStamp
+from servers.core.suites.source import SuiteSpec, SuiteStamp
 from servers.core.task import Task
 
 RESULTS_FILE = "results.json"
@@ -44,7 +44,7 @@ class _Info(BaseModel):
     agent_info: _Party = _Party()
     user_info: _Party = _Party()
     num_trials: int = Field(default=1, ge=0, le=MOST_TRIALS)
-    tau_mcp: Source | None = None
+    tau_mcp: SuiteSpec | None = None
     tau_mcp_suite: SuiteStamp | None = None
     tau_mcp_planned: int = 0
     """How many episodes the run that we exported set out to play."""
@@ -57,7 +57,7 @@ def open_file(path: Path, raw: dict[str, Any], data: str | None, server: str | N
     except ValidationError as error:
         raise InputError(f"{path}: info.{explain(error)}") from None
     solo = (info.agent_info.implementation, info.user_info.implementation) == ("llm_agent_solo", "dummy_user")
-    source = info.tau_mcp or Source(server=info.environment_info.domain_name, suite="tau3", solo=solo)
+    source = info.tau_mcp or SuiteSpec(server=info.environment_info.domain_name, suite="tau3", solo=solo)
     if server and ":" in server + source.server:
         source = source.model_copy(update={"server": server})
     elif ":" in source.server:

@@ -16,7 +16,7 @@ from servers.core.world import MAX_ARGUMENT_DEPTH
 
 
 @dataclass(frozen=True)
-class Step:
+class ComparableCall:
     name: str
     arguments: Mapping[str, Any]
     defaults: Mapping[str, Any]
@@ -24,7 +24,7 @@ class Step:
     """None for a tool that the party does not have."""
 
     @classmethod
-    def of(cls, domain: Domain, party: Party, name: str, arguments: Mapping[str, Any]) -> "Step":
+    def of(cls, domain: Domain, party: Party, name: str, arguments: Mapping[str, Any]) -> "ComparableCall":
         """A call of a wrapper stands for the call inside it."""
         if inner := _unwrapped(domain, name, arguments):
             name, arguments = inner
@@ -39,7 +39,9 @@ class Step:
     def __str__(self) -> str:
         return call_text(self.name, self.arguments)
 
-    def departures(self, wanted: "Step", keys: Iterable[str] | None = None, *, any_order: bool = False) -> list[str]:
+    def departures(
+        self, wanted: "ComparableCall", keys: Iterable[str] | None = None, *, any_order: bool = False
+    ) -> list[str]:
         """The arguments, of these or of all, in which this step differs from the wanted one."""
         keys = {**wanted.arguments, **self.arguments} if keys is None else keys
         return [key for key in keys if not equivalent(self[key], wanted[key], any_order=any_order)]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from evaluator.grading.calls import Step
+from evaluator.grading.calls import ComparableCall
 from evaluator.grading.official import OTHER_ARGUMENTS
 from evaluator.grading.outcome import Outcome
 from evaluator.grading.reasons import brief, difference_text
@@ -34,7 +34,7 @@ class Diagnosis(NamedTuple):
 class _Write:
     position: int
     call: Call
-    step: Step
+    step: ComparableCall
 
     def touches(self, paths: Sequence[str]) -> bool:
         written = {field_of(change.path) for change in self.call.changes}

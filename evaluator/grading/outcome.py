@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from evaluator.grading.calls import Step
-from evaluator.grading.states import Comparison, lies_in
+from evaluator.grading.calls import ComparableCall
+from evaluator.grading.states import StateDiff, lies_in
 from servers.core.conventions import Conventions, Erratum
 from servers.core.episode import Call, Episode
 from servers.core.message import without_reasoning
@@ -49,8 +49,8 @@ class Outcome:
         return _after_actions(self.start.fork(), self.task)
 
     @cached_property
-    def exact(self) -> Comparison:
-        return Comparison(self.start.store, self.target.store, self.final.store)
+    def exact(self) -> StateDiff:
+        return StateDiff(self.start.store, self.target.store, self.final.store)
 
     @cached_property
     def erratum(self) -> Erratum | None:
@@ -87,7 +87,7 @@ class Outcome:
         return quirks if all(lies_in(change.path, fields) for change in found.differences) else frozenset()
 
     @cached_property
-    def as_played(self) -> Comparison:
+    def as_played(self) -> StateDiff:
         return replace(self.exact, conventions=self.overlooked)
 
     @cached_property
@@ -99,12 +99,12 @@ class Outcome:
         return replace(declared, bookkeeping=(*declared.bookkeeping, *records)) if records else declared
 
     @cached_property
-    def by_meaning(self) -> Comparison:
+    def by_meaning(self) -> StateDiff:
         """What the strict verdict goes by. Nothing is played again if the states already mean the same."""
         if not (self.erratum or self.as_played.differs) or self.fair_target is self.target:
             return self.as_played
         final = self._after_calls(self._start_without(self.unfair_quirks)) if self.unfair_quirks else self.final
-        return Comparison(self.start.store, self.fair_target.store, final.store, self.overlooked)
+        return StateDiff(self.start.store, self.fair_target.store, final.store, self.overlooked)
 
     def with_episode(self, episode: Episode) -> "Outcome":
         """Of another episode of the same task, whose start and target need not be built again."""
@@ -112,8 +112,8 @@ class Outcome:
         other.start, other.target, other.conventions = self.start, self.target, self.conventions
         return other
 
-    def step(self, call: Call) -> Step:
-        return Step.of(self.suite.domain, call.by, call.tool, call.args)
+    def step(self, call: Call) -> ComparableCall:
+        return ComparableCall.of(self.suite.domain, call.by, call.tool, call.args)
 
     def mutates(self, call: Call) -> bool:
         tool = self.suite.domain.tools(call.by).get(call.tool)
@@ -134,7 +134,7 @@ class Outcome:
             if message.role == "assistant" and message.content and (message.is_speech or not speech_only)
         ]
 
-    def _against(self, task: Task) -> Comparison:
+    def _against(self, task: Task) -> StateDiff:
         return replace(self.as_played, target=_after_actions(self.start.fork(), task).store)
 
     def _is_idle(self, call: Call) -> bool:

@@ -29,7 +29,7 @@ Names = dict[str, dict[str, str]]
 
 
 @dataclass
-class Comparison:
+class StateDiff:
     """Exact, unless there are conventions."""
 
     start: Store

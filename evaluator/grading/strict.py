@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from evaluator.grading.calls import Step
+from evaluator.grading.calls import ComparableCall
 from evaluator.grading.consent import left_before_hand_over
 from evaluator.grading.evidence import evidence_checks
 from evaluator.grading.facts import stated
@@ -55,7 +55,7 @@ def _action_checks(outcome: Outcome) -> Iterator[Check]:
         return
     made, asked = _steps_made(outcome), Counter[str]()
     for action in outcome.corrected.actions:
-        wanted = Step.of(outcome.suite.domain, action.party, action.name, action.arguments)
+        wanted = ComparableCall.of(outcome.suite.domain, action.party, action.name, action.arguments)
         counts = graded or wanted.name in unrecorded
         if counts or not outcome.suite.official:
             asked[name := str(wanted)] += 1
@@ -66,25 +66,25 @@ def _action_checks(outcome: Outcome) -> Iterator[Check]:
             )
 
 
-def _steps_made(outcome: Outcome) -> dict[tuple[str, str], list[tuple[Step, bool]]]:
+def _steps_made(outcome: Outcome) -> dict[tuple[str, str], list[tuple[ComparableCall, bool]]]:
     """By tool and party, each with whether it worked."""
     calls = [(m.party, call.name, call.arguments, True) for m in outcome.task.history for call in m.tool_calls or []]
     calls += [(call.by, call.tool, call.args, call.ok) for call in outcome.episode.calls]
-    made: dict[tuple[str, str], list[tuple[Step, bool]]] = {}
+    made: dict[tuple[str, str], list[tuple[ComparableCall, bool]]] = {}
     for party, name, arguments, ok in calls:
-        step = Step.of(outcome.suite.domain, party, name, arguments)
+        step = ComparableCall.of(outcome.suite.domain, party, name, arguments)
         made.setdefault((step.name, party), []).append((step, ok))
     return made
 
 
-def _compared(outcome: Outcome, action: Action, wanted: Step) -> list[str]:
+def _compared(outcome: Outcome, action: Action, wanted: ComparableCall) -> list[str]:
     keys = action.compare_args
     if keys is None or (wanted.name != action.name and "arguments" in keys):
         keys = list(wanted.arguments)
     return [key for key in keys if (wanted.name, key) != (outcome.conventions.hand_over, "summary")]
 
 
-def _action_fault(wanted: Step, keys: list[str], tries: list[tuple[Step, bool]], times: int) -> str:
+def _action_fault(wanted: ComparableCall, keys: list[str], tries: list[tuple[ComparableCall, bool]], times: int) -> str:
     """A look-up need not succeed: some reference solutions try an id that does not exist."""
     worked = [ok or step.kind == "read" for step, ok in tries if not step.departures(wanted, keys)]
     if sum(worked) >= times:

@@ -20,7 +20,7 @@ from servers.core.errors import InputError
 from servers.core.serving.http import LOOPBACK
 
 Address = tuple[str, int, str | None]
-"""The arguments of `open_gateway`."""
+"""The arguments of `serve_http`."""
 
 
 def command(line: str, options: RunOptions) -> Participant:

@@ -17,7 +17,7 @@ from servers.core.episode import Episode, Origin
 from servers.core.errors import InputError, unknown
 from servers.core.message import Message
 from servers.core.suite import Suite
-from servers.core.suites.source import Source
+from servers.core.suites.source import SuiteSpec
 from servers.core.task import Task
 
 _ALWAYS_KEPT = {"judge", "seed", "max_steps", "max_errors", "timeout"}
@@ -25,7 +25,7 @@ _OF_THE_AGENT = {"agent", "agent_llm", "agent_continue", "agent_env", "agent_pyt
 
 
 @dataclass(frozen=True)
-class Original:
+class ForkSource:
     run: SavedRun
     episode: Episode
     task: Task
@@ -34,7 +34,7 @@ class Original:
     @classmethod
     def named_in(
         cls, options: RunOptions, data: str | None, server: str | None, suite: str | None
-    ) -> "Original | None":
+    ) -> "ForkSource | None":
         if options.fork_from is None and options.at_turn is None:
             return None
         if options.fork_from is None or options.at_turn is None:
@@ -48,7 +48,7 @@ class Original:
             raise InputError(f"task {episode.task_id!r} is not in {path}")
         return cls(run, episode, run.tasks[episode.task_id], options.at_turn)
 
-    def source(self, given: Mapping[str, Any]) -> Source:
+    def source(self, given: Mapping[str, Any]) -> SuiteSpec:
         was = self.run.header.source
         return was.model_copy(update={"settings": _without_hidden(was.settings), **given})
 

@@ -9,7 +9,7 @@ from client.fork import Fork
 from client.loop import Match
 from client.models.litellm_setup import connections
 from client.models.model import Model, Traffic
-from client.models.pacing import Pace
+from client.models.pacing import RateLimit
 from client.participant import Participant
 from evaluator.grading import Verdict
 from evaluator.options import RunOptions
@@ -18,7 +18,7 @@ from evaluator.run.judge import judge_and_grade
 from evaluator.run.participants import make_agent, make_user
 from evaluator.storage.saved import Graded
 from servers.core.episode import FINISHED, Episode, Usage
-from servers.core.serving.http import open_gateway
+from servers.core.serving.http import serve_http
 from servers.core.suite import Suite
 from servers.core.task import Task
 
@@ -40,7 +40,7 @@ class Arena:
         user = make_user(options)
         match = Match(options.adapt(suite), make_agent(options, agent), user, options.timeout, fork=fork)
         judge = _judge(options, user.model)
-        traffic = Traffic(Pace(options.max_rpm), Path(options.cache).expanduser() if options.cache else None)
+        traffic = Traffic(RateLimit(options.max_rpm), Path(options.cache).expanduser() if options.cache else None)
         for model in filter(None, [match.agent.model, user.model, judge]):
             model.traffic = traffic
         return cls(match, judge, attached_agents.address(options), traffic)
@@ -58,9 +58,9 @@ class Arena:
     @asynccontextmanager
     async def open(self) -> AsyncIterator["Arena"]:
         """This arena, with an HTTP server for the participants that need one."""
-        needed = any(participant.needs_url for participant in self.participants)
-        async with connections(), open_gateway(*self.address) if needed else nullcontext() as gateway:
-            yield replace(self, match=replace(self.match, gateway=gateway))
+        needed = any(participant.has_own_client for participant in self.participants)
+        async with connections(), serve_http(*self.address) if needed else nullcontext() as http_server:
+            yield replace(self, match=replace(self.match, http_server=http_server))
 
     async def play(self, task: Task, trial: int, seed: int | None) -> Graded:
         """A conversation that needs the judge comes back with the error `UNJUDGED`, to be saved before `grade`."""
@@ -80,7 +80,7 @@ class Arena:
             live.tool_usage.add(usage)
             self.traffic.charge(usage.cost or 0)
 
-        live.host.on_usage = count
+        live.backend.on_usage = count
         episode = await live.play()
         if episode.tool_usage.cost is None:  # this stops a run that has a limit, which a tool call could not do
             self.traffic.charge(None)

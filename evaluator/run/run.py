@@ -27,7 +27,7 @@ from evaluator.results.crashes import FIRST_FEW, FirstEpisodes, common_crash, cr
 from evaluator.results.records import EpisodeResult, Results
 from evaluator.results.scoreboard import Scoreboard, no_judge, results_of
 from evaluator.run.estimate import CostEstimate, estimate
-from evaluator.run.fork import Original
+from evaluator.run.fork import ForkSource
 from evaluator.run.judge import judge_and_grade
 from evaluator.run.named_files import digests
 from evaluator.run.participants import with_specs
@@ -44,10 +44,10 @@ from servers.core.errors import InputError, first_cause
 from servers.core.io.held_folder import FolderLost
 from servers.core.io.printing import plain
 from servers.core.suite import Suite
-from servers.core.suites.source import Source, SuiteStamp
+from servers.core.suites.source import SuiteSpec, SuiteStamp
 
 if TYPE_CHECKING:
-    from evaluator.run.workers.ray.pool import Pool
+    from evaluator.run.workers.ray.pool import RayWorkers
 
 Save = Callable[[Graded], None]
 _FILES_AN_EPISODE, _SPARE_FILES = 8, 256
@@ -70,11 +70,11 @@ class Run:
 
     def __init__(
         self,
-        source: Source,
+        source: SuiteSpec,
         suite: Suite,
         options: RunOptions,
         agent: Participant | None = None,
-        original: Original | None = None,
+        original: ForkSource | None = None,
     ) -> None:
         given = original.defaults_for(options) if original else options
         self.options = options = with_specs(given)
@@ -82,7 +82,7 @@ class Run:
         """With any keys in it, unlike the header's."""
         self.arena = Arena.of(suite, options, agent, original.fork(suite, options) if original else None)
         self.tasks = [original.task] if original else select_tasks(suite, options, self.arena.participants)
-        prompted = bool(self.arena.models(self.tasks)) or self.arena.match.agent.needs_url
+        prompted = bool(self.arena.models(self.tasks)) or self.arena.match.agent.has_own_client
         self.header = Header(
             release=version("tau-mcp"),
             created=datetime.now().astimezone().isoformat(timespec="seconds"),
@@ -112,7 +112,7 @@ class Run:
         yield from self.header.warnings
         if self.arena.judge is None and (judged := sum(task.needs_judge for task in self.tasks)):
             yield no_judge(judged)
-        if self.options.max_cost and self.arena.match.agent.needs_url:
+        if self.options.max_cost and self.arena.match.agent.has_own_client:
             yield "--max-cost does not see what this agent spends on its own model"
 
     def estimate(self) -> CostEstimate:
@@ -229,11 +229,11 @@ class Run:
         return first.broken
 
     @asynccontextmanager
-    async def _on_ray(self, address: str, at_once: int) -> AsyncIterator["Pool"]:
+    async def _on_ray(self, address: str, at_once: int) -> AsyncIterator["RayWorkers"]:
         with connected(address):
-            from evaluator.run.workers.ray.pool import open_pool
+            from evaluator.run.workers.ray.pool import ray_workers
 
-            async with open_pool(self.source, self.arena, self.tasks, self.options, self.budget, at_once) as pool:
+            async with ray_workers(self.source, self.arena, self.tasks, self.options, self.budget, at_once) as pool:
                 yield pool
 
     def _saved(self) -> Iterator[Graded]:

@@ -11,7 +11,7 @@ from evaluator.grading.floor import Floor
 from evaluator.options import RunOptions
 from servers.core.episode import Episode
 from servers.core.suite import Suite
-from servers.core.suites.source import Source, SuiteStamp
+from servers.core.suites.source import SuiteSpec, SuiteStamp
 from servers.core.task import Task
 from servers.core.world import World
 
@@ -41,7 +41,7 @@ class Header(BaseModel):
     format: int = FORMAT
     release: str | None = None
     created: str | None = None
-    source: Source
+    source: SuiteSpec
     suite: SuiteStamp
     outline: Outline | None = None
     """Saved for a domain that is not ours, so that exporting the run does not need its code."""

@@ -8,7 +8,7 @@ from operator import index
 from typing import TYPE_CHECKING, Any
 
 from client.keys import load_keys
-from client.participant import Participant, Seat, Speaker
+from client.participant import Participant, PartyContext, Speaker
 from evaluator.api import TauBench, run_options
 from evaluator.options import RunOptions
 from evaluator.results.scoreboard import no_judge
@@ -33,7 +33,7 @@ _log = logging.getLogger("evaluator")
 
 
 class _Caller(Participant):
-    def open(self, seat: Seat) -> AbstractAsyncContextManager[Speaker]:
+    def open(self, context: PartyContext) -> AbstractAsyncContextManager[Speaker]:
         raise AssertionError("the agent's messages come through `Rollout.step`")
 
 

@@ -4,7 +4,7 @@ import copy
 from typing import Any
 
 from client.chat_format import function_tool, to_chat
-from client.loop import LiveEpisode
+from client.loop import EpisodeLoop
 from client.models.model import Model
 from evaluator.grading import Verdict
 from evaluator.run.judge import judge_and_grade
@@ -18,7 +18,7 @@ from servers.core.task import Task
 class Rollout:
     """Comes from `Environment.reset`. It holds nothing open, so one that is no longer wanted can just be dropped."""
 
-    def __init__(self, live: LiveEpisode, judge: Model | None) -> None:
+    def __init__(self, live: EpisodeLoop, judge: Model | None) -> None:
         self._live, self._judge = live, judge
         self._stepping = False
         self.episode: Episode | None = None
@@ -33,7 +33,7 @@ class Rollout:
 
     @property
     def system_prompt(self) -> str:
-        return self._live.seats["agent"].prompt
+        return self._live.contexts["agent"].prompt
 
     @property
     def tools(self) -> list[dict[str, Any]]:

@@ -25,17 +25,17 @@ class Lines(Participant):
     """Each line is text, or a tuple of text and calls. The last one is repeated."""
 
     def __init__(self, *lines):
-        self.lines, self.views, self.seat = lines, [], None
+        self.lines, self.views, self.context = lines, [], None
 
     @asynccontextmanager
-    async def open(self, seat):
-        self.seat = seat
+    async def open(self, context):
+        self.context = context
 
         async def speak(seen):
             line = self.lines[min(len(self.views), len(self.lines) - 1)]
             self.views.append([message.content for message in seen])
             await anyio.lowlevel.checkpoint()
-            return seat.message(line) if isinstance(line, str) else seat.message(line[0], line[1:])
+            return context.message(line) if isinstance(line, str) else context.message(line[0], line[1:])
 
         yield speak
 
@@ -58,7 +58,7 @@ async def test_neither_party_sees_the_others_calls_or_the_text_beside_them():
 async def test_participants_are_not_given_the_answers():
     agent, user = Lines("Hello"), Lines("###STOP###")
     await play(agent, user)
-    assert (agent.seat.task.actions, user.seat.task.actions, user.seat.task.evidence) == ([], [], None)
+    assert (agent.context.task.actions, user.context.task.actions, user.context.task.evidence) == ([], [], None)
 
 
 @pytest.mark.parametrize(("limit", "ending"), [(5, "max_steps"), (6, "user_stop")])
@@ -95,7 +95,7 @@ async def test_the_original_rules_give_the_agent_thirty_turns(user_lines, ending
 async def test_a_solo_agent_has_both_sides_tools_and_done_drops_the_calls_beside_it():
     agent = Lines((None, INBOX), (None, USERS, DONE))
     episode = await play(agent, Lines(), suite=builtin_suite("mock", solo=True))
-    assert "<ticket>" in agent.seat.prompt
+    assert "<ticket>" in agent.context.prompt
     assert (episode.ending, [(call.tool, call.ok) for call in episode.calls]) == ("agent_stop", [(INBOX.name, True)])
     assert (await play(Lines("Hello?"), Lines(), suite=builtin_suite("mock", solo=True))).ending == "agent_error"
 

@@ -7,7 +7,8 @@ import mcp
 
 from evaluator.grading import grade
 from servers.core import World
-from servers.core.serving.endpoint import Endpoint, Host
+from servers.core.serving.backend import Backend
+from servers.core.serving.endpoint import Endpoint
 from servers.core.serving.protocol import endpoint_server
 from servers.core.state.diff import diff, pointer
 from tests.support.data import shared
@@ -41,21 +42,21 @@ async def check_cases(domain, suite, changes=by_table_and_key, mask=str):
 
 async def _check_case(suite, case, changes, mask):
     task = suite.task(case["task_id"]) if case["task_id"] else None
-    host = Host(World(suite, task))
-    async with _client(host, "agent") as agent, _client(host, "user") as user:
+    backend = Backend(World(suite, task))
+    async with _client(backend, "agent") as agent, _client(backend, "user") as user:
         clients = {"agent": agent, "user": user}
         results = [await clients[step["by"]].call_tool(step["tool"], step["args"]) for step in case["steps"]]
-    assert len(host.world.calls) == len(results), "a tool crashed"
-    for step, result, call in zip(case["steps"], results, host.world.calls, strict=True):
+    assert len(backend.world.calls) == len(results), "a tool crashed"
+    for step, result, call in zip(case["steps"], results, backend.world.calls, strict=True):
         _check_step(step, mask(result.content[0].text), result.is_error, call.refused)
-    found = json.loads(mask(json.dumps(changes(host.world))))
+    found = json.loads(mask(json.dumps(changes(backend.world))))
     assert not list(diff(case["changes"]["agent"] | case["changes"]["user"], found))
     if case["verdict"]:
-        assert outline(grade(suite, task, episode_of(host.world, case["said"]))) == case["verdict"]
+        assert outline(grade(suite, task, episode_of(backend.world, case["said"]))) == case["verdict"]
 
 
-def _client(host, party):
-    return mcp.Client(endpoint_server(Endpoint(host, party)), validate_tool_results=False)
+def _client(backend, party):
+    return mcp.Client(endpoint_server(Endpoint(backend, party)), validate_tool_results=False)
 
 
 def _check_step(step, text, error, refused):

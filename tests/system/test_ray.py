@@ -16,8 +16,8 @@ import pytest
 
 from evaluator.catalog import open_suite
 from evaluator.formats import open_saved
-from evaluator.run.workers.ray.parcel import PackedSuite
-from servers.core.suites.source import Source
+from evaluator.run.workers.ray.setup import PackedSuite
+from servers.core.suites.source import SuiteSpec
 from tests.support.cli import Finished, evaluator
 from tests.support.data import builtin_suite, shared
 from tests.support.model_server import KEY, MODEL, model_server, says
@@ -142,7 +142,7 @@ def test_local_starts_a_cluster_of_its_own_and_can_play_a_fork():
 )
 def test_the_official_data_travels_with_the_suite(server, data):
     copied_out = data.endswith("mock")
-    source = Source(server=server, data=str(shutil.copytree(shared(data), "copy") if copied_out else shared(data)))
+    source = SuiteSpec(server=server, data=str(shutil.copytree(shared(data), "copy") if copied_out else shared(data)))
     suite = open_suite(source)
     packed = PackedSuite.of(source.resolved(suite), suite, suite.tasks)
     arrived = replace(packed, source=packed.source.model_copy(update={"data": "nowhere"})).load()

@@ -4,7 +4,7 @@ from collections.abc import Generator, Mapping, Sequence
 
 from client.participants.scripted.arguments import fill
 from client.participants.scripted.commands import polarity
-from client.participants.scripted.steps import MAX_STEPS, Step
+from client.participants.scripted.steps import MAX_STEPS, UserStep
 from client.participants.scripted.toolbox import OwnTool, Toolbox
 from client.participants.scripted.words import ideas
 from servers.core.message import ToolCall
@@ -13,7 +13,7 @@ Work = Generator[ToolCall, str, list[str]]
 """Yields calls, is sent their results, and returns the lines of a report."""
 
 
-def take(steps: Sequence[Step], toolbox: Toolbox, told: str, facts: Mapping[str, str]) -> Work:
+def take(steps: Sequence[UserStep], toolbox: Toolbox, told: str, facts: Mapping[str, str]) -> Work:
     """The user looks before flipping a switch, and looks up an argument that they were not told."""
     report: list[str] = []
     made: list[ToolCall] = []
@@ -36,7 +36,7 @@ def take(steps: Sequence[Step], toolbox: Toolbox, told: str, facts: Mapping[str,
     return report
 
 
-def _already(step: Step, shown: str) -> str | None:
+def _already(step: UserStep, shown: str) -> str | None:
     """The line which shows that a switch stands as it should."""
     line = next((line for line in shown.splitlines() if step.tool.subject <= set(ideas(line))), None)
     return line if line and step.on is not None and polarity(line.partition(",")[0]) == step.on else None

@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 
-from client.participant import Participant, Seat, Speaker
+from client.participant import Participant, PartyContext, Speaker
 from client.participants.scripted.hands import take
 from client.participants.scripted.hearing import hear
 from client.participants.scripted.place import Place
@@ -18,13 +18,13 @@ from servers.core.task import Script
 
 class ScriptedUser(Participant):
     @asynccontextmanager
-    async def open(self, seat: Seat) -> AsyncIterator[Speaker]:
-        script = seat.task.script or script_from(seat.task.user_scenario)
-        toolbox = Toolbox(await seat.tools())
+    async def open(self, context: PartyContext) -> AsyncIterator[Speaker]:
+        script = context.task.script or script_from(context.task.user_scenario)
+        toolbox = Toolbox(await context.tools())
 
         async def speak(seen: Sequence[Message]) -> Message:
             move = next_move(script, toolbox, seen)
-            return seat.message(move) if isinstance(move, str) else seat.message(None, [move])
+            return context.message(move) if isinstance(move, str) else context.message(None, [move])
 
         yield speak
 

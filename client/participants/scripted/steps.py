@@ -26,7 +26,7 @@ _DOES_IT_WORK = pattern(
 
 
 @dataclass(frozen=True)
-class Step:
+class UserStep:
     tool: OwnTool
     on: bool | None = None
     """How a switch is to be left."""
@@ -36,10 +36,10 @@ class Step:
     """The one that asked for it."""
 
 
-def steps_in(heard: Heard, toolbox: Toolbox, request: str, earlier: str) -> list[Step]:
+def steps_in(heard: Heard, toolbox: Toolbox, request: str, earlier: str) -> list[UserStep]:
     """`request` says how to try whether it works now, and `earlier` what "it" is if the message does not."""
 
-    def described(sentences: list[Sentence]) -> Iterator[tuple[int, Step]]:
+    def described(sentences: list[Sentence]) -> Iterator[tuple[int, UserStep]]:
         for number, sentence in enumerate(sentences):
             before = [other.text for other in reversed(sentences[max(0, number - 4) : number])]
             before += [earlier] if number < 2 else []
@@ -56,14 +56,14 @@ def steps_in(heard: Heard, toolbox: Toolbox, request: str, earlier: str) -> list
     return [step for n, step in enumerate(steps) if not _comes_again(step, steps[n + 1 :])][:MAX_STEPS]
 
 
-def _comes_again(step: Step, later: list[Step]) -> bool:
+def _comes_again(step: UserStep, later: list[UserStep]) -> bool:
     """Agents announce a step and then spell it out, so its last mention is where it belongs."""
     if step.tool.required and step.arguments is None and not step.tool.reads:
         return False
     return step in later or (step.on is None and not step.arguments and any(step.tool is s.tool for s in later))
 
 
-def _described(sentence: Sentence, before: list[str], toolbox: Toolbox, request: str) -> Iterator[Step]:
+def _described(sentence: Sentence, before: list[str], toolbox: Toolbox, request: str) -> Iterator[UserStep]:
     if sentence.kind in ("offer", "hand_over"):
         return
     looks: list[str] = []
@@ -73,7 +73,7 @@ def _described(sentence: Sentence, before: list[str], toolbox: Toolbox, request:
             changed = True
             yield from _checks(looks, toolbox, request, sentence)
             looks = []
-            yield Step(tool, command.on if tool.toggles else None, sentence=sentence.text)
+            yield UserStep(tool, command.on if tool.toggles else None, sentence=sentence.text)
         elif command.verb == LOOK:
             looks.append(command.text)
     if sentence.kind == "question" and not changed and not _ABOUT_WISHES.search(sentence.text):
@@ -89,15 +89,15 @@ def _meant(command: Command, before: list[str], toolbox: Toolbox) -> OwnTool | N
     return next(filter(None, (toolbox.change(command, place) for place in places)), None)
 
 
-def _checks(looks: list[str], toolbox: Toolbox, request: str, sentence: Sentence) -> Iterator[Step]:
+def _checks(looks: list[str], toolbox: Toolbox, request: str, sentence: Sentence) -> Iterator[UserStep]:
     text = _IDENTIFIER.sub("", " ".join(looks))
     tools = list(toolbox.checks(set(ideas(text))))
     if not tools and _DOES_IT_WORK.search(text):
         tools = list(toolbox.checks(set(ideas(" ".join(request.split(". ")[:2])))))[:1]
-    return (Step(tool, sentence=sentence.text) for tool in tools)
+    return (UserStep(tool, sentence=sentence.text) for tool in tools)
 
 
-def _named(heard: Heard, toolbox: Toolbox) -> Iterator[tuple[int, Step]]:
+def _named(heard: Heard, toolbox: Toolbox) -> Iterator[tuple[int, UserStep]]:
     """Tools called by name. A name that is not in the list goes to the tool that runs others, if there is one."""
     runner = next((tool for tool in toolbox.tools.values() if _runs_others(tool)), None)
     spans = [span for span, _ in json_objects(heard.text)]
@@ -114,8 +114,8 @@ def _named(heard: Heard, toolbox: Toolbox) -> Iterator[tuple[int, Step]]:
         given = written_out(heard.text[found.end() : following.start() if following else None])
         if tool := toolbox.tools.get(found[0]):
             complete = [each for each in given if set(tool.required) <= set(each) <= set(tool.parameters)]
-            steps = [Step(tool, arguments=each) for each in complete]
-            steps = steps or ([] if tool is runner else [Step(tool, sentence=sentence)])
+            steps = [UserStep(tool, arguments=each) for each in complete]
+            steps = steps or ([] if tool is runner else [UserStep(tool, sentence=sentence)])
         else:
             assert runner
             repeated = not given and sum(other[0] == found[0] for other in mentions) > 1
@@ -133,5 +133,5 @@ def _is_called(name: re.Match[str]) -> bool:
     return bool(re.match(r"""\(|["']? tool\b""", after) or (introduced and not re.match(r""" ?=|:? ["'\d]""", after)))
 
 
-def _through(runner: OwnTool, name: str, arguments: dict[str, Any]) -> Step:
-    return Step(runner, arguments={runner.required[0]: name, "arguments": json.dumps(arguments)})
+def _through(runner: OwnTool, name: str, arguments: dict[str, Any]) -> UserStep:
+    return UserStep(runner, arguments={runner.required[0]: name, "arguments": json.dumps(arguments)})

@@ -13,7 +13,7 @@ from servers.core.errors import InputError, explain
 from servers.core.io.files import parse_json, read_json, read_text, write_atomically
 from servers.core.io.held_folder import check_in_place, locked
 from servers.core.state.store import Snapshot
-from servers.core.suites.source import Source, SuiteStamp
+from servers.core.suites.source import SuiteSpec, SuiteStamp
 from servers.core.task import Task
 from servers.core.world import World
 
@@ -26,7 +26,7 @@ _HANDOVER_SECONDS = 1
 
 class Served(BaseModel):
     format: int = FORMAT
-    source: Source
+    source: SuiteSpec
     suite: SuiteStamp
     task: Task | None
     changes: Snapshot
@@ -35,7 +35,7 @@ class Served(BaseModel):
 class CallLog:
     """Up to date after every call, since clients often end a server by killing it."""
 
-    def __init__(self, folder: Path, file: BinaryIO, source: Source, world: World) -> None:
+    def __init__(self, folder: Path, file: BinaryIO, source: SuiteSpec, world: World) -> None:
         """If the folder holds calls, the World is brought to where they left it."""
         self._folder, self._file, self._world = folder.absolute(), file, world
         self._served = Served(source=source, suite=SuiteStamp.of(world.suite), task=world.task, changes={})
@@ -77,7 +77,7 @@ class CallLog:
 
 
 @contextmanager
-def open_call_log(folder: Path, source: Source, world: World) -> Iterator[CallLog]:
+def open_call_log(folder: Path, source: SuiteSpec, world: World) -> Iterator[CallLog]:
     """Only one server at a time writes to a folder."""
     with ExitStack() as stack:
         with _writing(folder):

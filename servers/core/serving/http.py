@@ -23,7 +23,7 @@ LOOPBACK = "127.0.0.1"
 _LOOPBACK_NAMES = (LOOPBACK, "localhost", "[::1]")
 
 
-class Gateway:
+class HttpServer:
     """An ASGI app. It keeps no MCP sessions: the path alone decides whose request it is."""
 
     def __init__(self, origin: str) -> None:
@@ -69,16 +69,16 @@ class _EmbeddedServer(uvicorn.Server):
 
 
 @asynccontextmanager
-async def open_gateway(host: str = LOOPBACK, port: int = 0, origin: str | None = None) -> AsyncIterator[Gateway]:
+async def serve_http(host: str = LOOPBACK, port: int = 0, origin: str | None = None) -> AsyncIterator[HttpServer]:
     """Listen on `host`. `origin` is how clients reach it, if not by that name; other names in Host are refused."""
     try:
         listener = socket.create_server((host, port), backlog=2048)
     except (OSError, OverflowError) as error:
         raise InputError(f"cannot listen on {host}:{port}: {getattr(error, 'strerror', None) or error}") from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each reply waits 40 ms for a delayed ACK
-    gateway = Gateway(origin or f"http://{host}:{listener.getsockname()[1]}")
+    http_server = HttpServer(origin or f"http://{host}:{listener.getsockname()[1]}")
     config = uvicorn.Config(
-        gateway, lifespan="off", ws="none", log_config=None, access_log=False, timeout_graceful_shutdown=1
+        http_server, lifespan="off", ws="none", log_config=None, access_log=False, timeout_graceful_shutdown=1
     )
     server = _EmbeddedServer(config)
 
@@ -87,9 +87,9 @@ async def open_gateway(host: str = LOOPBACK, port: int = 0, origin: str | None =
             await server.serve([listener])
 
     with listener:
-        async with gateway.sessions.run(), anyio.create_task_group() as tasks:
+        async with http_server.sessions.run(), anyio.create_task_group() as tasks:
             tasks.start_soon(serve)
             try:
-                yield gateway
+                yield http_server
             finally:
                 server.should_exit = True

@@ -12,7 +12,8 @@ from mcp.server import Server
 
 from servers.core.common_tools import calculate
 from servers.core.message import encodable
-from servers.core.serving.endpoint import ENDED, Endpoint, Result
+from servers.core.serving.backend import ENDED, Result
+from servers.core.serving.endpoint import Endpoint
 from servers.core.tool import Tool
 
 POLICY_URI = "tau://policy"
@@ -23,7 +24,7 @@ _listings: WeakKeyDictionary[Tool, types.Tool] = WeakKeyDictionary()
 
 def endpoint_server(endpoint: Endpoint) -> Server[Any]:
     """A server for one endpoint, to use in-process or over stdio."""
-    return mcp_server(f"tau-{endpoint.host.world.suite.domain.name}", lambda context: endpoint)
+    return mcp_server(f"tau-{endpoint.backend.world.suite.domain.name}", lambda context: endpoint)
 
 
 def mcp_server(name: str, find: Callable[[Any], Endpoint | None]) -> Server[Any]:

@@ -16,16 +16,17 @@ from servers.core.errors import InputError
 from servers.core.io.command_line import Parser
 from servers.core.io.printing import plain
 from servers.core.message import Party
+from servers.core.serving.backend import Backend, Result
 from servers.core.serving.call_log import open_call_log
-from servers.core.serving.endpoint import Endpoint, Host, Result
-from servers.core.serving.http import open_gateway
+from servers.core.serving.endpoint import Endpoint
+from servers.core.serving.http import serve_http
 from servers.core.serving.protocol import endpoint_server
 from servers.core.suite import Suite
-from servers.core.suites.source import Source, add_suite_arguments
+from servers.core.suites.source import SuiteSpec, add_suite_arguments
 from servers.core.world import World
 
 
-class _LoneHost(Host):
+class _LoneBackend(Backend):
     """Once a call cannot be logged, it and every later one are answered with the reason."""
 
     failure: str | None = None
@@ -45,7 +46,7 @@ def main(domain: Domain, argv: Sequence[str] | None = None) -> int:
     parser = Parser(description=f"The {domain.name} domain as an MCP server.")
     add_arguments(parser)
     args = parser.parse_args(argv)
-    source = Source.from_arguments(domain.name, args)
+    source = SuiteSpec.from_arguments(domain.name, args)
     try:
         serve(source, source.load(domain), args)
     except InputError as error:
@@ -67,7 +68,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--out", type=Path, metavar="DIR", help="write the calls and changes here, for `grade`")
 
 
-def serve(source: Source, suite: Suite, args: Namespace) -> None:
+def serve(source: SuiteSpec, suite: Suite, args: Namespace) -> None:
     """Serve until the client hangs up or the process is interrupted."""
     parties: list[Party] = ["agent", "user"] if args.side == "both" else [args.side]
     if "user" in parties and not suite.domain.user_tools:
@@ -75,15 +76,15 @@ def serve(source: Source, suite: Suite, args: Namespace) -> None:
     if len(parties) > 1 and args.http is None:
         raise InputError("--side both needs --http PORT")
     task = None if args.task is None else suite.task(args.task)
-    host = _LoneHost(World(suite, task), on_crash=lambda problem: print(plain(problem), file=sys.stderr))
-    endpoints = [Endpoint(host, party, suite.policy_for(task) if party == "agent" else None) for party in parties]
+    backend = _LoneBackend(World(suite, task), on_crash=lambda problem: print(plain(problem), file=sys.stderr))
+    endpoints = [Endpoint(backend, party, suite.policy_for(task) if party == "agent" else None) for party in parties]
     with ExitStack() as stack:
         if args.out:
-            host.on_call = stack.enter_context(open_call_log(args.out, source.resolved(suite), host.world)).add
-        if earlier := len(host.world.calls):
+            backend.on_call = stack.enter_context(open_call_log(args.out, source.resolved(suite), backend.world)).add
+        if earlier := len(backend.world.calls):
             print(f"going on after call {earlier} of the log in {args.out}", file=sys.stderr, flush=True)
         _serve(endpoints, args.http)
-    if host.failure:
+    if backend.failure:
         raise SystemExit(2)
 
 
@@ -106,9 +107,9 @@ async def _serve_stdio(endpoint: Endpoint) -> None:
 
 async def _serve_http(endpoints: Sequence[Endpoint], port: int) -> None:
     """The first endpoint is at `/mcp`. A second gets a path that the first party cannot guess."""
-    async with open_gateway(port=port) as gateway:
+    async with serve_http(port=port) as http_server:
         with ExitStack() as published:
             for endpoint, path in zip(endpoints, ("/mcp", None), strict=False):
-                url = published.enter_context(gateway.publish(endpoint, path))
+                url = published.enter_context(http_server.publish(endpoint, path))
                 print(f"{endpoint.party} tools: {url}", file=sys.stderr, flush=True)
             await anyio.sleep_forever()

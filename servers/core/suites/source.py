@@ -14,7 +14,7 @@ from servers.core.suite import Models, Suite, SuiteOptions
 from servers.core.suites.loading import load_suite
 
 
-class Source(BaseModel):
+class SuiteSpec(BaseModel):
     """All that it takes to load a suite, in this process or another."""
 
     server: str
@@ -25,7 +25,7 @@ class Source(BaseModel):
     solo: bool = False
 
     @classmethod
-    def from_arguments(cls, server: str, args: Namespace) -> "Source":
+    def from_arguments(cls, server: str, args: Namespace) -> "SuiteSpec":
         return cls(
             server=server,
             suite=args.suite,
@@ -40,7 +40,7 @@ class Source(BaseModel):
         options = SuiteOptions(data, self.variant, self.settings, self.solo, models, grading_only)
         return load_suite(domain, self.suite, options)
 
-    def resolved(self, suite: Suite) -> "Source":
+    def resolved(self, suite: Suite) -> "SuiteSpec":
         """With defaults spelled out and absolute paths, so that it means the same from any folder."""
         name = suite.name if self.suite in (None, *suite.domain.suites) else _absolute(self.suite)
         return self.model_copy(update={"suite": name, "data": _absolute(self.data), "variant": suite.variant})

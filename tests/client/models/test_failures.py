@@ -2,7 +2,7 @@
 
 import pytest
 
-from client.models.failures import Fault
+from client.models.failures import ModelFailure
 
 WINDOW = "This model's maximum context length is 8192 tokens"
 ANSWERS = {
@@ -64,10 +64,10 @@ ANSWERS = {
 
 @pytest.mark.parametrize(("kind", "status", "body"), [(kind, *each) for kind in ANSWERS for each in ANSWERS[kind]])
 def test_an_answer_is_known_by_its_status_and_words(kind, status, body):
-    assert Fault.of_answer(status, {}, body).kind == kind
+    assert ModelFailure.of_answer(status, {}, body).kind == kind
 
 
 def test_a_daily_limit_stops_the_run_unless_it_frees_up_soon():
     said = "Rate limit reached on tokens per day (TPD)"
-    assert not Fault.of_answer(429, {"Retry-After": "20"}, said).stops_run
-    assert Fault.of_answer(429, {"Retry-After": "2000"}, said).stops_run
+    assert not ModelFailure.of_answer(429, {"Retry-After": "20"}, said).stops_run
+    assert ModelFailure.of_answer(429, {"Retry-After": "2000"}, said).stops_run

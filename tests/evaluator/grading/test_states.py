@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evaluator.grading.states import Comparison
+from evaluator.grading.states import StateDiff
 from servers.core import Conventions
 from servers.core.state.store import Store
 
@@ -21,7 +21,7 @@ def compared(target, final):
     stores = [Store(START) for _ in range(3)]
     stores[1].restore(target)
     stores[2].restore(final)
-    return Comparison(*stores, CONVENTIONS)
+    return StateDiff(*stores, CONVENTIONS)
 
 
 def cart(**fields):

@@ -138,11 +138,11 @@ def turning_away(*statuses):
     left = list(statuses)
 
     def wrap(app):
-        async def gateway(scope, receive, send):
+        async def http_server(scope, receive, send):
             refuses = scope.get("method") == "POST" and left
             await (Response("No.", left.pop(0), {"Retry-After": "0"}) if refuses else app)(scope, receive, send)
 
-        return gateway
+        return http_server
 
     return wrap
 

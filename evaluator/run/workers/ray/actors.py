@@ -7,12 +7,12 @@ from typing import Any
 
 from client.models.limits import Budget
 from client.models.litellm_setup import connections, load_litellm
-from client.models.pacing import Pace, clock_stopped
+from client.models.pacing import RateLimit, clock_stopped
 from evaluator.grading import Verdict
 from evaluator.run.plan import Job
 from evaluator.run.player import Arena
 from evaluator.run.workers.local import allow_open_files
-from evaluator.run.workers.ray.parcel import Parcel
+from evaluator.run.workers.ray.setup import WorkerSetup
 from evaluator.storage.saved import Graded
 from servers.core.episode import Episode
 from servers.core.errors import InputError, first_cause
@@ -29,7 +29,7 @@ class Meter:
     """Keeps the pace and counts the spending of the whole run, that of workers that have died included."""
 
     def __init__(self, per_minute: float | None, spent: float) -> None:
-        self._pace, self._spent = Pace(per_minute), spent
+        self._pace, self._spent = RateLimit(per_minute), spent
 
     async def turn(self, model: object) -> float:
         await self._pace.turn(model)
@@ -77,8 +77,8 @@ class Worker:
             raise
         return graded.episode, graded.verdict
 
-    async def _set_up(self, parcel: Parcel, meter: Handle, max_cost: float | None) -> Arena:
-        arena, self._meter = parcel.unpack(), _RemoteMeter(meter, max_cost)
+    async def _set_up(self, setup: WorkerSetup, meter: Handle, max_cost: float | None) -> Arena:
+        arena, self._meter = setup.unpack(), _RemoteMeter(meter, max_cost)
         traffic = arena.traffic
         traffic.pace, traffic.permit, traffic.charge = self._meter, self._meter.budget.permit, self._meter.charge
         if arena.judge or any(participant.model for participant in arena.participants):
@@ -88,7 +88,7 @@ class Worker:
         return arena
 
 
-class _RemoteMeter(Pace):
+class _RemoteMeter(RateLimit):
     def __init__(self, meter: Handle, max_cost: float | None) -> None:
         self._meter = meter
         self.budget = Budget(max_cost, 0, 0, lambda spent: None)

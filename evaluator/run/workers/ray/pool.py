@@ -21,11 +21,11 @@ from evaluator.options import RunOptions
 from evaluator.run.player import Arena
 from evaluator.run.workers.ray.actors import Handle, Meter, Worker
 from evaluator.run.workers.ray.connection import LOCAL
-from evaluator.run.workers.ray.parcel import Parcel
+from evaluator.run.workers.ray.setup import WorkerSetup
 from evaluator.storage.saved import Graded
 from servers.core.episode import Episode
 from servers.core.errors import InputError
-from servers.core.suites.source import Source
+from servers.core.suites.source import SuiteSpec
 from servers.core.task import Task
 
 _RETRIES = 20
@@ -36,7 +36,7 @@ _LAST_READING_SECONDS = 5
 
 
 @dataclass
-class Pool:
+class RayWorkers:
     """Plays episodes as an `Arena` does."""
 
     free: deque[Handle]
@@ -80,10 +80,10 @@ class Pool:
 
 
 @asynccontextmanager
-async def open_pool(
-    source: Source, arena: Arena, tasks: Sequence[Task], options: RunOptions, budget: Budget, at_once: int
-) -> AsyncIterator[Pool]:
-    parcel = Parcel.of(source, arena, tasks, home=options.ray == LOCAL)
+async def ray_workers(
+    source: SuiteSpec, arena: Arena, tasks: Sequence[Task], options: RunOptions, budget: Budget, at_once: int
+) -> AsyncIterator[RayWorkers]:
+    setup = WorkerSetup.of(source, arena, tasks, home=options.ray == LOCAL)
     with ExitStack() as stack:
 
         def start(kind: type, node: str, *arguments: object, **settings: int) -> Handle:
@@ -94,7 +94,7 @@ async def open_pool(
             return handle
 
         meter = start(Meter, ray.get_runtime_context().get_node_id(), options.max_rpm, budget.spent)
-        setup = _stored(parcel, meter, options.max_cost)
+        stored = _stored(setup, meter, options.max_cost)
         workers = [
             start(Worker, node, max_restarts=-1, max_task_retries=_RETRIES) for node in _node_of_each_cpu()[:at_once]
         ]
@@ -102,7 +102,7 @@ async def open_pool(
             await asyncio.gather(*(worker.ready.remote() for worker in workers))
         except RayError as error:
             raise InputError(f"a Ray worker cannot start; is tau-mcp installed on every node? {_gist(error)}") from None
-        pool = Pool(deque(islice(cycle(workers), at_once)), setup, meter, budget)
+        pool = RayWorkers(deque(islice(cycle(workers), at_once)), stored, meter, budget)
         try:
             yield pool
         finally:

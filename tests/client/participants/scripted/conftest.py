@@ -1,12 +1,13 @@
 import anyio
 import pytest
 
-from client.participant import Seat
+from client.participant import PartyContext
 from client.participants.scripted.scripted import next_move
 from client.participants.scripted.toolbox import Toolbox
 from servers.core import World
 from servers.core.message import Message
-from servers.core.serving.endpoint import Endpoint, Host
+from servers.core.serving.backend import Backend
+from servers.core.serving.endpoint import Endpoint
 from servers.core.task import Script, ScriptedRequest
 from tests.support.data import builtin_suite
 
@@ -19,7 +20,7 @@ class Chat:
         task = suite.tasks[0].model_copy(update={"initial_state": None, "user_tools": None})
         self.world = World(suite, task)
         self.toolbox = Toolbox(
-            anyio.run(Seat(suite, task, 0, None, Endpoint(Host(self.world), "user"), None, []).tools)
+            anyio.run(PartyContext(suite, task, 0, None, Endpoint(Backend(self.world), "user"), None, []).tools)
         )
         requests = [ScriptedRequest(say=r) if isinstance(r, str) else r for r in requests]
         self.script, self.seen = Script(facts=facts or {}, requests=requests), []

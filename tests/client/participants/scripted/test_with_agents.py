@@ -27,7 +27,7 @@ class Bot(Participant):
         self.talk = talk
 
     @asynccontextmanager
-    async def open(self, seat):
+    async def open(self, context):
         moves = None
 
         async def speak(seen):
@@ -38,7 +38,7 @@ class Bot(Participant):
             with suppress(TypeError, ValueError):
                 heard = json.loads(heard)
             move = next(moves) if heard is None else moves.send(heard)
-            return seat.message(move) if isinstance(move, str) else seat.message(None, [move])
+            return context.message(move) if isinstance(move, str) else context.message(None, [move])
 
         yield speak
 

@@ -8,7 +8,7 @@ import pytest
 
 from servers.banking.knowledge import Document, sandbox, shell
 from servers.core import InputError, World
-from servers.core.serving.endpoint import Host
+from servers.core.serving.backend import Backend
 
 
 @pytest.fixture
@@ -105,7 +105,7 @@ async def test_an_endless_command_is_an_error_that_holds_up_nobody(terminal, var
     finished = []
 
     async def call(world, command):
-        finished.append((await Host(world).call("agent", "shell", {"command": command})).text)
+        finished.append((await Backend(world).call("agent", "shell", {"command": command})).text)
 
     async with anyio.create_task_group() as group:
         group.start_soon(call, stuck, "sleep infinity & sleep infinity")

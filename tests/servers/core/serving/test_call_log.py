@@ -10,7 +10,7 @@ import pytest
 
 from servers.core.errors import InputError
 from servers.core.serving.call_log import open_call_log, read_call_log
-from servers.core.suites.source import Source
+from servers.core.suites.source import SuiteSpec
 from servers.core.world import World
 from tests.support.cli import evaluator
 from tests.support.data import builtin_suite
@@ -20,7 +20,7 @@ OUT = Path("out")
 
 def serve(domain, task, actions):
     world = World(builtin_suite(domain), task)
-    with open_call_log(OUT, Source(server=domain).resolved(world.suite), world) as log:
+    with open_call_log(OUT, SuiteSpec(server=domain).resolved(world.suite), world) as log:
         for action in actions:
             log.add(world.call(action.party, action.name, action.arguments))
     return world
@@ -28,7 +28,7 @@ def serve(domain, task, actions):
 
 def test_a_second_server_on_one_folder_is_refused():
     suite = builtin_suite("mock")
-    with open_call_log(OUT, Source(server="mock"), World(suite)):
+    with open_call_log(OUT, SuiteSpec(server="mock"), World(suite)):
         assert evaluator("serve", "--server", "mock", "--out", OUT).refused("another process is writing")
 
 

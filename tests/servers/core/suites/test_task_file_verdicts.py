@@ -7,7 +7,7 @@ import pytest
 
 from evaluator.catalog import open_suite
 from servers.core.generation.scenarios import action, user_action
-from servers.core.suites.source import Source
+from servers.core.suites.source import SuiteSpec
 from tests.support.cli import evaluator
 from tests.support.data import shared
 from tests.support.dialogue import altered, verdict_on
@@ -24,7 +24,7 @@ def saved(*tasks):
 def exported(domain, task_id):
     data = str(shared("tau3"))
     evaluator("tasks", "export", "--server", domain, "--data", data, "--task-ids", task_id, "--out", "plain.json")
-    suite = open_suite(Source(server=domain, suite="plain.json", data=data))
+    suite = open_suite(SuiteSpec(server=domain, suite="plain.json", data=data))
     return suite, suite.task(task_id)
 
 
@@ -33,7 +33,7 @@ def exported(domain, task_id):
 )
 def test_without_assertions_the_phone_is_held_to_the_fields_that_the_target_changes(goal):
     path = saved({"initial_db_state": {"phone": {"device": {"airplane_mode": True}}}} | goal)
-    suite = open_suite(Source(server="telecom", suite=path))
+    suite = open_suite(SuiteSpec(server="telecom", suite=path))
     routes = [[], [TOGGLE], [user_action("toggle_wifi_calling"), TOGGLE]]
     assert [verdict_on(suite, suite.task("0"), *route).reward for route in routes] == [0, 1, 1]
 
@@ -46,7 +46,7 @@ def test_a_refused_write_in_the_actions_is_warned_of():
 
 @pytest.mark.parametrize(("mark", "warnings"), [({}, 1), ({"$whole": True}, 0), ({"$whole": False}, 0)])
 def test_a_start_that_replaces_the_database_unasked_is_warned_of(mark, warnings):
-    data = open_suite(Source(server="retail")).data
+    data = open_suite(SuiteSpec(server="retail")).data
     state = {table: dict([next(iter(records.items()))]) for table, records in data.items()}
     path = saved({"initial_db_state": state | mark, "actions": []})
     assert evaluator("tasks", "--server", "retail", "--suite", path).err.count("replaces the suite's") == warnings
@@ -66,7 +66,7 @@ def test_a_state_that_tau2s_schema_cannot_hold_is_refused(fields, words):
 
 def test_a_state_may_be_in_toml():
     Path("state.toml").write_text("[tasks.task_1]\ndescription = 2025-01-31\n")
-    suite = open_suite(Source(server="mock", suite=saved({"initial_db_state": "state.toml", "actions": []})))
+    suite = open_suite(SuiteSpec(server="mock", suite=saved({"initial_db_state": "state.toml", "actions": []})))
     assert suite.task("0").start_state["tasks"]["task_1"]["description"] == "2025-01-31"
     Path("state.toml").write_text("[tasks")
     assert evaluator("tasks", "--server", "mock", "--suite", "mine.json").refused("state.toml", "not valid TOML")
@@ -74,7 +74,7 @@ def test_a_state_may_be_in_toml():
 
 def test_telecoms_official_database_can_be_a_state():
     state = shared("tau3/data/tau2/domains/telecom/db.toml")
-    suite = open_suite(Source(server="telecom", suite=saved({"initial_db_state": str(state), "actions": []})))
+    suite = open_suite(SuiteSpec(server="telecom", suite=saved({"initial_db_state": str(state), "actions": []})))
     assert "C1001" in suite.task("0").start_state["customers"]
 
 
@@ -108,4 +108,4 @@ def test_generated_tasks_do_not_overwrite_those_of_a_run():
 @pytest.mark.parametrize("command", ["generate", "export"])
 def test_tasks_may_take_the_name_of_a_runs_file_where_there_is_no_run(command):
     assert evaluator("tasks", command, "--server", "mock", "--out", "tasks.jsonl").status == 0
-    assert open_suite(Source(server="mock", suite="tasks.jsonl")).tasks
+    assert open_suite(SuiteSpec(server="mock", suite="tasks.jsonl")).tasks

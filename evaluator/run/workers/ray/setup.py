@@ -16,7 +16,7 @@ from servers.core.errors import InputError
 from servers.core.suite import Rules, Suite
 from servers.core.suites.official.checkout import Checkout, suite_in
 from servers.core.suites.official.releases import RELEASES
-from servers.core.suites.source import Source
+from servers.core.suites.source import SuiteSpec
 from servers.core.task import Task
 
 _OF_ANY_PROVIDER = re.compile(r"LITELLM_\w+|\w+_(API_KEY|API_BASE|BASE_URL)")
@@ -28,7 +28,7 @@ _PREFIXES = {"bedrock": "AWS", "sagemaker": "AWS", "vertex": "VERTEX"}
 class PackedSuite:
     """A suite holds code, so a worker loads its own, from the driver's files. Tasks come one at a time."""
 
-    source: Source
+    source: SuiteSpec
     files: Mapping[str, bytes]
     """The domain's official data, if any, by its place in a checkout."""
     data_hash: str
@@ -38,7 +38,7 @@ class PackedSuite:
     """By task id, where the policy is not simply the suite's."""
 
     @classmethod
-    def of(cls, source: Source, suite: Suite, tasks: Sequence[Task]) -> "PackedSuite":
+    def of(cls, source: SuiteSpec, suite: Suite, tasks: Sequence[Task]) -> "PackedSuite":
         data, name = Path(source.data) if source.data else None, source.suite
         if name not in suite.domain.suites:  # a task file, over the suite that `load_suite` picks
             name = suite_in(data) if data else "builtin"
@@ -60,7 +60,7 @@ class PackedSuite:
 
 
 @dataclass(frozen=True)
-class Parcel:
+class WorkerSetup:
     release: str
     suite: PackedSuite
     arena: Arena
@@ -70,7 +70,7 @@ class Parcel:
     """To be kept out of what is saved."""
 
     @classmethod
-    def of(cls, source: Source, arena: Arena, tasks: Sequence[Task], home: bool) -> "Parcel":
+    def of(cls, source: SuiteSpec, arena: Arena, tasks: Sequence[Task], home: bool) -> "WorkerSetup":
         """With `home`, workers get this HOME too, where some providers keep their logins."""
         providers = [model.route[1].partition("_")[0] for model in arena.models(tasks).values()]
         prefixes = tuple(_PREFIXES.get(provider, f"{provider.upper()}_") for provider in providers)
