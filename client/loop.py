@@ -15,7 +15,7 @@ from client.models.pacing import simulators_turn, time_limit
 from client.models.replies import UNREADABLE_CALL
 from client.participant import Participant, PartyContext, Speaker
 from client.transcript import Transcript
-from servers.core.episode import Call, Episode, Usage
+from servers.core.episode import NO_CALLS, Call, Episode, Usage, episode_id
 from servers.core.errors import InputError, first_cause
 from servers.core.message import ENDED_EARLY, ROLE, Message, Party, ToolCall, early_end
 from servers.core.serving.backend import Backend, Result
@@ -25,7 +25,6 @@ from servers.core.suite import Suite
 from servers.core.task import Task
 from servers.core.world import World
 
-NO_CALLS = "no tool call of the agent's reached the server"
 MAX_NUDGES = 2
 MAX_CALLS_IN_A_REPLY = 128
 """OpenAI refuses a history in which one message has more."""
@@ -52,10 +51,6 @@ class Match:
         if self.fork:
             self.fork.replay(world, transcript)
         return EpisodeLoop(self, task, trial, seed, world, transcript)
-
-
-def episode_id(task_id: str, trial: int) -> str:
-    return f"{task_id}.{trial}"
 
 
 class EpisodeLoop:

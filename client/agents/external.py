@@ -5,8 +5,8 @@ from collections.abc import Callable
 from client.agents.program import Program, mcp_config, workspace
 from client.agents.relay import Relay, RelayedAgent
 from client.agents.talk import HOW_TO_TALK, Talk
-from client.loop import episode_id
 from client.participant import PartyContext
+from servers.core.episode import episode_id
 
 
 class ExternalAgent(RelayedAgent):

@@ -7,13 +7,12 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from client.loop import episode_id
 from evaluator.grading import Verdict
 from evaluator.grading.reasons import brief
 from evaluator.options import RunOptions
 from evaluator.results.recorded import RecordedEpisode
 from evaluator.storage.saved import Header, SavedRun
-from servers.core.episode import FINISHED, Call, Episode
+from servers.core.episode import FINISHED, Call, Episode, episode_id
 from servers.core.errors import explain
 from servers.core.io.files import read_json
 from servers.core.message import PARTY, Message, ToolCall

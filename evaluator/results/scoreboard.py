@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from statistics import fmean
 
-from client.loop import NO_CALLS
 from evaluator.grading.floor import do_nothing_floor
 from evaluator.results.crashes import common_crash, crashed
 from evaluator.results.metrics import Estimate, mean_score
@@ -13,7 +12,7 @@ from evaluator.results.odd_replies import OddReplies
 from evaluator.results.recorded import AgreementCheck
 from evaluator.results.records import EpisodeResult, Results, TaskResult
 from evaluator.storage.saved import Graded, SavedRun
-from servers.core.episode import Episode, Usage
+from servers.core.episode import NO_CALLS, Episode, Usage
 
 _HIGHEST_K = 32
 _HOW_IT_ENDED = {"id", "task_id", "ending", "problem"}

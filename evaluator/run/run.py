@@ -14,7 +14,6 @@ from secrets import token_hex
 from typing import TYPE_CHECKING
 
 from client.keys import without_keys
-from client.loop import episode_id
 from client.models.limits import Budget, LimitReached, cost_of
 from client.models.litellm_setup import connections
 from client.participant import Participant
@@ -40,6 +39,7 @@ from evaluator.run.workers.ray.connection import check_for_ray, connected
 from evaluator.storage.episode_log import EpisodeLog
 from evaluator.storage.folder import RunFolder
 from evaluator.storage.saved import Graded, Header, Outline, SavedRun
+from servers.core.episode import episode_id
 from servers.core.errors import InputError, first_cause
 from servers.core.io.held_folder import FolderLost
 from servers.core.io.printing import plain

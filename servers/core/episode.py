@@ -23,6 +23,12 @@ Ending = Literal[
 ]
 FINISHED: frozenset[Ending] = frozenset({"user_stop", "agent_stop", "transfer"})
 """The endings after which the outcome is checked. `infrastructure_error` has no reward, and the rest score 0."""
+NO_CALLS = "no tool call of the agent's reached the server"
+"""The note on an episode in which the agent may never have seen its tools."""
+
+
+def episode_id(task_id: str, trial: int) -> str:
+    return f"{task_id}.{trial}"
 
 
 class Call(BaseModel):

@@ -13,7 +13,6 @@ from ray.exceptions import RayError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from client.keys import redact
-from client.loop import episode_id
 from client.models.limits import Budget
 from client.models.model import Traffic
 from evaluator.grading import Verdict
@@ -23,7 +22,7 @@ from evaluator.run.workers.ray.actors import Handle, Meter, Worker
 from evaluator.run.workers.ray.connection import LOCAL
 from evaluator.run.workers.ray.setup import WorkerSetup
 from evaluator.storage.saved import Graded
-from servers.core.episode import Episode
+from servers.core.episode import Episode, episode_id
 from servers.core.errors import InputError
 from servers.core.suites.source import SuiteSpec
 from servers.core.task import Task
