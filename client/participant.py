@@ -19,7 +19,7 @@ from servers.core.serving.http import HttpServer
 from servers.core.serving.protocol import endpoint_server
 from servers.core.suite import Suite
 from servers.core.task import Task
-from servers.core.tool import Tool
+from servers.core.tools import Tool
 
 Speaker = Callable[[Sequence[Message]], Awaitable[Message]]
 """Given what its party has seen so far, gives the next message, or raises `Ended`.

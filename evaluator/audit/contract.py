@@ -19,7 +19,7 @@ from servers.core.serving.protocol import endpoint_server
 from servers.core.state.store import Store
 from servers.core.suite import Suite
 from servers.core.task import Task
-from servers.core.tool import Tool
+from servers.core.tools import Tool
 from servers.core.world import World
 
 _PARTIES: tuple[Party, ...] = ("agent", "user")

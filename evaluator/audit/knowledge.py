@@ -16,7 +16,7 @@ from servers.core.prompts import scenario_text
 from servers.core.state.diff import leaves
 from servers.core.suite import Suite
 from servers.core.task import Task
-from servers.core.tool import Tool
+from servers.core.tools import Tool
 from servers.core.world import World
 
 MAX_LOOK_UPS = 3_000

@@ -11,7 +11,7 @@ from evaluator.grading.states import equivalent
 from servers.core.domain import Domain
 from servers.core.message import Party
 from servers.core.state.diff import ABSENT, deeper_than
-from servers.core.tool import Kind
+from servers.core.tools import Kind
 from servers.core.world import MAX_ARGUMENT_DEPTH
 
 

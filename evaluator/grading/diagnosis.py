@@ -14,7 +14,7 @@ from evaluator.grading.verdict import Cause, Check
 from servers.core.episode import Call
 from servers.core.message import ENDED_EARLY, early_end
 from servers.core.state.diff import ABSENT, Change, deeper_than, diff
-from servers.core.tool import Kind
+from servers.core.tools import Kind
 
 _CAUSES: dict[str, Cause] = {
     "HAND_OVER": "missing_hand_over",

@@ -16,7 +16,7 @@ from servers.core import Refusal, Tool, World, tool
 from servers.core.errors import SoftRefusal
 from servers.core.message import Party
 from servers.core.state.diff import deeper_than
-from servers.core.tool import Function, Kind
+from servers.core.tools import Function, Kind
 from servers.core.world import MAX_ARGUMENT_DEPTH
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from servers.core.errors import Refusal
-from servers.core.tool import tool
+from servers.core.tools import tool
 from servers.core.world import World
 
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from servers.core.conventions import Conventions
 from servers.core.message import Party
-from servers.core.tool import Function, Tool
+from servers.core.tools import Function, Tool
 
 if TYPE_CHECKING:
     from servers.core.suite import Suite, SuiteOptions

@@ -7,7 +7,7 @@ from textwrap import indent
 from typing import Literal
 
 from servers.core.task import Instructions, UserScenario
-from servers.core.tool import Tool, ToolText
+from servers.core.tools import Tool, ToolText
 
 AGENT = """\
 <instructions>

@@ -16,7 +16,7 @@ from servers.core.state.store import Snapshot, Store, copied
 from servers.core.state.table import Table
 from servers.core.suite import Suite
 from servers.core.task import FunctionCall, Task
-from servers.core.tool import Tool
+from servers.core.tools import Tool
 
 MAX_ARGUMENT_DEPTH = 32
 _MISFIT = (TypeError, ValueError, LookupError, AttributeError, ArithmeticError)

@@ -1,7 +1,7 @@
 """Set-up steps and assertions that tasks can name. Neither party can call them."""
 
 from servers.core import World, conform
-from servers.core.tool import Function
+from servers.core.tools import Function
 from servers.mock.records import Notification
 
 

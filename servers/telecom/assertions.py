@@ -1,7 +1,7 @@
 """What a task can demand of the final state. They read the phone as it stands, and start no network search."""
 
 from servers.core import Refusal, World
-from servers.core.tool import Function
+from servers.core.tools import Function
 from servers.telecom.accounts import find_owned
 from servers.telecom.phone.network import data_works, handset, mms_works, speed, surroundings
 

@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from servers.core import Refusal, World
-from servers.core.tool import Function
+from servers.core.tools import Function
 from servers.telecom.accounts import bills_of, find, find_owned
 from servers.telecom.billing import add_item, new_bill
 from servers.telecom.lines import suspend_line

@@ -6,7 +6,7 @@ from servers.banking.knowledge.documents import Search, listing
 from servers.banking.knowledge.shell import Shell
 from servers.banking.knowledge.variants import MAX_RESULTS
 from servers.core import Refusal, Tool, World, tool
-from servers.core.tool import ToolText
+from servers.core.tools import ToolText
 
 MAX_QUERY_BYTES = 8_000
 """A token is a byte at least, so any query fits the 8,192 tokens of the usual embedding models."""

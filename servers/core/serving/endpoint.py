@@ -6,7 +6,7 @@ from typing import Any
 
 from servers.core.message import Party
 from servers.core.serving.backend import Backend, Result
-from servers.core.tool import Tool
+from servers.core.tools import Tool
 
 HARNESS_ARGUMENTS = frozenset({"wait_for_previous"})
 """Arguments that agent harnesses add to every tool and then forward (this one is Gemini CLI's)."""

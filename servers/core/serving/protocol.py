@@ -14,7 +14,7 @@ from servers.core.common_tools import calculate
 from servers.core.message import encodable
 from servers.core.serving.backend import ENDED, Result
 from servers.core.serving.endpoint import Endpoint
-from servers.core.tool import Tool
+from servers.core.tools import Tool
 
 POLICY_URI = "tau://policy"
 _POLICY_SUMMARY = "The rules that the agent must follow"

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from servers.core.errors import InputError
-from servers.core.tool import ToolText
+from servers.core.tools import ToolText
 
 _LENGTH = 12
 

@@ -17,7 +17,7 @@ from servers.core.suites.official.provenance import as_found
 from servers.core.suites.official.syntax import NotLiteral, assignments, data_of, parse
 from servers.core.suites.official.tau1_wording import read_wording
 from servers.core.task import Action, Criteria, Task, UserScenario
-from servers.core.tool import Tool
+from servers.core.tools import Tool
 from servers.core.world import World
 
 QUIRKS = frozenset({"loose_arguments", "partial_write", "unknown_action", "text_beside_calls_ignored"})

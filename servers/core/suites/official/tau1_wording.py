@@ -10,7 +10,7 @@ from servers.core.prompts import TAU1_USER, Wording
 from servers.core.suites.official.checkout import Checkout
 from servers.core.suites.official.releases import TAU1_USER_FILE
 from servers.core.suites.official.syntax import NotLiteral, assignments, data_of, definition, parse, returned, text_of
-from servers.core.tool import Tool, ToolText
+from servers.core.tools import Tool, ToolText
 
 
 def read_wording(checkout: Checkout, tools: Sequence[Tool]) -> tuple[Wording, list[str]]:

@@ -13,7 +13,7 @@ from servers.core.prompts import Wording
 from servers.core.suites.official import releases
 from servers.core.suites.official.digests import files_digest, known, text_digest, tool_digest
 from servers.core.suites.official.syntax import NotLiteral, assigned, assignments, definition, parse, text_of
-from servers.core.tool import ToolText
+from servers.core.tools import ToolText
 
 _GUIDELINES = {"user": "simulation_guidelines.md", "user_with_tools": "simulation_guidelines_tools.md"}
 USER_FRAME = "{global_user_sim_guidelines_with_persona}\n\n<scenario>\n{instructions}\n</scenario>"

@@ -10,7 +10,7 @@ from servers.core.message import PARTY
 from servers.core.state.store import is_scratch
 from servers.core.suite import Suite
 from servers.core.task import Action, FunctionCall, Task
-from servers.core.tool import Function
+from servers.core.tools import Function
 
 
 def check_domain(name: str, suite: Suite) -> None:
