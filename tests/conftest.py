@@ -1,8 +1,11 @@
+import importlib
 import os
 
 import pytest
 from hypothesis import settings
 
+from client import keys
+from client.models import pacing
 from servers.core.suites.official.releases import RELEASES
 
 os.environ["LITELLM_OFFLINE_MODE"] = "true"
@@ -10,6 +13,7 @@ os.environ["LITELLM_OFFLINE_MODE"] = "true"
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")
 pytest.register_assert_rewrite("tests.support")
+pytest_plugins = ["tests.support.copies", "tests.support.knowledge", "tests.support.made_runs", "tests.support.runs"]
 
 
 @pytest.fixture
@@ -40,3 +44,13 @@ def no_real_hosts(monkeypatch, tmp_path):
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     for release in RELEASES.values():
         monkeypatch.setenv(release.url_variable, (tmp_path / "no-mirror").as_uri())
+
+
+@pytest.fixture(autouse=True)
+def _short_waits_and_no_keys(monkeypatch):
+    """A test sees neither the developer's keys nor those that an earlier test had hidden."""
+    monkeypatch.setattr(pacing, "FIRST_WAIT", 0.002)
+    importlib.reload(keys)
+    for name in list(os.environ):
+        if name.endswith(("_API_KEY", "_ADMIN_KEY", "_AUTH_TOKEN", "_API_BASE", "_BASE_URL")):
+            monkeypatch.delenv(name)

@@ -16,7 +16,7 @@ from tests.support.cli import evaluator
 from tests.support.data import ROOT, builtin_suite
 from tests.support.model_server import MODEL, model_server, says
 
-PROGRAMS = ROOT / "tests/agents/programs"
+PROGRAMS = ROOT / "tests/system/agents/programs"
 NPM_FOLDER = Path(os.environ.get("TAU_MCP_TEST_AGENTS", "/nonexistent")).absolute()
 """Where `.ci/agents` installed. A copy elsewhere on the machine is never used."""
 NPM_PATH = f"{NPM_FOLDER}/node_modules/.bin:/usr/bin:/bin"

@@ -3,6 +3,10 @@
 import json
 from textwrap import dedent
 
+import pytest
+
+from servers.core.suites.official.digests import files_digest, known
+
 MOCK = "data/tau2/domains/mock"
 TASK = {"id": "a", "user_scenario": {"instructions": "Ask for a task."}, "ticket": "Add a task."}
 
@@ -122,3 +126,15 @@ def write(root, *file_sets):
             (root / name).parent.mkdir(parents=True, exist_ok=True)
             (root / name).write_bytes((dedent(text) if name.endswith(".py") else text).encode())
     return root
+
+
+@pytest.fixture
+def known_as_official(monkeypatch, tmp_path):
+    """The digests of the tiny copy's data take the place of the release's."""
+    root = write(tmp_path / "released", TAU3_DATA)
+    for digests, folder in (
+        (known()["data"]["tau3"]["mock"], MOCK),
+        (known()["guidelines"], "data/tau2/user_simulator"),
+    ):
+        for name in digests:
+            monkeypatch.setitem(digests, name, files_digest([root / folder / name]))

@@ -3,7 +3,10 @@
 import json
 from pathlib import Path
 
+import pytest
+
 from tests.support.cli import evaluator
+from tests.support.data import builtin_suite
 from tests.support.model_server import MODEL, says
 
 REQUEST_COST = 100 * 2e-6 + 10 * 8e-6
@@ -24,6 +27,16 @@ def played_by(server, model=MODEL, **arguments):
 
 def judged_by(server, **arguments):
     return "--judge", MODEL, "--judge-llm-args", server.arguments | arguments
+
+
+@pytest.fixture
+def judged():
+    """The flags for a suite of three tasks that each need a judge."""
+    tasks = [task.model_dump(exclude_none=True) for task in builtin_suite("mock").tasks[:3]]
+    for task in tasks:
+        task["evaluation_criteria"] |= {"nl_assertions": ["It was polite."], "reward_basis": ["NL_ASSERTION"]}
+    Path("judged.json").write_text(json.dumps(tasks))
+    return "--suite", "judged.json"
 
 
 def saved_lines(folder="run"):

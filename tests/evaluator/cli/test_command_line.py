@@ -1,11 +1,7 @@
 """Nothing is lost between the command line and the screen, and nothing on the screen is a command."""
 
 import json
-import os
 import re
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -45,19 +41,6 @@ def test_lists_add_up_and_the_same_value_may_be_repeated():
 
 def test_one_file_cannot_hold_two_formats():
     assert evaluator("run", "--server", "mock", "--junit", "out", "--csv", "./out").refused("two formats")
-
-
-@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
-@pytest.mark.parametrize(("redirection", "status"), [(">&-", 2), (">/dev/full", 2), ("", 1)])
-def test_files_are_written_whatever_becomes_of_standard_output(redirection, status):
-    """With no redirection it is a pipe that nobody reads, which must not hide the missed gate."""
-    reader, writer = os.pipe()
-    os.close(reader)
-    command = f'"$0" -m evaluator run --server mock --agent noop --fail-under 1 --json --junit junit.xml {redirection}'
-    done = subprocess.run(["sh", "-c", command, sys.executable], stdout=writer, stderr=subprocess.PIPE, text=True)
-    os.close(writer)
-    assert (done.returncode, "Traceback" in done.stderr, Path("junit.xml").exists()) == (status, False, True)
-    assert ("standard output cannot be written" in done.stderr) == (status == 2)
 
 
 def test_no_command_prints_an_agents_text_as_a_log_command():

@@ -1,7 +1,5 @@
 import gzip
 import json
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -129,20 +127,3 @@ def test_bad_input_gets_one_line_and_status_2_and_leaves_nothing(arguments, word
 def test_a_file_that_holds_no_results_is_refused_by_name(content):
     Path("odd.json").write_text(content)
     assert evaluator("grade", "odd.json").refused("odd.json")
-
-
-def python(*arguments):
-    return subprocess.run([sys.executable, *arguments], capture_output=True, text=True)
-
-
-def test_help_imports_neither_litellm_nor_mcp():
-    finished = python("-X", "importtime", "-m", "evaluator", "--help")
-    imported = {line.split("|")[-1].strip() for line in finished.stderr.splitlines()}
-    assert finished.returncode == 0
-    assert "evaluator.cli" in imported
-    assert not imported & {"litellm", "mcp"}
-
-
-def test_importing_evaluator_names_a_file_that_shadows_one_of_our_packages(tmp_path):
-    (tmp_path / "client.py").touch()
-    assert f"{tmp_path / 'client.py'} hides" in python("-c", "import evaluator").stderr

@@ -1,7 +1,4 @@
 import json
-import os
-import subprocess
-import sys
 from dataclasses import replace
 
 import pytest
@@ -13,7 +10,7 @@ from servers.core.generation.scenarios import generate
 from servers.core.suites.taskfile.documents import write_documents
 from tests.support.cli import evaluator
 from tests.support.copies import TAU3_DATA, write
-from tests.support.data import ROOT, builtin_suite, official_suite, shared
+from tests.support.data import builtin_suite, official_suite, shared
 from tests.support.play import play
 
 SCORES = {"reward", "strict", "partial_credit"}
@@ -49,26 +46,6 @@ def test_generated_tasks_read_back_as_they_were_made(tmp_path, server, suffix):
     read = load_suite(find_domain(server), str(path))
     assert [task.hash for task in read.tasks] == [task.hash for task in generate(suite, suite.templates, 12, 7)]
     assert set(read.splits) == {"train", "test"} and not read.warnings
-
-
-def test_a_seed_gives_the_same_bytes_in_any_process(tmp_path):
-    def generated(hash_seed):
-        command = [
-            "-m",
-            "evaluator",
-            "tasks",
-            "generate",
-            "--server",
-            "retail",
-            "--seed",
-            "1",
-            "--out",
-            tmp_path / "t.json",
-        ]
-        subprocess.run([sys.executable, *command], cwd=ROOT, env=os.environ | {"PYTHONHASHSEED": hash_seed}, check=True)
-        return (tmp_path / "t.json").read_bytes()
-
-    assert generated("1") == generated("2")
 
 
 @pytest.mark.parametrize("action", ["generate", "export"])

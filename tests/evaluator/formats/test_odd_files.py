@@ -1,16 +1,12 @@
 """Results files as other tools, and people, leave them."""
 
 import json
-import os
-import subprocess
-import sys
 from pathlib import Path
 
-import mcp
 import pytest
 
 from tests.support.cli import evaluator
-from tests.support.data import builtin_suite, shared
+from tests.support.data import shared
 
 NAN = float("nan")
 
@@ -111,24 +107,6 @@ def test_a_trajectory_file_needs_neither_its_tasks_nor_trial_numbers():
     bare = [{"task_id": entry["task_id"], "traj": entry["traj"]} for entry in entries]
     episodes = graded(bare, "--data", shared("tau1")).json["episodes"]
     assert [(e["trial"], e["reward"]) for e in episodes] == [(entry["trial"], entry["reward"]) for entry in entries]
-
-
-def test_an_export_to_standard_output_is_utf_8_in_any_locale(file):
-    file["simulations"][0]["id"] = "Noë"
-    graded(file)
-    command = [sys.executable, "-m", "evaluator", "export", "file.json", "--format", "csv"]
-    locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
-    assert "Noë".encode() in subprocess.check_output(command, env=os.environ | locale)
-
-
-@pytest.mark.anyio
-async def test_the_export_of_a_world_that_was_served_alone_keeps_its_calls():
-    task = next(task for task in builtin_suite("mock").tasks if not task.criteria.communicate_info)
-    arguments = ["-m", "servers.mock", "--task", task.id, "--out", str(Path("log").resolve())]
-    async with mcp.Client(mcp.StdioServerParameters(command=sys.executable, args=arguments)) as client:
-        for action in task.actions:
-            await client.call_tool(action.name, action.arguments)
-    assert graded(evaluator("export", "log").json).json["pass_hat_k"] == {"1": 1}
 
 
 def test_the_export_of_an_unfinished_run_does_not_pass_the_gate(file):

@@ -1,20 +1,13 @@
-"""Run folders: resuming them, damage to them, and the format that is promised."""
+"""Resuming a run: what may change, and what is played again."""
 
-import json
-import shutil
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from evaluator.storage.folder import RunFolder
 from tests.support.cli import evaluator
 from tests.support.model_server import model_server, small_talk
 from tests.support.runs import played_by, run, saved_episodes, saved_lines
 
-FORMAT_1 = Path(__file__).parent / "format-1"
 LOG = Path("run/episodes.jsonl")
 
 
@@ -81,82 +74,7 @@ def test_more_trials_on_a_resume_give_the_episodes_of_a_run_that_had_them_from_t
     assert evaluator("grade", "run", "--json").json["planned"] == 15
 
 
-@pytest.mark.parametrize(
-    "damage",
-    [
-        lambda line: b"\0\xff" * 50 + b"\n",
-        lambda line: line[:200] + b"\n",
-        lambda line: line.replace(b'"ending":"', b'"ending":"x'),
-        lambda line: b"[]\n",
-        lambda line: b"[" * 100_000 + b"\n",
-    ],
-)
-def test_a_damaged_line_is_named_and_costs_only_its_own_episode(damage):
-    run()
-    lines = saved_lines()
-    LOG.write_bytes(b"".join([lines[0], damage(lines[1]), *lines[2:]]))
-    graded = evaluator("grade", "run", "--json")
-    assert (graded.status, graded.json["graded"], graded.err.count("warning: run/episodes.jsonl: line 2")) == (3, 4, 1)
-    resumed = run("--resume")
-    assert (resumed.status, len(saved_lines()), resumed.json["report"]) == (0, 6, "run/report.html")
-
-
-@given(st.data())
-def test_whatever_happens_to_one_line_the_others_are_read(data):
-    lines = saved_lines(FORMAT_1)
-    n = data.draw(st.integers(0, len(lines) - 1))
-    start, end = sorted(data.draw(st.integers(0, len(lines[n]) - 1)) for _ in range(2))
-    others = {json.loads(line)["id"] for line in lines[:n] + lines[n + 1 :]}
-    lines[n] = lines[n][:start] + data.draw(st.binary(max_size=9)) + lines[n][end:]
-    with TemporaryDirectory() as folder:
-        Path(folder, LOG.name).write_bytes(b"".join(lines))
-        assert {episode.id for episode, _ in RunFolder(Path(folder)).episodes()} >= others
-
-
-def test_a_log_that_an_editor_saved_loses_nothing():
-    run()
-    LOG.write_bytes(b"\xef\xbb\xbf" + LOG.read_bytes().replace(b"\n", b"\r\n").rstrip())
-    assert evaluator("grade", "run").status == 0
-    assert run("--resume", "--num-trials", 2).json["graded"] == len(saved_lines()) == 10
-
-
-def test_two_processes_cannot_write_one_run():
-    run()
-    with RunFolder(Path("run")).writing():
-        assert run("--resume", "--num-trials", 2).refused("another process")
-    assert len(saved_lines()) == 5
-
-
-def test_a_new_run_overwrites_neither_results_nor_a_users_files():
-    run()
-    assert run().refused("--resume")
-    Path("run/run.json").unlink()
-    assert run("--resume").refused("run.json is gone")
-    assert len(saved_lines()) == 5
-    Path("tasks.jsonl").write_text("mine")
-    assert run("--out", ".").refused("tasks.jsonl")
-    assert run("--out", "tasks.jsonl").refused("tasks.jsonl", "cannot be written")
-    assert run("--out", "tasks.jsonl/run").refused("tasks.jsonl", "cannot be written")
-    assert Path("tasks.jsonl").read_text() == "mine"
-
-
 def test_running_or_exporting_the_train_split_warns_that_base_holds_it():
     assert "`base`" in run("--server", "retail", "--split", "train", "--num-tasks", 1).err
     assert "`base`" in evaluator("export", "run").err
     assert not run("--server", "retail", "--num-tasks", 1, "--out", "default").err
-
-
-def test_a_folder_of_format_1_opens():
-    """The folder stands for those that users keep: it is never written anew."""
-    shutil.copytree(FORMAT_1, "run")
-    shown = evaluator("show", "run", "--json").json
-    assert [episode["reward"] for episode in shown["episodes"]] == [1, 0, None]
-    assert shown["usage"]["agent"]["input_tokens"] == 400
-    assert evaluator("report", "run").status == evaluator("export", "run").status == 0
-    assert [episode["reward"] for episode in evaluator("grade", "run", "--json").json["episodes"]] == [1, 0, None]
-
-
-def test_a_folder_of_a_later_format_is_refused():
-    Path("run").mkdir()
-    Path("run/run.json").write_text('{"format": 2}')
-    assert evaluator("grade", "run").refused("format 2", "upgrade")

@@ -1,9 +1,7 @@
 """Dense search and reranking, through litellm and an endpoint on loopback."""
 
 import re
-import sys
 from dataclasses import replace
-from subprocess import PIPE, Popen
 
 import pytest
 
@@ -11,7 +9,6 @@ from client.models.tool_models import ToolModels
 from servers.banking.knowledge import access, dense
 from servers.core import InputError
 from tests.support.cli import evaluator
-from tests.support.data import ROOT
 from tests.support.embeddings import MINILM, endpoint, minilm
 
 KEY = "sk-not-a-real-key-0123456789"
@@ -78,22 +75,6 @@ def test_documents_are_embedded_at_the_first_search_and_once_for_each_content_an
     assert embedded(server) == ["ready?", "Edited", "wire"]
     search(served(embedding_model="openai/another"), "wire")
     assert documents[0].content in embedded(server)
-
-
-def test_processes_that_start_together_embed_each_document_once(documents):
-    script = f"""
-import time
-from servers.banking.knowledge import Document, dense
-class Models:
-    def embed(self, model, texts, api_base):
-        time.sleep(0.2)
-        print(*texts, sep="\\n")
-        return [[1.0, len(text)] for text in texts]
-dense.dense_search({documents!r}, dense.Embedder(Models(), "model", None))("query", 1)
-"""
-    processes = [Popen([sys.executable, "-c", script], stdout=PIPE, text=True, cwd=ROOT) for _ in range(2)]
-    printed = "".join(process.communicate()[0] for process in processes)
-    assert (printed.count("query"), printed.count(documents[0].content)) == (2, 1)
 
 
 def test_qwen_gets_its_instruction_before_queries_only(served, server, documents):

@@ -1,9 +1,6 @@
 """The folder of a server on its own."""
 
-import json
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -52,24 +49,6 @@ def test_the_log_of_another_task_is_refused_and_left_alone():
     with pytest.raises(InputError, match="another suite or task"):
         serve("mock", second, [])
     assert read_call_log(OUT) == before
-
-
-def test_a_folder_that_vanishes_is_one_error_which_the_client_hears_too():
-    command = [sys.executable, "-m", "servers.mock", "--out", "out"]
-    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
-    with subprocess.Popen(command, text=True, **pipes) as server:
-
-        def ask(method, **params):
-            request = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
-            print(json.dumps(request), file=server.stdin, flush=True)
-            return json.loads(server.stdout.readline())["result"]
-
-        ask("initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo={"name": "test", "version": "1"})
-        shutil.rmtree(OUT)
-        results = [ask("tools/call", name="get_users") for _ in range(2)]
-        said = server.communicate(timeout=30)[1]
-    assert all(result["isError"] and "was deleted" in result["content"][0]["text"] for result in results)
-    assert (server.returncode, len(said.splitlines())) == (2, 1), said
 
 
 def test_a_fact_is_not_checked_in_a_served_world_or_its_export_and_the_writes_still_are():

@@ -1,8 +1,5 @@
 import json
 import re
-import signal
-import subprocess
-import sys
 import threading
 
 import anyio
@@ -15,7 +12,6 @@ from servers.core.serving.backend import Backend
 from servers.core.serving.endpoint import Endpoint
 from servers.core.serving.http import serve_http
 from servers.core.serving.protocol import POLICY_URI
-from tests.support.cli import evaluator
 from tests.support.data import builtin_suite
 
 pytestmark = pytest.mark.anyio
@@ -78,19 +74,6 @@ async def test_eight_calls_at_once_are_each_atomic_and_logged_in_the_order_they_
     assert added == [f"/tasks/task_{n}" for n in range(2, 10)]
 
 
-@both_revisions
-async def test_a_server_alone_on_stdio_writes_a_folder_that_grade_reads(tmp_path, mode, year):
-    task = next(task for task in builtin_suite("airline").tasks if not task.criteria.communicate_info)
-    arguments = ["-m", "servers.airline", "--task", task.id, "--out", str(tmp_path / "log")]
-    async with mcp.Client(mcp.StdioServerParameters(command=sys.executable, args=arguments), mode=mode) as client:
-        assert client.protocol_version.startswith(year)
-        assert client.instructions == builtin_suite("airline").policy
-        assert evaluator("grade", tmp_path / "log", "--json").json["pass_hat_k"] == {"1": 0}
-        for action in task.actions:
-            await client.call_tool(action.name, action.arguments)
-    assert evaluator("grade", tmp_path / "log", "--json").json["pass_hat_k"] == {"1": 1}
-
-
 async def test_half_a_character_in_a_result_still_reaches_the_client():
     @tool("read")
     def unescape(world: World, text: str) -> str:
@@ -112,31 +95,6 @@ async def test_a_number_that_json_cannot_hold_is_read_as_null(number):
         with http_server.publish(served) as url:
             await http.post(url, content=body)
     assert [call.args["description"] for call in served.backend.world.calls] == [[None]]
-
-
-def test_ctrl_c_ends_a_server_on_stdio_whose_input_is_still_open():
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with subprocess.Popen([sys.executable, "-m", "servers.mock"], text=True, **pipes) as server:
-        print(json.dumps({"jsonrpc": "2.0", "id": 1, "method": "ping"}), file=server.stdin, flush=True)
-        assert json.loads(server.stdout.readline())["id"] == 1
-        server.send_signal(signal.SIGINT)
-        server.wait(30)
-        assert server.stderr.read() == ""
-
-
-async def test_serve_can_give_both_parties_a_url_on_one_world():
-    command = [sys.executable, "-m", "evaluator", "serve", "--server", "mock", "--side", "both", "--http", "0"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
-        try:
-            names = {}
-            for party, _, url in (server.stderr.readline().split() for _ in range(2)):
-                async with mcp.Client(url) as client:
-                    names[party] = [tool.name for tool in (await client.list_tools()).tools]
-        finally:
-            server.terminate()
-    assert names["user"] == ["check_notifications", "dismiss_notification"]
-    assert "create_task" in names["agent"]
-    assert not set(names["agent"]) & set(names["user"])
 
 
 async def test_any_number_of_worlds_can_be_in_a_slow_call_at_once():

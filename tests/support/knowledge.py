@@ -1,3 +1,5 @@
+"""Fixtures for the banking domain's search tools, over a few short documents."""
+
 import pytest
 
 from servers.banking.knowledge import Document, retrieval
@@ -10,11 +12,6 @@ DOCUMENTS = (
     Document("hours", "Branches", "Branches open at nine and close at five."),
     Document("blank", "Draft", ""),
 )
-
-
-@pytest.fixture(autouse=True)
-def private_cache(monkeypatch, tmp_path):
-    monkeypatch.setenv("TAU_MCP_CACHE", str(tmp_path / "cache"))
 
 
 @pytest.fixture

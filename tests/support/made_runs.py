@@ -1,3 +1,5 @@
+"""Fixtures that write run folders with chosen results, without playing them."""
+
 from pathlib import Path
 
 import pytest
