@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from client.transcript import Transcript
 from servers.core.episode import Call, Origin
 from servers.core.message import Message
+from servers.core.replay import replay_call
 from servers.core.world import World
 
 Turn = list[Message]
@@ -13,7 +14,7 @@ Turn = list[Message]
 
 
 def turns(messages: Sequence[Message]) -> list[Turn]:
-    """People count them from 1."""
+    """Group messages into turns. `--at-turn` counts them from 1."""
     found: list[Turn] = []
     for message in messages:
         if message.role == "tool" and found:
@@ -27,18 +28,14 @@ def turns(messages: Sequence[Message]) -> list[Turn]:
 class Fork:
     origin: Origin
     turns: Sequence[Turn]
-    """Those that were played: not the greeting or the task's own history."""
+    """The turns that were played, without the greeting and the task's own history."""
     log: Sequence[Call]
-    """The whole of the original's."""
+    """The whole call log of the original episode."""
 
     def replay(self, world: World, transcript: Transcript) -> None:
-        """Bring a new episode to the fork. Only calls that can write run again; the rest keep their output."""
+        """Bring a new episode's World and transcript to the turn at which it was forked."""
         positions = [message.call for turn in self.turns for message in turn if message.call is not None]
         for call in self.log[: max(positions, default=-1) + 1]:
-            tool = world.tool(call.by, call.tool)
-            if call.changes or (tool and tool.mutates):
-                world.call(call.by, call.tool, call.args)
-            else:
-                world.calls.append(call)
+            replay_call(world, call)
         for message, *results in self.turns:
             transcript.add(message, results)

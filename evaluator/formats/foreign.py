@@ -16,6 +16,7 @@ from servers.core.episode import FINISHED, Call, Episode, episode_id
 from servers.core.errors import explain
 from servers.core.io.files import read_json
 from servers.core.message import PARTY, Message, ToolCall
+from servers.core.replay import replay_call
 from servers.core.suite import Suite
 from servers.core.suites.source import SuiteSpec, SuiteStamp
 from servers.core.task import Task
@@ -108,27 +109,21 @@ def _names(raw: Fields, seen: Counter[str]) -> Fields:
 
 
 def _replay(world: World, episode: RecordedEpisode) -> None:
-    """Fill in the call log and the changes. Only calls that can write run again; the rest keep their output."""
+    """Fill in the call log and the changes, and note each write that goes differently now."""
     assert world.task is not None
     for call, result in _answered_calls(episode, start=len(world.task.history)):
         if call.malformed is not None:
             continue
-        by = PARTY[call.requestor]
-        tool = world.tool(by, call.name)
         result.call, result.requestor = len(world.calls), call.requestor
-        output = result.content or ""
-        if tool and tool.mutates:
-            again = world.call(by, call.name, call.arguments)
-            worked = not (result.error or output.startswith(_REFUSALS))
-            if output and worked and not again.ok:
-                episode.recorded.refused_now.append(f"{call.name} gives {brief(again.output)}")
-            elif not worked and again.ok and again.changes and again.output != output:
-                episode.recorded.accepted_now.append(f"{call.name} gave {brief(output)}")
-        else:
-            refused = not result.error and world.keeps("unflagged_refusals") and output.startswith(_REFUSALS)
-            world.calls.append(
-                Call(by=by, tool=call.name, args=call.arguments, output=output, error=result.error, refused=refused)
-            )
+        by, output = PARTY[call.requestor], result.content or ""
+        worked = not (result.error or output.startswith(_REFUSALS))
+        refused = not (worked or result.error) and world.keeps("unflagged_refusals")
+        logged = Call(by=by, tool=call.name, args=call.arguments, output=output, error=result.error, refused=refused)
+        again = replay_call(world, logged)
+        if output and worked and not again.ok:
+            episode.recorded.refused_now.append(f"{call.name} gives {brief(again.output)}")
+        elif not worked and again.ok and again.changes and again.output != output:
+            episode.recorded.accepted_now.append(f"{call.name} gave {brief(output)}")
     episode.calls, episode.changes = world.calls, world.changes()
 
 

@@ -9,6 +9,7 @@ from evaluator.grading.states import StateDiff, lies_in
 from servers.core.conventions import Conventions, Erratum
 from servers.core.episode import Call, Episode
 from servers.core.message import without_reasoning
+from servers.core.replay import play_actions, replay_call
 from servers.core.state.diff import ABSENT, pointer, same
 from servers.core.suite import Suite
 from servers.core.task import Task
@@ -126,7 +127,7 @@ class Outcome:
 
     @cached_property
     def written(self) -> list[str]:
-        """The whole text of each of the agent's messages, which is what the reference searches."""
+        """The whole text of each of the agent's messages, which is what tau2-bench searches."""
         speech_only = "text_beside_calls_ignored" in self.suite.quirks
         return [
             message.content
@@ -162,9 +163,10 @@ class Outcome:
         return world
 
     def _after_calls(self, world: World) -> World:
+        """Only the writes that took effect are replayed, since a refused one might succeed without a quirk."""
         for call in self.episode.calls:
             if self.mutates(call) and (call.ok or call.changes):
-                world.call(call.by, call.tool, call.args)
+                replay_call(world, call)
         world.sync()
         return world
 
@@ -174,8 +176,6 @@ def _after_actions(world: World, task: Task) -> World:
     if task.target_state is not None:
         world.store.restore(task.target_state)
         world.sync()
-        return world
-    for action in task.actions:
-        if (tool := world.tool(action.party, action.name)) and tool.mutates:
-            world.call(action.party, action.name, action.arguments, sync=not world.keeps("gold_not_synced"))
+    else:
+        play_actions(world, task)
     return world

@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from servers.core.io.printing import shorten
 from servers.core.state.diff import Change
 
 _LONGEST_VALUE = 160
@@ -11,8 +12,7 @@ _MOST_DIFFERENCES = 3
 
 
 def brief(value: Any) -> str:
-    text = json.dumps(value, ensure_ascii=False)
-    return text if len(text) <= _LONGEST_VALUE else text[: _LONGEST_VALUE - 3] + "..."
+    return shorten(json.dumps(value, ensure_ascii=False), _LONGEST_VALUE)
 
 
 def call_text(name: str, arguments: Mapping[str, Any]) -> str:

@@ -9,7 +9,7 @@ import os
 import time
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO, TypeVar
 
@@ -18,7 +18,7 @@ from pydantic_core import PydanticSerializationError
 
 from evaluator.grading import Verdict
 from servers.core.episode import Episode
-from servers.core.errors import InputError
+from servers.core.errors import os_errors
 from servers.core.io.held_folder import check_in_place
 
 T = TypeVar("T")
@@ -92,14 +92,6 @@ def json_line(record: BaseModel, fields: set[str] | None = None) -> str:
         return record.model_dump_json(include=fields, exclude_defaults=True) + "\n"
     except PydanticSerializationError:  # half of a surrogate pair, which only an escape can hold
         return json.dumps(record.model_dump(include=fields, exclude_defaults=True), separators=(",", ":")) + "\n"
-
-
-@contextmanager
-def os_errors(path: object, verb: str = "written") -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise InputError(f"{path}: cannot be {verb}: {error.strerror}") from None
 
 
 def _latest(path: Path, read: Callable[[bytes], T | None], damaged: list[int]) -> Iterator[tuple[str, T]]:

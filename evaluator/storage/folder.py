@@ -11,10 +11,10 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from evaluator.grading import Verdict
-from evaluator.storage.episode_log import EpisodeLog, json_line, os_errors, read_episodes, read_lines
+from evaluator.storage.episode_log import EpisodeLog, json_line, read_episodes, read_lines
 from evaluator.storage.saved import FORMAT, Header
 from servers.core.episode import Episode
-from servers.core.errors import InputError, explain
+from servers.core.errors import InputError, explain, os_errors
 from servers.core.io.files import parse_json, read_json, read_text, write_atomically
 from servers.core.io.held_folder import LOCK_FILE, FolderLost, locked
 from servers.core.task import Task

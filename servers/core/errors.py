@@ -41,6 +41,20 @@ def located(place: str) -> Iterator[None]:
         raise InputError(f"{place}: {error}") from None
 
 
+@contextmanager
+def os_errors(path: object, verb: str = "written") -> Iterator[None]:
+    """Report a failure of the file system as bad input that names the path."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{path}: cannot be {verb}: {error.strerror}") from None
+
+
+def missing_extra(feature: str, extra: str) -> InputError:
+    """The error for a feature whose optional dependencies are not installed."""
+    return InputError(f'{feature} needs an extra: run pip install ".[{extra}]" in tau-mcp\'s folder')
+
+
 def explain(error: ValidationError) -> str:
     """The first problem of a failed validation, on one line, without the offending value."""
     problem = error.errors(include_url=False)[0]

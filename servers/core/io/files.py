@@ -1,6 +1,5 @@
 """Reading files as people really save them, and writing ours so that a crash leaves the old or the new one whole."""
 
-import codecs
 import gc
 import gzip
 import json
@@ -11,26 +10,16 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from servers.core.errors import InputError
+from servers.core.errors import InputError, os_errors
 
 MAX_FILE_BYTES = 1 << 30
-
-_BYTE_ORDER_MARKS = (  # UTF-32's first: its little-endian mark starts with UTF-16's
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 
 
 def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
     """The text of a file, gzipped or not, in UTF-8, UTF-16 or UTF-32, with `\\n` line ends."""
     data = _read_bytes(path, limit)
-    encoding = next((name for mark, name in _BYTE_ORDER_MARKS if data.startswith(mark)), "utf-8-sig")
-    if encoding == "utf-8-sig" and b"\0" in data[:2]:
-        encoding = json.detect_encoding(data)
     try:
-        text = data.decode(encoding)
+        text = data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise InputError(f"{path}: line {line} is not valid {error.encoding.upper()}; save the file as UTF-8") from None
@@ -56,29 +45,26 @@ def parse_json(text: str, source: str) -> Any:
 def write_atomically(path: Path, text: str | Iterable[str]) -> None:
     partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
-        with partial.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
-            file.writelines([text] if isinstance(text, str) else text)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written: {error.strerror}") from None
+        with os_errors(path):
+            with partial.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+                file.writelines([text] if isinstance(text, str) else text)
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(path)
     finally:
         if partial.parent.is_dir():
             partial.unlink(missing_ok=True)
 
 
 def write_output(path: Path, text: str | Iterable[str]) -> None:
-    """To a path that a user named. A link, a pipe or a device such as `/dev/stdout` is written to, not replaced."""
-    try:
+    """Write to a path that a user named. A link, a pipe or a device such as `/dev/stdout` is never replaced."""
+    with os_errors(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         if path.is_symlink() or (path.exists() and not path.is_file()):
             with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
                 file.writelines([text] if isinstance(text, str) else text)
         else:
             write_atomically(path, text)
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written: {error.strerror}") from None
 
 
 @contextmanager
@@ -95,18 +81,16 @@ def gc_paused() -> Iterator[None]:
 
 def _read_bytes(path: Path, limit: int) -> bytes:
     too_large = InputError(f"{path}: larger than the limit of {limit >> 20} MiB")
-    try:
+    with os_errors(path, "read"), path.open("rb") as file:
         if path.stat().st_size > limit:
             raise too_large
-        with path.open("rb") as file:
-            stream = gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
-            data = bytearray()
+        stream = gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
+        data = bytearray()
+        try:
             while chunk := stream.read(1 << 24):
                 data += chunk
                 if len(data) > limit:
                     raise too_large
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise InputError(f"{path}: broken gzip file: {error}") from None
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read: {error.strerror}") from None
+        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+            raise InputError(f"{path}: broken gzip file: {error}") from None
     return bytes(data)

@@ -26,6 +26,10 @@ def plain(text: str) -> str:
     return text
 
 
+def shorten(text: str, width: int) -> str:
+    return text if len(text) <= width else f"{text[: width - 3]}..."
+
+
 def plain_json(text: str) -> str:
     """JSON text with the same value, in which no CI system finds a log command."""
     return _COMMAND_IN_A_LINE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)

@@ -9,9 +9,10 @@ from typing import BinaryIO
 from pydantic import BaseModel, ValidationError
 
 from servers.core.episode import Call
-from servers.core.errors import InputError, explain
+from servers.core.errors import InputError, explain, os_errors
 from servers.core.io.files import parse_json, read_json, read_text, write_atomically
 from servers.core.io.held_folder import check_in_place, locked
+from servers.core.replay import replay_call
 from servers.core.state.store import Snapshot
 from servers.core.suites.source import SuiteSpec, SuiteStamp
 from servers.core.task import Task
@@ -48,7 +49,7 @@ class CallLog:
 
     def add(self, call: Call) -> None:
         path, line = self._folder / CALLS_FILE, json.dumps(call.model_dump()).encode() + b"\n"
-        with _writing(path):
+        with os_errors(path):
             check_in_place(self._file, path, self._size)
             self._size += len(line)
             while line:
@@ -62,10 +63,7 @@ class CallLog:
         if (was.suite, was.task, was.source.solo) != (now.suite, now.task, now.source.solo):
             raise InputError(f"{self._folder} already holds a call log of another suite or task; name another folder")
         for number, call in enumerate(calls, 1):
-            tool = world.tool(call.by, call.tool)
-            if tool and tool.slow and not (tool.mutates or call.changes):
-                world.calls.append(call)
-            elif world.call(call.by, call.tool, call.args).changes != call.changes:
+            if replay_call(world, call, look_ups=True).changes != call.changes:
                 raise InputError(
                     f"{self._folder}: call {number} ({call.tool}) now changes other things than its log says, "
                     "so the server cannot go on from there; name another folder"
@@ -80,19 +78,11 @@ class CallLog:
 def open_call_log(folder: Path, source: SuiteSpec, world: World) -> Iterator[CallLog]:
     """Only one server at a time writes to a folder."""
     with ExitStack() as stack:
-        with _writing(folder):
+        with os_errors(folder):
             folder.mkdir(parents=True, exist_ok=True)
             stack.enter_context(locked(folder, _HANDOVER_SECONDS))
             log = CallLog(folder, stack.enter_context((folder / CALLS_FILE).open("a+b", buffering=0)), source, world)
         yield log
-
-
-@contextmanager
-def _writing(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written: {error.strerror}") from None
 
 
 def read_call_log(folder: Path) -> tuple[Served, list[Call]]:

@@ -12,7 +12,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from servers.core.errors import InputError
+from servers.core.errors import os_errors
 from servers.core.tools import ToolText
 
 _LENGTH = 12
@@ -43,10 +43,8 @@ def files_digest(paths: Iterable[Path]) -> str:
     """Of names and contents, whatever the line ends and byte-order mark."""
     digest = sha256()
     for path in sorted(paths, key=Path.as_posix):
-        try:
+        with os_errors(path, "read"):
             data = path.read_bytes().removeprefix(codecs.BOM_UTF8)
-        except OSError as error:
-            raise InputError(f"{path}: cannot be read: {error.strerror}") from None
         digest.update(path.name.encode(errors="replace"))
         digest.update(data.replace(b"\r\n", b"\n") if b"\r" in data else data)
     return digest.hexdigest()[:_LENGTH]
