@@ -82,7 +82,7 @@ class Transcript:
         self._agent_turns += message.party == "agent"
         ending = self._after_calls(message) if results else self._after_speech(message)
         if limit := self._limit_reached(ended=ending is not None):
-            self.end(*limit)  # even over a stop in the same step, as in the reference
+            self.end(*limit)  # even over a stop in the same step, as in tau2-bench
         elif ending:
             self.end(ending, "in solo mode the agent may only call tools" if ending == "agent_error" else None)
 

@@ -18,7 +18,7 @@ from servers.core.suites.source import SuiteSpec
 OURS = ("airline", "banking", "mock", "retail", "telecom")
 ENTRY_POINT_GROUP = "tau_mcp.domains"
 _ALIASES = {"banking_knowledge": ("banking", None), "telecom-workflow": ("telecom", "workflow")}
-"""The reference's names, as our domain and variant."""
+"""tau2-bench's names, as our domain and variant."""
 
 
 def open_suite(source: SuiteSpec, *, grading_only: bool = False) -> Suite:

@@ -50,7 +50,7 @@ class _Audit:
         if self._passes(self.start, [APOLOGY]):
             yield "vacuous", "an agent that only apologises passes"
         if not self.task.actions and self._sets_target_to_reach():
-            yield "not_checked", "it has a target and no actions, so whether it can be solved is not checked"
+            yield "not_checked", "the task has a target but no reference actions, so the audit cannot try to solve it"
             return
         if not self._passes(self.solved):
             verdict = grade(self.suite, self.task, self._episode(self.solved))

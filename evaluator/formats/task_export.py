@@ -45,7 +45,7 @@ def _target(suite: Suite, task: Task, states: States) -> dict[str, Any] | None:
     state = _as_changes(target.snapshot(start), start, states)
     if task.target_state is not None:
         return state
-    with suppress(InputError):  # the reference's tools can store values that do not fit their records
+    with suppress(InputError):  # tau2-bench's tools can store values that do not fit their records
         read_back = outcome.start.fork()
         read_back.store.restore(states.target(state, start))
         read_back.sync()

@@ -160,5 +160,5 @@ def _usage(messages: list[dict[str, Any]], role: str, cost: Any) -> Usage:
         requests=len(counts),
         input_tokens=tokens("prompt_tokens"),
         output_tokens=tokens("completion_tokens"),
-        cost=amount(cost) or (None if counts or cost else 0.0),  # the reference writes 0 for an unknown price
+        cost=amount(cost) or (None if counts or cost else 0.0),  # tau2-bench writes 0 for an unknown price
     )

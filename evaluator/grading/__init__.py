@@ -1,9 +1,17 @@
-"""Grading: a pure function of a task and a saved episode."""
+"""Grading: a pure function of a task and a saved episode. `grade` gives the Verdict.
+
+Where a new check goes:
+
+- A check that can fail an episode goes in `strict.py`. Write a function that takes an `Outcome` and yields `Check`s,
+  and add it to `RULES` at the end of that file.
+- A warning that changes no score goes in `conduct.py` if it is about the agent, or in `simulator.py` for the user.
+- `official.py` takes no new check, since it must give exactly tau2-bench's verdicts.
+"""
 
 from evaluator.grading.conduct import conduct
 from evaluator.grading.diagnosis import Diagnosis, diagnose, diagnose_ending, with_early_ends
 from evaluator.grading.disagreement import why_kinder, why_stricter
-from evaluator.grading.official import reference_checks, sets_target
+from evaluator.grading.official import official_checks, sets_target
 from evaluator.grading.outcome import Outcome
 from evaluator.grading.simulator import deciding_fault, simulator_faults
 from evaluator.grading.strict import strict_checks
@@ -35,7 +43,7 @@ def grade(suite: Suite, task: Task, episode: Episode, start: World | None = None
 def earns_reward(outcome: Outcome) -> bool:
     """The reward of a finished episode, without the work of explaining it."""
     checks, comparison = (
-        (reference_checks, outcome.exact) if outcome.suite.official else (strict_checks, outcome.by_meaning)
+        (official_checks, outcome.exact) if outcome.suite.official else (strict_checks, outcome.by_meaning)
     )
     if "DB" in outcome.task.criteria.reward_basis and sets_target(outcome.task) and comparison.differs:
         return False
@@ -66,7 +74,7 @@ def _blame_simulator(outcome: Outcome, verdict: Verdict, diagnosis: Diagnosis) -
 
 def _score_cut_short(outcome: Outcome, verdict: Verdict) -> Diagnosis:
     ending = outcome.episode.ending
-    reason = outcome.episode.problem or f"the conversation was cut short ({ending})"
+    reason = outcome.episode.problem or f"the conversation was cut short, and ended with {ending}"
     verdict.reward = verdict.strict = 0
     verdict.checks = [Check(component="ENDING", name=ending, passed=False, reason=reason)]
     return diagnose_ending(outcome, reason)
@@ -74,7 +82,7 @@ def _score_cut_short(outcome: Outcome, verdict: Verdict) -> Diagnosis:
 
 def _score(outcome: Outcome, verdict: Verdict) -> Diagnosis | None:
     if outcome.suite.official:
-        verdict.checks = reference_checks(outcome)
+        verdict.checks = official_checks(outcome)
         assertions = [check for check in verdict.checks if check.component == "ENV_ASSERTION"]
         verdict.strict_checks = strict_checks(outcome, assertions)
     else:

@@ -16,11 +16,12 @@ from servers.core.message import ENDED_EARLY, early_end
 from servers.core.state.diff import ABSENT, Change, deeper_than, diff
 from servers.core.tools import Kind
 
-_CAUSES: dict[str, Cause] = {
+CAUSES: dict[str, Cause] = {
     "HAND_OVER": "missing_hand_over",
     "EVIDENCE": "missing_look_up",
     "COMMUNICATE": "fact_not_given",
 }
+"""The cause of a failure, by the component of the check that failed."""
 _LIMITS = ("max_steps", "too_many_errors", "timeout", "context_window_exceeded")
 
 
@@ -72,8 +73,9 @@ def diagnose(outcome: Outcome, failures: Sequence[Check]) -> Diagnosis:
     check = failed.get("HAND_OVER", failures[0])
     if check.component == "ACTION":
         return _from_action(outcome, check)
-    reason = f"not met: {brief(check.name)}" if check.component == "NL_ASSERTION" else check.reason
-    return Diagnosis(_CAUSES.get(check.component, "assertion_not_met"), reason)
+    judged = check.component == "NL_ASSERTION"
+    reason = f"the judge found that this assertion was not met: {brief(check.name)}" if judged else check.reason
+    return Diagnosis(CAUSES.get(check.component, "assertion_not_met"), reason)
 
 
 def _wrong_fields(outcome: Outcome) -> list[Change]:
@@ -99,7 +101,7 @@ def _left_undone(outcome: Outcome, name: str, kind: Kind | None) -> Cause:
 
 
 def _from_state(outcome: Outcome, differences: Sequence[Change]) -> Diagnosis:
-    """Where no call differs from the reference's, or the task has only a target state, the fields must tell."""
+    """Where no call differs from the reference actions, or the task has only a target state, the fields must tell."""
     if found := _from_calls(outcome, differences):
         return found
     for write in _writes(outcome, outcome.episode.calls):
@@ -145,7 +147,7 @@ def _is_among(outcome: Outcome, write: _Write, among: Sequence[_Write]) -> bool:
 
 
 def _unpaired(outcome: Outcome, made: list[_Write], due: list[_Write]) -> tuple[list[_Write], list[_Write]]:
-    """The writes that only the episode made, and those that only the reference made."""
+    """The writes that only the episode made, and those that only the reference actions made."""
     surplus, missing = [write for write in made if write.call.changes], []
     for wanted in due:
         alike = (write for write in surplus if write.call.ok and write.step.name == wanted.step.name)
@@ -180,7 +182,7 @@ def _departures(outcome: Outcome, write: _Write, due: _Write) -> list[str]:
 
 
 def _as_read(write: _Write, due: _Write, key: str) -> Any:
-    """An argument without the fields that none of the reference's objects has, such as the price of a flight.
+    """An argument without the fields that the reference action does not give, such as the price of a flight.
 
     Tools pass over such fields, so they are not what went wrong.
     """

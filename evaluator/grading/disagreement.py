@@ -1,4 +1,4 @@
-"""Why the strict verdict differs from the reference's reward, as lines of the form `kind: detail`."""
+"""Why the strict verdict differs from tau2-bench's reward, as lines of the form `kind: detail`."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,14 +14,16 @@ _STRICTER = {
     "SIDE_EFFECTS": "unrequested_write",
     "COMMUNICATE": "fact_unclear",
     "ACTION": "action_not_done",
+    **dict.fromkeys(("DB", "ENV_ASSERTION", "NL_ASSERTION", "NO_HAND_OVER"), "erratum"),
 }
 _KINDER = {"COMMUNICATE": "fact_in_other_words", "ACTION": "action_in_other_form"}
 _OVERLOOKED = {"unordered": "list_order", "new_ids": "new_ids", "free_text": "free_text", "bookkeeping": "bookkeeping"}
 
 
 def why_stricter(strict_failures: Sequence[Check]) -> list[str]:
-    """Only an erratum can make a component fail that is not in the table."""
-    return [f"{_STRICTER.get(c.component, 'erratum')}: {' '.join(c.reason.splitlines()[:1])}" for c in strict_failures]
+    """A check whose component is not in the table goes by that component's name."""
+    kinds = ((_STRICTER.get(check.component, check.component.lower()), check.reason) for check in strict_failures)
+    return [f"{kind}: {' '.join(reason.splitlines()[:1])}" for kind, reason in kinds]
 
 
 def why_kinder(outcome: Outcome, reward_failures: Sequence[Check]) -> list[str]:
@@ -34,7 +36,7 @@ def why_kinder(outcome: Outcome, reward_failures: Sequence[Check]) -> list[str]:
         elif check.component == "DB":
             lines.append(f"quirk: the states agree when played without {' and '.join(sorted(outcome.unfair_quirks))}")
         else:
-            lines.append(f"{_KINDER[check.component]}: the reference found that {check.reason}")
+            lines.append(f"{_KINDER[check.component]}: tau2-bench found that {check.reason}")
     return list(dict.fromkeys(lines))
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from evaluator.grading.facts import stated
 from evaluator.grading.outcome import Outcome
+from evaluator.grading.reasons import brief
 from evaluator.grading.simulator import withheld_id
 from evaluator.grading.verdict import Check
 from servers.core.episode import Call
@@ -14,14 +15,21 @@ def evidence_checks(outcome: Outcome) -> Iterator[Check]:
         seen = [message.content or "" for message in outcome.task.history if message.role == "tool"]
         seen += [call.output for call in outcome.episode.calls if call.ok]
         for key in outcome.task.evidence:
-            yield _check(key, any(key in output for output in seen), f"{key} was never looked up")
+            passed = any(key in output for output in seen)
+            yield _check(key, passed, "" if passed else _never_seen(outcome, key))
     elif outcome.suite.official and outcome.conventions.look_ups and not outcome.target.changes():
         passed = _looked_into_case(outcome) or _argued_from_policy(outcome) or withheld_id(outcome)
         yield _check("a look-up", passed, "" if passed else _what_was_missed(outcome))
 
 
-def _check(name: str, passed: bool, otherwise: str) -> Check:
-    return Check(component="EVIDENCE", name=name, passed=passed, reason="" if passed else otherwise)
+def _check(name: str, passed: bool, reason: str) -> Check:
+    return Check(component="EVIDENCE", name=name, passed=passed, reason=reason)
+
+
+def _never_seen(outcome: Outcome, key: str) -> str:
+    table = next((name for name in outcome.suite.domain.tables if key in outcome.start[name]), None)
+    what = f"the record {brief(key)} in the table {table}" if table else f"a record that holds the id {brief(key)}"
+    return f"the agent never looked up {what}, which it must read before it decides"
 
 
 def _looked_into_case(outcome: Outcome) -> bool:

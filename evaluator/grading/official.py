@@ -10,10 +10,11 @@ from servers.core.errors import Refusal
 from servers.core.state.diff import ABSENT, Change
 from servers.core.task import Action, Task
 
-OTHER_ARGUMENTS = "called only with other arguments"
+OTHER_ARGUMENTS = "the tool was called only with other arguments"
+NEVER_CALLED = "the task needs this call, but the tool was never called"
 
 
-def reference_checks(outcome: Outcome) -> list[Check]:
+def official_checks(outcome: Outcome) -> list[Check]:
     if outcome.task.evaluation_criteria is None and outcome.task.target_state is None:
         return []
     checks = [
@@ -39,7 +40,7 @@ def database_check(outcome: Outcome, differences: Sequence[Change]) -> Check:
 
 
 def assertion_checks(outcome: Outcome) -> Iterator[Check]:
-    """An assertion about a record that does not exist fails. The reference gives up grading there."""
+    """An assertion about a record that does not exist fails. tau2-bench gives up grading there."""
     world = outcome.final.fork()
     for assertion in outcome.task.criteria.env_assertions or []:
         try:
@@ -63,7 +64,7 @@ def _action_checks(outcome: Outcome) -> Iterator[Check]:
         tries = [arguments for name, arguments in made if name == action.name]
         passed = any(_matches(action, arguments) for arguments in tries)
         name = call_text(action.name, action.arguments)
-        reason = "" if passed else f"{name}: {OTHER_ARGUMENTS if tries else 'never called'}"
+        reason = "" if passed else f"{name}: {OTHER_ARGUMENTS if tries else NEVER_CALLED}"
         yield Check(component="ACTION", name=name, passed=passed, reason=reason)
 
 
@@ -76,7 +77,7 @@ def _communicate_checks(outcome: Outcome) -> Iterator[Check]:
     """A plain substring test, in which only the agent's text loses its commas."""
     for fact in outcome.task.criteria.communicate_info or []:
         passed = any(fact.lower() in text.lower().replace(",", "") for text in outcome.written)
-        reason = "" if passed else f"the agent never said {brief(fact)}"
+        reason = "" if passed else f"the agent never said {brief(fact)}, a fact that the user must be told"
         yield Check(component="COMMUNICATE", name=fact, passed=passed, reason=reason)
 
 

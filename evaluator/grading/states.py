@@ -1,4 +1,7 @@
-"""Compares the final state with the target, overlooking what the domain declares to be another way of writing it."""
+"""`StateDiff` compares an episode's final state with its target, and gives the differences and the partial credit.
+
+With a domain's `Conventions`, it overlooks other ways of writing the same outcome, such as the order of a list.
+"""
 
 import math
 import re
@@ -30,7 +33,7 @@ Names = dict[str, dict[str, str]]
 
 @dataclass
 class StateDiff:
-    """Exact, unless there are conventions."""
+    """The comparison is exact, unless it is given conventions."""
 
     start: Store
     target: Store

@@ -1,4 +1,4 @@
-"""The strict verdict: the reference's, with its known false passes and false fails mended."""
+"""The strict verdict: tau2-bench's checks without their known wrong answers, and the further checks in `RULES`."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -7,7 +7,7 @@ from evaluator.grading.calls import ComparableCall
 from evaluator.grading.consent import left_before_hand_over
 from evaluator.grading.evidence import evidence_checks
 from evaluator.grading.facts import stated
-from evaluator.grading.official import OTHER_ARGUMENTS, assertion_checks, database_check, judged_checks
+from evaluator.grading.official import NEVER_CALLED, OTHER_ARGUMENTS, assertion_checks, database_check, judged_checks
 from evaluator.grading.outcome import Outcome
 from evaluator.grading.reasons import brief, differences_text
 from evaluator.grading.states import overlap
@@ -17,7 +17,7 @@ from servers.core.task import Action
 
 
 def strict_checks(outcome: Outcome, assertions: Sequence[Check] | None = None) -> list[Check]:
-    """`assertions` saves running the task's assertions a second time."""
+    """Every check behind the strict verdict. Pass the checks of the task's `assertions` if they were already run."""
     criteria = outcome.corrected.criteria
     components = [
         database_check(outcome, outcome.by_meaning.differences),
@@ -27,27 +27,21 @@ def strict_checks(outcome: Outcome, assertions: Sequence[Check] | None = None) -
     ]
     for check in components:
         check.counts = check.component in criteria.reward_basis
-    return [
-        *components,
-        *_action_checks(outcome),
-        *_hand_over_checks(outcome),
-        *_side_effect_checks(outcome),
-        *evidence_checks(outcome),
-    ]
+    return [*components, *(check for rule in RULES for check in rule(outcome))]
 
 
 def _fact_checks(outcome: Outcome) -> Iterator[Check]:
     facts = outcome.corrected.criteria.communicate_info or []
     for fact in facts:
         passed = stated(fact, reversed(outcome.said), facts)
-        reason = "" if passed else f"the agent never plainly stated {brief(fact)}"
+        reason = "" if passed else f"the agent never plainly stated {brief(fact)}, a fact that the user must be told"
         yield Check(component="COMMUNICATE", name=fact, passed=passed, reason=reason)
 
 
 def _action_checks(outcome: Outcome) -> Iterator[Check]:
     """Each action needs a call of its own, by the right party, that worked and has all of the action's arguments.
 
-    On official suites the reference's checks list every action, so only those that count are repeated here.
+    On official suites tau2-bench's checks list every action, so only those that count are repeated here.
     """
     graded = "ACTION" in outcome.task.criteria.reward_basis
     unrecorded = outcome.conventions.unrecorded if outcome.suite.official else ()
@@ -85,13 +79,13 @@ def _compared(outcome: Outcome, action: Action, wanted: ComparableCall) -> list[
 
 
 def _action_fault(wanted: ComparableCall, keys: list[str], tries: list[tuple[ComparableCall, bool]], times: int) -> str:
-    """A look-up need not succeed: some reference solutions try an id that does not exist."""
+    """A look-up need not succeed: some reference actions try an id that does not exist."""
     worked = [ok or step.kind == "read" for step, ok in tries if not step.departures(wanted, keys)]
     if sum(worked) >= times:
         return ""
     if any(worked):
-        return f"called fewer than {times} times"
-    return "the call failed" if worked else OTHER_ARGUMENTS if tries else "never called"
+        return f"the task needs this call {times} times, but it was made less often"
+    return "the call failed" if worked else OTHER_ARGUMENTS if tries else NEVER_CALLED
 
 
 def _hand_over_checks(outcome: Outcome) -> Iterator[Check]:
@@ -101,13 +95,15 @@ def _hand_over_checks(outcome: Outcome) -> Iterator[Check]:
     if any(action.name == name for action in actions or []):
         made = made or any(call.name == name for message in outcome.task.history for call in message.tool_calls or [])
         passed = made or (outcome.suite.official and left_before_hand_over(outcome.episode))
-        yield Check(component="HAND_OVER", name=name, passed=passed, reason="" if passed else "no hand-over was made")
+        reason = "" if passed else f"the agent never called {name} to hand the user over to a person"
+        yield Check(component="HAND_OVER", name=name, passed=passed, reason=reason)
     elif made and actions is not None and conventions.needless_hand_over_fails and not outcome.suite.official_policy:
-        yield Check(component="NO_HAND_OVER", name=name, passed=False, reason="the policy gives no ground to hand over")
+        reason = "the agent handed the user over to a person, although the policy gives no ground for that"
+        yield Check(component="NO_HAND_OVER", name=name, passed=False, reason=reason)
 
 
 def _side_effect_checks(outcome: Outcome) -> Iterator[Check]:
-    """A task that leaves the database ungraded has no leave from the official policy to change other things."""
+    """Even where a task does not grade the database, the agent may change only what the task asks for."""
     official = outcome.suite.official or outcome.suite.official_policy
     if official and "DB" not in outcome.task.criteria.reward_basis and outcome.task.actions:
         found = side_effects(outcome)
@@ -122,3 +118,7 @@ def side_effects(outcome: Outcome) -> list[Change]:
     allowed = [change.path for call in calls if call.tool in conventions.identifying_tools for change in call.changes]
     allowed += conventions.may_also_change(outcome.start) if conventions.may_also_change else []
     return [change for change in found if not any(overlap(change.path, path) for path in allowed)]
+
+
+RULES = (_action_checks, _hand_over_checks, _side_effect_checks, evidence_checks)
+"""Add a new check here. Its failures have the cause `assertion_not_met`, unless `diagnosis.CAUSES` names another."""

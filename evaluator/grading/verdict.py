@@ -20,7 +20,7 @@ Cause = Literal[
     "crash",
     "simulator_fault",
 ]
-"""`other_form` is a failure of `reward` alone: the outcome is right, but not written as the reference writes it."""
+"""`other_form` is a failure of `reward` alone: the outcome is right, but not in the form that tau2-bench expects."""
 
 
 class Check(BaseModel):

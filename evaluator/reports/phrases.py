@@ -60,13 +60,13 @@ def facts(results: Results, quote: Quote = str) -> dict[str, str]:
 def caveats(results: Results) -> Iterator[str]:
     """How far the score can be trusted."""
     if results.bounds and results.out:
-        yield "To play what has no verdict, repeat the command with --resume and this folder as --out."
+        yield "To play the episodes that have no verdict, repeat the command with --resume and this folder as --out."
     if results.user == "scripted" and not results.solo:
         yield "The user was scripted, so the score is not comparable with an LLM user's."
     if results.suite.official and not results.solo and (count := results.endings.get("agent_stop")):
         yield f"{counted(count, 'episode')} ended with agent_stop: the agent hung up, which tau2-bench does not allow."
     if (trials := max(task.planned for task in results.tasks)) < _ENOUGH_TRIALS:
-        yield f"This is {counted(trials, 'trial')} a task, and headline numbers want three (--num-trials 3)."
+        yield f"Each task had {counted(trials, 'trial')}. For a score that you will quote, use three (--num-trials 3)."
 
 
 def failures(results: Results) -> list[EpisodeResult]:
@@ -92,7 +92,7 @@ def findings(episode: EpisodeResult) -> list[str]:
     wrong_call = episode.first_wrong_call
     lines = [
         *(episode.explanation or "").splitlines(),
-        *([f"first wrong call: number {wrong_call + 1}"] if wrong_call is not None else []),
+        *([f"the first wrong call is tool call number {wrong_call + 1}"] if wrong_call is not None else []),
         *(episode.reason or "").splitlines(),
         *(f"strict differs: {line}" for line in episode.disagreement),
         *(f"conduct: {line}" for line in episode.conduct),

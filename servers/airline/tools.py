@@ -1,4 +1,4 @@
-"""The agent's tools, in the order in which the reference offers them."""
+"""The agent's tools, in the order in which tau2-bench offers them."""
 
 from servers.airline import flights, reservations, users
 from servers.core import calculate, transfer_to_human_agents

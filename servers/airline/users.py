@@ -43,7 +43,7 @@ def find_user(world: World, user_id: str) -> Record:
 
 
 def free_id(world: World, taken: Container[str], fixed: Sequence[str], pattern: str) -> str | None:
-    """An id that is not taken. The reference has only the few `fixed` ones to give."""
+    """An id that is not taken. tau2-bench has only the few `fixed` ones to give."""
     endless = iter(lambda: pattern.format(world.new_id(pattern, digits=6).upper()), None)
     return next((key for key in (fixed if world.keeps("three_ids") else endless) if key not in taken), None)
 

@@ -116,7 +116,7 @@ def close_bank_account_7392(
     """
     account = find_account(world, account_id)
     check(account.get("status") != "CLOSED", f"Account {account_id} is already closed")
-    takes_fees = not world.keeps("closure_fee")  # the reference never deducts one, and misses the class `saving`
+    takes_fees = not world.keeps("closure_fee")  # tau2-bench never deducts one, and misses the class `saving`
     account_class = "savings" if takes_fees and account.get("class") == "saving" else account.get("class")
     fee = 0 if waive_early_closure_fee else _early_closure_fee(world, account, account_class)
     check(not fee or balance(account) >= fee, "This account cannot be closed at present")

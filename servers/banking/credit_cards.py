@@ -47,7 +47,7 @@ def last_four(card_id: str) -> str:
 
 
 def _search_for_card(world: World, card_id: str) -> Record:
-    """Where its search breaks, the reference takes the card for found and goes on."""
+    """Where its search breaks, tau2-bench takes the card for found and goes on."""
     term = search_term(world, card_id)
     return {} if term is None else find_credit_card(world, term)
 

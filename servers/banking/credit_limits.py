@@ -139,7 +139,7 @@ def _request(card_id: str, user_id: str, increase: float) -> Record:
 
 
 def _decide(world: World, request: Record, **decision: str) -> None:
-    """Settle the card's pending request. The reference leaves it pending, and drops a decision that has its key."""
+    """Settle the card's pending request. tau2-bench leaves it pending, and drops a decision that has its key."""
     decision["decision_date"] = today(world)
     if world.keeps("approval_not_recorded"):
         insert(world, _REQUESTS, request["request_id"], request | decision)

@@ -30,6 +30,6 @@ def age_in_days(world: World, account: Record) -> int:
 
 
 def latest_first(world: World, records: list[Record], field: str) -> list[Record]:
-    """The reference sorts some dates as text, which puts December ahead of the next January."""
+    """tau2-bench sorts some dates as text, which puts December ahead of the next January."""
     order = str if world.keeps("text_date_sort") else parsed
     return sorted(records, key=lambda record: order(record.get(field, "")), reverse=True)

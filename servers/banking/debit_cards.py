@@ -63,7 +63,7 @@ def check_new_pin(pin: str) -> None:
 
 
 def checks_secrets(world: World) -> bool:
-    """The reference stores no PIN, and compares no PIN, CVV or expiry date with the card's."""
+    """tau2-bench stores no PIN, and compares no PIN, CVV or expiry date with the card's."""
     return not world.keeps("card_secrets_unchecked")
 
 

@@ -139,7 +139,7 @@ def _issue_card(world: World, account_id: str, user_id: str, design: str) -> str
 
 
 def _issue_reason(world: World, account_id: str) -> str:
-    """What became of the card before. The reference asks the first card ever closed, and knows nothing of damage."""
+    """What became of the card before. tau2-bench asks the first card ever closed, and knows nothing of damage."""
     cards = where(world, "debit_cards", "account_id", account_id).values()
     closed = [card for card in cards if card.get("status") == "CLOSED"]
     if not closed:

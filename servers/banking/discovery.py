@@ -22,7 +22,7 @@ from servers.core.world import MAX_ARGUMENT_DEPTH
 
 @dataclass(frozen=True, eq=False)
 class Discoverable(Tool):
-    """`body` does the work. `function` answers a call by the tool's own name, which only the reference allows."""
+    """`body` does the work. `function` answers a call by the tool's own name, which only tau2-bench allows."""
 
     party: Party = field(kw_only=True)
     body: Function = field(kw_only=True)

@@ -92,8 +92,10 @@ _DIGITS_FROM_TOOL = (
     _changing(_CREDIT_DISPUTE, {"card_last_4_digits": "3829"}, card_last_4_digits="6672"),
     _changing(_CREDIT_DISPUTE, {"card_last_4_digits": "5147"}, card_last_4_digits="4870"),
 )
-_DIGITS = "the knowledge base has the user look up a card's last digits, which the reference takes from the account"
-_CAP = "the reference caps the liability at the disputed amount in some disputes and not in others"
+_DIGITS = (
+    "the knowledge base has the user look up a card's last digits, which the reference actions take from the account"
+)
+_CAP = "the reference actions cap the liability at the disputed amount in some disputes and not in others"
 
 ERRATA = (
     Erratum("task_054", ("43428c1d0a57",), _DIGITS, also_right=(_GIVING_DIGITS_TOOL,)),
@@ -110,7 +112,7 @@ ERRATA = (
     Erratum(
         "task_082",
         ("88086550865f",),
-        "the knowledge base closes every defrauded card, and the reference closes only the lost one, as lost",
+        "the knowledge base closes every defrauded card, and the reference actions close only the lost one, as lost",
         also_right=(
             _also_calling("close_debit_card_4721", card_id="dbc_mc47a2b9e1_gff", reason="fraud_suspected"),
             _changing("close_debit_card_4721", {"reason": "lost"}, reason="fraud_suspected"),
@@ -119,7 +121,7 @@ ERRATA = (
     Erratum(
         "task_083",
         ("8144fab2ca21",),
-        "the reference's four disputes lack a required argument, and it does not freeze the misused card",
+        "the reference actions' four disputes lack a required argument, and they do not freeze the misused card",
         _with_liability,
         also_right=(_also_calling("freeze_debit_card_3892", card_id="dbc_dk83f5c2a1_gff"),),
     ),
@@ -128,7 +130,7 @@ ERRATA = (
     Erratum(
         "task_091",
         ("c70ce4f1fc64",),
-        "the reference passes over the free upgrades that the user asks for, the 48-hour wait for an entry-tier card, "
+        "the reference actions omit the free upgrades that the user asks for, the 48-hour wait for an entry-tier card, "
         "and the user's doubt about the PIN",
         also_right=(
             _changing(

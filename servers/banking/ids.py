@@ -16,7 +16,7 @@ def decimal_digits(hexadecimal: str, length: int) -> str:
 
 
 def free_id(world: World, table: str, key: str) -> str:
-    """The key, numbered if it is taken. The reference reuses it, so that a second record is refused or lost."""
+    """The key, numbered if it is taken. tau2-bench reuses it, so that a second record is refused or lost."""
     if world.keeps("id_collision") or key not in world[table]:
         return key
     return next(numbered for n in count(2) if (numbered := f"{key}_{n}") not in world[table])

@@ -33,7 +33,7 @@ def look_up(world: World, table: str, field: str, value: object) -> str:
 
 
 def search_term(world: World, value: object) -> str | None:
-    """The reference pastes the value into JSON unescaped. None means that this breaks its search."""
+    """tau2-bench pastes the value into JSON unescaped. None means that this breaks its search."""
     if not world.keeps("quote_in_lookup"):
         return str(value)
     try:

@@ -17,7 +17,7 @@ def balance(account: Record) -> float:
 
 
 def add_to_balance(world: World, account: Record, amount: float, *, dollar_sign: bool = False) -> str:
-    """Change the balance, and say from what to what. Some of the reference's tools write it with a dollar sign."""
+    """Change the balance, and say from what to what. Some of tau2-bench's tools write it with a dollar sign."""
     old = balance(account)
     new = old + amount
     account["current_holdings"] = dollars(new) if dollar_sign and _sign_matters(world) else f"{new:.2f}"
@@ -25,7 +25,7 @@ def add_to_balance(world: World, account: Record, amount: float, *, dollar_sign:
 
 
 def funds_for_card_order(world: World, account: Record) -> float:
-    """When ordering a debit card, the reference reads a balance with a dollar sign as zero."""
+    """When ordering a debit card, tau2-bench reads a balance with a dollar sign as zero."""
     return 0.0 if _sign_matters(world) and "$" in str(account.get("current_holdings")) else balance(account)
 
 

@@ -47,7 +47,7 @@ def tau3(domain: Domain, options: SuiteOptions) -> Suite:
     tables = checkout.json("db.json")
     tables = as_tables(tables) if isinstance(tables, dict) else tables
     data = conform_tables(domain.tables, tables, str(checkout.folder / "db.json"))
-    # The folder's tasks.json is out of date, and the reference never reads it.
+    # The folder's tasks.json is out of date, and tau2-bench never reads it.
     tasks = parse_tasks(checkout.json_files("tasks", "task_*.json"), str(checkout.folder / "tasks"))
     knowledge = retrieval(_documents(checkout), options)
     tools = [

@@ -1,4 +1,4 @@
-"""Each party's tools: those that are listed, in the reference's order, then the discoverable ones."""
+"""Each party's tools: those that are listed, in tau2-bench's order, then the discoverable ones."""
 
 from types import ModuleType
 

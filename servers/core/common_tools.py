@@ -1,4 +1,4 @@
-"""Tools that several domains offer."""
+"""Tools that several domains offer, followed by the arithmetic behind `calculate`."""
 
 import ast
 import operator
@@ -8,6 +8,22 @@ from typing import Any
 from servers.core.errors import Refusal
 from servers.core.tools import tool
 from servers.core.world import World
+
+MAX_LENGTH = 2_000
+MAX_BITS = 20_000
+"""The size limit of any integer in a calculation. A result must fit a double, which has 1,024."""
+
+_ALPHABET = frozenset("0123456789+-*/(). ")
+_OPERATORS: dict[type[ast.AST], Callable[..., Any]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.FloorDiv: operator.floordiv,
+    ast.Pow: operator.pow,
+    ast.UAdd: operator.pos,
+    ast.USub: operator.neg,
+}
 
 
 @tool("generic")
@@ -48,24 +64,8 @@ def done(world: World) -> str:
     return "###STOP###"
 
 
-MAX_LENGTH = 2_000
-MAX_BITS = 20_000
-"""Of any integer along the way. A result must fit a double, which has 1,024."""
-
-_ALPHABET = frozenset("0123456789+-*/(). ")
-_OPERATORS: dict[type[ast.AST], Callable[..., Any]] = {
-    ast.Add: operator.add,
-    ast.Sub: operator.sub,
-    ast.Mult: operator.mul,
-    ast.Div: operator.truediv,
-    ast.FloorDiv: operator.floordiv,
-    ast.Pow: operator.pow,
-    ast.UAdd: operator.pos,
-    ast.USub: operator.neg,
-}
-
-
 def evaluate(expression: str) -> float:
+    """The value of an arithmetic expression. It is parsed, and never run as Python."""
     if not _ALPHABET.issuperset(expression):
         raise Refusal("Invalid characters in expression")
     if len(expression) > MAX_LENGTH:

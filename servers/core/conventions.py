@@ -1,5 +1,6 @@
 """What grading has to know about a domain: which differences mean nothing, and which tools play which part.
 
+`Conventions` holds all of it. An `Erratum`, further down, corrects one official task whose expected answer is wrong.
 Fields are named by JSON Pointer patterns, in which `*` stands for one key: `/orders/*/items`.
 """
 
@@ -45,11 +46,11 @@ class Conventions:
     unfair_quirks: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """Quirks that can spoil these fields of a right outcome. If no others differ, it is played again without them."""
     unrecorded: tuple[str, ...] = ()
-    """Writes that the reference does not store, so that the calls are compared instead."""
+    """Writes that tau2-bench does not store, so that the calls are compared instead."""
     look_ups: tuple[str, ...] = ()
     """Where nothing is to change, a successful call of one of these shows that the agent looked into the case."""
     first_steps: Callable[[Database, Task], Iterable[Action]] | None = None
-    """The look-ups with which a real agent begins. Many reference solutions leave them out."""
+    """The look-ups with which a real agent begins. Many tasks leave them out of their reference actions."""
     may_also_change: Callable[[World], Iterable[str]] | None = None
     """Where the database is not graded: pointers, given the starting state, that it is no fault to write to."""
     needs_no_yes: tuple[str, ...] = ()
@@ -63,13 +64,16 @@ class Conventions:
 
 
 Correction = Callable[[Criteria], Criteria]
+"""Takes what a task expects, and returns what it should expect."""
 
 
 @dataclass(frozen=True)
 class Erratum:
+    """A known mistake in an official task. The strict verdict corrects it, and `reward` keeps it."""
+
     task_id: str
     fingerprints: tuple[str, ...]
-    """Of each known wording of the task. Other releases give the same id to other tasks."""
+    """The `fingerprint` of each known wording of the task. Other releases give the same id to other tasks."""
     reason: str
     correct: Correction = lambda criteria: criteria
     settled_by_policy: str | None = None
@@ -92,14 +96,14 @@ class Erratum:
 
 
 def fingerprint(task: Task) -> str:
-    """Of what the user wants, where the task starts and what its reference actions do, but not of its notes."""
+    """A hash of what the user wants, where the task starts and what its reference actions do."""
     start = task.initial_state and task.initial_state.model_dump(exclude_defaults=True)
     content = [task.scenario_text, start, [[action.name, action.arguments] for action in task.actions]]
     return sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:12]
 
 
 def without(tool: str) -> Correction:
-    """The reference actions call this tool, but a right conversation need not."""
+    """The correction for a tool that the reference actions call, although a right conversation need not."""
     return lambda criteria: criteria.model_copy(
         update={"actions": [action for action in criteria.actions or [] if action.name != tool]}
     )

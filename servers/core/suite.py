@@ -80,9 +80,9 @@ class Suite:
     """Task ids by split name. Without a `base` entry, `base` is every task."""
     rules: Rules = field(default_factory=Rules)
     quirks: frozenset[str] = frozenset()
-    """Faults of the reference that this suite keeps, so that its scores stay comparable."""
+    """Faults of tau2-bench that this suite keeps, so that its scores stay comparable."""
     official: bool = False
-    """If so, `reward` follows the reference's rule. If not, `reward` is the strict verdict."""
+    """If so, `reward` follows tau2-bench's rule. If not, `reward` is the strict verdict."""
     official_policy: bool = False
     """Unlike `official`, it is true of a task file over official data as well."""
     now: datetime = datetime(2025, 1, 1, 12)

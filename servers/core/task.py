@@ -17,7 +17,7 @@ Difficulty = Literal["easy", "medium", "hard"]
 
 
 class Action(BaseModel):
-    """A call of the reference solution."""
+    """One of a task's reference actions: a call that a right solution makes."""
 
     action_id: str = ""
     requestor: Role = "assistant"

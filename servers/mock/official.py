@@ -22,7 +22,7 @@ def tau3(domain: Domain, options: SuiteOptions) -> Suite:
 
 
 def _losing_the_inbox(tool: Tool) -> Tool:
-    """In the reference, a task that brings `agent_data` replaces the user's database, so the user's tools fail."""
+    """In tau2-bench, a task that brings `agent_data` replaces the user's database, so the user's tools fail."""
 
     @wraps(tool.function)
     def function(world: World, **arguments: Any) -> Any:

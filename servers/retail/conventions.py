@@ -38,7 +38,7 @@ CONVENTIONS = Conventions(
         Erratum(
             "26",
             ("375d0b7f5377", "d39187a13c9f"),
-            "the reference hands over a request that the user never makes",
+            "the reference actions hand over a request that the user never makes",
             without("transfer_to_human_agents"),
         ),
         Erratum("43", ("8474e1769462",), "an address is right with or without abbreviations", _address_in_any_form),

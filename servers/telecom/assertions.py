@@ -56,7 +56,7 @@ def assert_no_overdue_bill(world: World, overdue_bill_id: str) -> bool:
 
 
 def assert_overdue_bill_exists(world: World, customer_id: str, overdue_bill_id: str) -> bool:
-    """Never false: as in the reference, it is true or it fails."""
+    """Never false: as in tau2-bench, it is true or it fails."""
     if find_owned(world, customer_id, "Bill", overdue_bill_id)["status"] != "Overdue":
         raise Refusal(f"Bill {overdue_bill_id} is not overdue")
     return True

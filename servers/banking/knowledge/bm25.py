@@ -1,4 +1,4 @@
-"""Okapi BM25, with the constants and the tokens that give the reference's scores."""
+"""Okapi BM25, with the constants and the tokens that give tau2-bench's scores."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence

@@ -40,7 +40,7 @@ def shell_over(documents: Sequence[Document], writable: bool, seconds: float) ->
     def shell(world: World, command: str) -> str:
         if "\0" in command:
             raise Refusal("A command cannot hold a null character.")
-        if found := _LEAVES_FOLDER.search(_QUOTED.sub("_", command)):  # as the reference does; the sandbox confines
+        if found := _LEAVES_FOLDER.search(_QUOTED.sub("_", command)):  # as tau2-bench does; the sandbox confines
             raise Refusal(f"Commands must stay in the knowledge base's folder, so {found[0]!r} is not allowed there.")
         try:
             return _reply(command, runner(world, command, seconds))

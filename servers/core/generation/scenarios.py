@@ -40,6 +40,16 @@ PERSONAS = {
 }
 _ORDINALS = ("First", "Second", "Third")
 _TEST_EVERY = 5
+_YOU = {
+    "I am": "you are",
+    "I was": "you were",
+    "I": "you",
+    "me": "you",
+    "my": "your",
+    "My": "your",
+    "myself": "yourself",
+}
+_FIRST_PERSON = re.compile(rf"\b({'|'.join(_YOU)})\b")
 
 
 @dataclass
@@ -85,7 +95,7 @@ class Request:
     script: ScriptedRequest
     """The same for the scripted user. Its facts are told to a simulated user too."""
     actions: list[Action]
-    """The reference solution, with the look-ups that it needs."""
+    """The reference actions, with the look-ups that they need."""
     evidence: list[str] = field(default_factory=list)
     """Ids that the agent must have looked up. A request to refuse needs one."""
     tell: list[str] = field(default_factory=list)
@@ -218,18 +228,7 @@ def _difficulty(effort: int) -> Difficulty:
     return "easy" if effort <= 2 else "medium" if effort <= 4 else "hard"
 
 
-_YOU = {
-    "I am": "you are",
-    "I was": "you were",
-    "I": "you",
-    "me": "you",
-    "my": "your",
-    "My": "your",
-    "myself": "yourself",
-}
-_FIRST_PERSON = re.compile(rf"\b({'|'.join(_YOU)})\b")
-
-
 def second_person(text: str) -> str:
+    """Turn what a customer says ("I lost my card") into an instruction to the user ("You lost your card")."""
     text = _FIRST_PERSON.sub(lambda found: _YOU[found[0]], text)
     return re.sub(r"(^|\. )you", r"\1You", text)

@@ -37,7 +37,7 @@ def parse_json(text: str, source: str) -> Any:
     except json.JSONDecodeError as error:
         raise InputError(f"{source}: not valid JSON: {error.msg} (line {error.lineno}, column {error.colno})") from None
     except RecursionError:
-        raise InputError(f"{source}: nested too deeply") from None
+        raise InputError(f"{source}: the JSON is nested too deeply") from None
     except ValueError:
         raise InputError(f"{source}: holds a number with too many digits") from None
 

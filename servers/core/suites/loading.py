@@ -67,7 +67,7 @@ def solo_suite(suite: Suite) -> Suite:
 
 
 def _can_be_solo(task: Task, suite: Suite) -> bool:
-    """The reference also leaves out a task that has neither a starting state nor actions."""
+    """tau2-bench also leaves out a task that has neither a starting state nor actions."""
     if not task.ticket or any(message.is_speech or message.role == "user" for message in task.history):
         return False
     return bool(task.initial_state or task.actions or not suite.official)

@@ -1,4 +1,4 @@
-"""The pieces from which scenarios put a request and its reference solution together."""
+"""The pieces from which scenarios put a request and its reference actions together."""
 
 from collections.abc import Sequence
 from typing import Any

@@ -27,7 +27,7 @@ def _flip(world: World, switch: str, label: str) -> str:
 
 
 def _refuse_misfit(world: World, setting: str, value: object, problem: str) -> None:
-    """The reference stores a value of the wrong type, and searches with it, before it fails."""
+    """tau2-bench stores a value of the wrong type, and searches with it, before it fails."""
     if world.keeps("ill_typed_arguments"):
         handset(world)[setting] = value
         search(world)

@@ -40,8 +40,8 @@ def test_where_only_the_reference_fails_an_episode_it_says_what_was_overlooked(t
         ([GATE], [LOOK, PAINT], "wrong_argument", 1, 'title: expected "Oil the gate", found "Order paint"'),
         ([GATE, PAINT], [altered(PAINT, title="x"), GATE], "wrong_argument", 0, '"Order paint", found "x"'),
         ([COMPLETE], [altered(COMPLETE, task_id="task_9")], "wrong_argument", 0, 'found "task_9"'),
-        ([HAND_OVER], [LOOK], "missing_hand_over", None, "no hand-over"),
-        ([HAND_OVER], [action(HAND_OVER.name)], "missing_hand_over", None, "no hand-over"),
+        ([HAND_OVER], [LOOK], "missing_hand_over", None, "to hand the user over"),
+        ([HAND_OVER], [action(HAND_OVER.name)], "missing_hand_over", None, "to hand the user over"),
     ],
 )
 def test_a_failure_has_a_cause_and_its_first_wrong_call(todo, due, made, cause, position, words):

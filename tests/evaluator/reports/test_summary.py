@@ -22,7 +22,7 @@ def test_a_run_explains_each_failure_and_then_how_far_its_score_can_be_trusted()
         "0.0% for doing nothing",
         "causes      missing write ",
         "not comparable with an LLM user's",
-        "want three",
+        "use three",
         str(Path("run/report.html")),
     ]
     places = [finished.out.index(text) for text in in_order]

@@ -14,7 +14,7 @@ from servers.core.tools import Function
 
 
 def check_domain(name: str, suite: Suite) -> None:
-    """The reference's longer names, `banking_knowledge` and `telecom-workflow`, will do too."""
+    """tau2-bench's longer names, `banking_knowledge` and `telecom-workflow`, will do too."""
     if not re.match(rf"(?i)\s*{re.escape(suite.domain.name)}(\s*$|[-_])", name):
         raise InputError(f"domain: it is {name!r}, but the server is {suite.domain.name!r}")
 
