@@ -6,7 +6,6 @@ from dataclasses import replace
 import pytest
 
 from servers.core import InputError, load_suite
-from servers.core.suites.official import fetch as fetching
 from servers.core.suites.official.fetch import cached_root, fetch
 from servers.core.suites.official.releases import RELEASES
 from servers.mock import DOMAIN
@@ -83,8 +82,8 @@ def test_several_processes_can_fetch_at_once(publish, tmp_path):
     publish("tau3", TAU3_DATA)
     script = f"""
 from dataclasses import replace
-from servers.core.official.fetch import fetch
-from servers.core.official.releases import RELEASES
+from servers.core.suites.official.fetch import fetch
+from servers.core.suites.official.releases import RELEASES
 root = fetch(replace(RELEASES["tau3"], commit="{RELEASES["tau3"].commit}"), "mock")
 assert sum(path.is_file() for path in root.rglob("*")) == {len(TAU3_DATA)}
 """
@@ -130,14 +129,14 @@ def test_a_commit_that_lacks_a_needed_file_leaves_no_cache(publish, tmp_path):
 
 def test_an_interrupted_fetch_leaves_no_cache(publish, monkeypatch, tmp_path):
     publish("tau3", TAU3_DATA)
-    real_git = fetching._git
+    real_run = subprocess.run
 
-    def interrupted_at_the_end(folder, command, *arguments, **options):
-        real_git(folder, command, *arguments, **options)
-        if command == "checkout":
+    def interrupted_at_the_end(command, **options):
+        real_run(command, **options)
+        if "checkout" in command:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(fetching, "_git", interrupted_at_the_end)
+    monkeypatch.setattr(subprocess, "run", interrupted_at_the_end)
     with pytest.raises(KeyboardInterrupt):
         fetch(RELEASES["tau3"], "mock")
     assert folders_in_cache(tmp_path) == []

@@ -155,11 +155,10 @@ def test_foreign_text_stays_text_in_the_page(hostile_run, hostile, report):
     assert page.locator("img, a").count() == 0
 
 
-def test_each_cell_opens_its_own_conversation_across_chunks_and_pages(make_run, report, monkeypatch):
+def test_each_cell_opens_its_own_conversation_across_chunks_and_pages(make_run, report):
     def edit(episode, verdict):
-        episode.notes = [f"this is {episode.id}"]
+        episode.notes = [f"this is {episode.id}", "A long note. " * 1500]
 
-    monkeypatch.setattr(html, "_CHUNK_BYTES", 10_000)
     page = report(make_run("run", ["010"] * 50, edit))
     assert page.locator("script.episodes-0").count() > 10
     for task, trial in [(0, 0), (31, 1), (49, 2)]:

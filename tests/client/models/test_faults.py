@@ -189,8 +189,9 @@ def test_one_pass_and_nine_outages_is_no_perfect_score_and_a_resume_plays_the_ni
 
 
 @pytest.mark.anyio
-async def test_after_a_429_every_request_to_that_model_waits():
-    times = []
+async def test_after_a_429_every_request_to_that_model_waits(monkeypatch):
+    times, heard, hold = [], anyio.Event(), pacing.RateLimit.hold
+    monkeypatch.setattr(pacing.RateLimit, "hold", lambda *arguments: (hold(*arguments), heard.set()))
 
     def script(request):
         times.append(time.monotonic())
@@ -200,8 +201,7 @@ async def test_after_a_429_every_request_to_that_model_waits():
         model = Model(MODEL, server.arguments)
         async with connections(), anyio.create_task_group() as tasks:
             tasks.start_soon(model.complete, HELLO, Usage())
-            while not model.traffic.pace._held_until:
-                await anyio.sleep(0.01)
+            await heard.wait()
             tasks.start_soon(model.complete, HELLO, Usage())
     assert len(times) == 3 and min(times[1:]) - times[0] >= 0.4
 

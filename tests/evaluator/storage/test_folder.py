@@ -12,7 +12,7 @@ from evaluator.storage.folder import RunFolder
 from tests.support.cli import evaluator
 from tests.support.runs import run, saved_lines
 
-FORMAT_1 = Path(__file__).parent / "released/format-1"
+FORMAT_1 = Path(__file__).parent / "released/outage"
 
 
 LOG = Path("run/episodes.jsonl")

@@ -25,7 +25,10 @@ class Lamp(TypedDict):
 @tool("write", slow=True)
 def switch_on(world: World) -> str:
     """Switch the lamp on."""
-    loops.append(asyncio._get_running_loop())
+    try:
+        loops.append(asyncio.get_running_loop())
+    except RuntimeError:
+        loops.append(None)
     world["lamps"]["hall"]["on"] = True
     return "On"
 

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from servers.banking.knowledge import Document, bm25, patterns
+from servers.banking.knowledge import Document, patterns
 from servers.core.suites.official.checkout import Checkout
 from tests.support.data import shared
 
@@ -55,10 +55,17 @@ def test_blank_queries_and_an_empty_base_find_nothing(bank):
     assert grep(bank(), " ").output == "No matches found for pattern:  "
 
 
-def test_one_index_is_built_on_first_use_for_all_suites_and_threads(bank, monkeypatch):
-    built, weights = [], bm25._weights
-    monkeypatch.setattr(bm25, "_weights", lambda documents: built.append(1) or weights(documents))
-    worlds = [bank(documents=[Document("only", "", "word " * 50_000)]) for _ in range(4)]
+def test_one_index_is_built_on_first_use_for_all_suites_and_threads(bank):
+    built = []
+
+    class Watched(str):
+        """Indexing a text starts with putting it in lower case."""
+
+        def lower(self):
+            built.append(1)
+            return super().lower()
+
+    worlds = [bank(documents=[Document("only", "", Watched("word " * 50_000))]) for _ in range(4)]
     assert not built
     with ThreadPoolExecutor(4) as pool:
         assert all(pool.map(search, worlds, ["word"] * 4))

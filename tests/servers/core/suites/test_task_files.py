@@ -5,10 +5,10 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from servers.core import InputError, SuiteOptions, World, load_suite
+from servers.core import Domain, InputError, Suite, SuiteOptions, World, load_suite
 from servers.core.state.diff import same
 from servers.core.suites.taskfile.schemas import PlainTask
-from servers.core.suites.taskfile.states import _patched, changes
+from servers.core.suites.taskfile.states import changes
 from servers.core.task import Action
 from servers.mock import DOMAIN
 from servers.mock.builtin import DATA
@@ -171,8 +171,12 @@ def test_the_official_database_file_is_a_state_with_no_differences(load, domain,
 
 
 @given(old=strategies.records, new=strategies.records)
-def test_the_changes_between_two_records_turn_one_into_the_other(old, new):
-    assert same(_patched(old, changes(old, new)), new)
+def test_the_changes_between_two_records_turn_one_into_the_other(load, old, new):
+    suites = {"builtin": lambda domain, options: Suite(domain, {"notes": {"n": old}}, "", [])}
+    start = {"$whole": False, "notes": {"n": changes(old, new)}}
+    task = PLAIN | {"domain": "notes", "initial_db_state": start, "target_db_state": {}}
+    suite = load(task, domain=Domain("notes", {"notes": dict}, [], suites=suites))
+    assert same(dict(World(suite, suite.tasks[0])["notes"].scan())["n"], new)
 
 
 def with_action(**fields):
