@@ -89,5 +89,5 @@ if __name__ == "__main__":
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
     os.environ |= {"LITELLM_OFFLINE_MODE": "true", "LITELLM_MODE": "PRODUCTION"}
-    multiprocessing.set_forkserver_preload(["evaluator.cli.run", "litellm"])
+    multiprocessing.set_forkserver_preload(["evaluator.cli.commands.run", "litellm"])
     print(f"{args.kills} kills lost nothing and doubled nothing: {dict(kill_runs(args.kills, args.seed))}")

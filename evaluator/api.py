@@ -22,7 +22,11 @@ from servers.core.suites.source import SuiteSpec
 from servers.core.task import Task
 
 StrPath = str | PathLike[str]
-_FLAG_ALIASES = {"task_split_name": "split", "save_to": "out", "auto_resume": "resume"}
+_FLAG_ALIASES = {
+    flag.removeprefix("--").replace("-", "_"): name
+    for name, option in RunOptions.declared().items()
+    for flag in option.flags
+}
 _log = logging.getLogger("evaluator")
 
 

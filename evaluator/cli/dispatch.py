@@ -20,7 +20,7 @@ def dispatch(args: Namespace) -> int:
     log.addHandler(warnings)
     try:
         load_keys()
-        status: int = import_module(f"evaluator.cli.{args.command}").run(args)
+        status: int = import_module(f"evaluator.cli.commands.{args.command}").run(args)
     except (InputError, OSError, BaseExceptionGroup) as error:
         cause = first_cause(error)
         if isinstance(cause, OSError) and cause.filename:  # even asking whether a path exists can be refused

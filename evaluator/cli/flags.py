@@ -1,52 +1,75 @@
-"""Flags that several commands share."""
+"""Flags that several commands share, and the flags that follow from the fields of `RunOptions`."""
 
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Collection
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
 
-from servers.core.suites.source import SuiteSpec, add_suite_arguments
+from pydantic import PositiveFloat, PositiveInt
+
+from evaluator.options import RunOptions
+from servers.core.io.command_line import json_object
+
+
+def add_options(parser: ArgumentParser, names: Collection[str]) -> None:
+    """A flag that is not given stays None, so that a fork can tell it from one that is given its default."""
+    by_type: dict[Any, dict[str, Any]] = {
+        str | None: {},
+        bool | None: {"action": "store_true"},
+        int | None: {"type": int},
+        PositiveInt | None: {"type": positive},
+        PositiveFloat | None: {"type": float},
+        list[str] | None: {"action": "extend", "nargs": "+"},
+        dict[str, Any] | None: {"type": json_object},
+    }
+    group = cache(parser.add_argument_group)
+    for name, option in RunOptions.declared().items():
+        if name in names and option.flags:
+            how = by_type[RunOptions.__annotations__[name] | None]
+            value = {"metavar": option.metavar} if option.metavar else {}
+            default = RunOptions.model_fields[name].default
+            text = f"{option.help} (default: {default})" if default else option.help
+            group(option.group).add_argument(*option.flags, dest=name, help=text, **how | value)
 
 
 def add_server(parser: ArgumentParser, required: bool = True) -> None:
-    parser.add_argument(
-        "--server",
-        "--domain",
-        required=required,
-        metavar="NAME",
-        help="airline, retail, telecom, banking, mock, or a domain of your own as MODULE:NAME",
-    )
-
-
-def add_source(parser: ArgumentParser, required: bool = True) -> None:
-    add_server(parser, required)
-    add_suite_arguments(parser)
-
-
-def source_of(args: Namespace) -> SuiteSpec:
-    return SuiteSpec.from_arguments(args.server, args)
-
-
-def add_selection(parser: ArgumentParser) -> None:
-    """Gives `split`, `task_ids` and `num_tasks`: the arguments of `Suite.select`."""
-    add = parser.add_argument_group("tasks").add_argument
-    add("--task-split-name", "--split", dest="split", metavar="NAME", help="base (the default), train, test, ...")
-    add("--task-ids", action="extend", nargs="+", metavar="ID", help="only these tasks")
-    add("--num-tasks", type=positive, metavar="N", help="only the first N")
+    domains = "the domain: airline, retail, telecom, banking, mock, or one of your own as MODULE:NAME"
+    parser.add_argument("--server", "--domain", required=required, metavar="NAME", help=domains)
 
 
 def add_saved_input(parser: ArgumentParser) -> None:
     """For commands that read a run folder or a results file."""
     add = parser.add_argument
-    add("--data", metavar="DIR", help="the official data, if it is not where the run found it")
-    add("--server", "--domain", metavar="NAME", help="the domain, for a file that does not name it")
-    add("--suite", metavar="NAME|FILE", help="the tasks, for a file that does not hold them (default: tau3)")
+    add("--data", metavar="DIR", help="where the official data is, if it has moved since the run")
+    add("--server", "--domain", metavar="NAME", help="the domain, for a results file that does not name it")
+    add("--suite", metavar="NAME|FILE", help="the tasks, for a results file that does not hold them (default: tau3)")
 
 
 def add_json(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--json", action="store_true", help="print one JSON object, and nothing else, on standard output"
-    )
+    parser.add_argument("--json", action="store_true", help="print only one JSON object on standard output")
+
+
+def add_outputs(parser: ArgumentParser) -> None:
+    add_json(parser)
+    add = parser.add_argument_group("continuous integration").add_argument
+    gate = "exit with status 1 if the pass rate (pass^1) is below this, written as 0.8 or 80%%"
+    add("--fail-under", type=_share, metavar="SCORE", help=gate)
+    add("--score", choices=["reward", "strict"], default="reward", help="the verdict for that gate (default: reward)")
+    for name, kind in {"junit": "JUnit XML", "markdown": "Markdown", "csv": "CSV"}.items():
+        add(f"--{name}", type=Path, metavar="FILE", help=f"also write the results to this file as {kind}")
 
 
 def positive(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise ArgumentTypeError(f"expected a whole number from 1 up, not {text!r}")
     return int(text)
+
+
+def _share(text: str) -> float:
+    with suppress(ValueError):
+        share = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+        if 0 <= share <= 1:
+            return share
+    raise ArgumentTypeError(f"expected a score from 0 to 1, or a percentage such as 80%, not {text!r}")

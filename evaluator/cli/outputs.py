@@ -1,16 +1,15 @@
 """How `run` and `grade` hand over their results: on the screen, in files for CI, and as an exit status."""
 
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import Namespace
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from statistics import fmean
 
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
 from evaluator.cli import BAD_INPUT, DONE, GATE_MISSED, INCOMPLETE
-from evaluator.cli.flags import add_json
 from evaluator.reports.junit import junit
 from evaluator.reports.markdown import markdown
 from evaluator.reports.spreadsheet import spreadsheet
@@ -24,15 +23,6 @@ from servers.core.io.files import write_output
 
 CI_FORMATS = {"junit": junit, "markdown": markdown, "csv": spreadsheet}
 _ROUNDING = 1e-9
-
-
-def add_outputs(parser: ArgumentParser) -> None:
-    add_json(parser)
-    add = parser.add_argument_group("for CI").add_argument
-    add("--fail-under", type=_share, metavar="SCORE", help="exit with status 1 if pass^1 is below this: 0.8 or 80%%")
-    add("--score", choices=["reward", "strict"], default="reward", help="the verdict that --fail-under goes by")
-    for name in CI_FORMATS:
-        add(f"--{name}", type=Path, metavar="FILE", help=f"also write the results as {name}")
 
 
 def check_outputs(args: Namespace, *inputs: Path | None) -> None:
@@ -87,14 +77,6 @@ def _meets_gate(results: Results, score: Score, least: float) -> bool:
         counting = f", with {ungraded:,} ungraded counted as failed," if ungraded else ""
         notice("gate missed", f"pass^1 by {score}{counting} is {reached:.2%}, below {least:.2%}")
     return not missed
-
-
-def _share(text: str) -> float:
-    with suppress(ValueError):
-        share = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
-        if 0 <= share <= 1:
-            return share
-    raise ArgumentTypeError(f"expected a score from 0 to 1, or a percentage such as 80%, not {text!r}")
 
 
 @contextmanager

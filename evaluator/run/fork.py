@@ -20,9 +20,6 @@ from servers.core.suite import Suite
 from servers.core.suites.source import SuiteSpec
 from servers.core.task import Task
 
-_ALWAYS_KEPT = {"judge", "seed", "max_steps", "max_errors", "timeout"}
-_OF_THE_AGENT = {"agent", "agent_llm", "agent_continue", "agent_env", "agent_python", "agent_timeout"}
-
 
 @dataclass(frozen=True)
 class ForkSource:
@@ -55,7 +52,7 @@ class ForkSource:
     def defaults_for(self, options: RunOptions) -> RunOptions:
         """What was not given is the original's, as far as it shapes an episode."""
         was, given = self.run.header.options, options.model_dump(exclude_unset=True, exclude_none=True)
-        kept = was.model_dump(include=_ALWAYS_KEPT | {"policy", "policy_text"}) | self._agent(given) | self._user(given)
+        kept = was.model_dump(include=was.marked("fork_keeps")) | self._agent(given) | self._user(given)
         if "judge" not in given:
             kept["judge_llm_args"] = was.judge_llm_args and _without_hidden(was.judge_llm_args)
         lacking = [name for name in kept if name.endswith("_args") and name not in given and _hides(kept[name])]
@@ -96,7 +93,7 @@ class ForkSource:
             return {} if _other_provider(was.agent, given.get("agent_llm") or given["agent"]) else kept
         if not self._can_repeat(was.agent, AGENTS):
             raise InputError(f"the original's agent ({was.agent}) cannot be started from here; name one with --agent")
-        return kept | was.model_dump(include=_OF_THE_AGENT)
+        return kept | was.model_dump(include=was.marked("fork_keeps_with_agent"))
 
     def _user(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """A user that borrowed the agent's model keeps that model and its arguments, whatever the agent is now."""

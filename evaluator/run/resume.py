@@ -10,10 +10,7 @@ from evaluator.storage.folder import RunFolder
 from evaluator.storage.saved import Header
 from servers.core.errors import InputError
 
-FREE = {"out", "resume", "max_concurrency", "max_cost", "max_rpm", "cache", "listen", "public_url", "policy", "ray"}
-"""Options that cannot change a result. Of `policy`, it is the text that counts."""
-
-_SELECTION = {"split", "task_ids", "num_tasks"}
+_FREE, _SELECTION = RunOptions.marked("resume_may_change"), RunOptions.marked("selects_tasks")
 _ARGUMENTS = ("agent_llm_args", "user_llm_args", "judge_llm_args")
 _log = logging.getLogger("evaluator")
 
@@ -62,7 +59,7 @@ def _suite(header: Header) -> dict[str, Any]:
 
 def _settings(header: Header) -> dict[str, Any]:
     options = header.options
-    plain = options.model_dump(exclude={*FREE, *_SELECTION, *_ARGUMENTS, "num_trials", "user_llm"})
+    plain = options.model_dump(exclude={*_FREE, *_SELECTION, *_ARGUMENTS, "num_trials", "user_llm"})
     if (options.agent or "").startswith("llm:"):  # the SPEC says the same
         del plain["agent_llm"]
     arguments = {name: getattr(options, name) for name in _ARGUMENTS} | {"variant_args": header.source.settings}

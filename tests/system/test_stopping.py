@@ -36,7 +36,7 @@ for _ in range(2):
 
 
 def test_kills_at_random_moments_lose_nothing_and_double_nothing():
-    multiprocessing.set_forkserver_preload(["evaluator.cli.run"])
+    multiprocessing.set_forkserver_preload(["evaluator.cli.commands.run"])
     assert kill_runs(6, seed=0, model=False).total() == 6
 
 

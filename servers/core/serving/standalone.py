@@ -2,10 +2,9 @@
 
 import signal
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
-from pathlib import Path
 from typing import Any
 
 import anyio
@@ -13,7 +12,7 @@ from mcp.server.stdio import stdio_server
 
 from servers.core.domain import Domain
 from servers.core.errors import InputError
-from servers.core.io.command_line import Parser
+from servers.core.io.command_line import Parser, add_serving_arguments
 from servers.core.io.printing import plain
 from servers.core.message import Party
 from servers.core.serving.backend import Backend, Result
@@ -22,7 +21,7 @@ from servers.core.serving.endpoint import Endpoint
 from servers.core.serving.http import serve_http
 from servers.core.serving.protocol import endpoint_server
 from servers.core.suite import Suite
-from servers.core.suites.source import SuiteSpec, add_suite_arguments
+from servers.core.suites.source import SuiteSpec
 from servers.core.world import World
 
 
@@ -44,7 +43,7 @@ class _LoneBackend(Backend):
 
 def main(domain: Domain, argv: Sequence[str] | None = None) -> int:
     parser = Parser(description=f"The {domain.name} domain as an MCP server.")
-    add_arguments(parser)
+    add_serving_arguments(parser)
     args = parser.parse_args(argv)
     source = SuiteSpec.from_arguments(domain.name, args)
     try:
@@ -53,19 +52,6 @@ def main(domain: Domain, argv: Sequence[str] | None = None) -> int:
         print(plain(f"error: {error}"), file=sys.stderr)
         return 2
     return 0
-
-
-def add_arguments(parser: ArgumentParser) -> None:
-    add_suite_arguments(parser)
-    parser.add_argument("--task", metavar="ID", help="start from this task's state, with its allowed tools")
-    parser.add_argument("--http", type=int, metavar="PORT", help="serve Streamable HTTP on loopback, not stdio")
-    parser.add_argument(
-        "--side",
-        choices=("agent", "user", "both"),
-        default="agent",
-        help="whose tools to serve; `both` needs --http and gives each party a URL",
-    )
-    parser.add_argument("--out", type=Path, metavar="DIR", help="write the calls and changes here, for `grade`")
 
 
 def serve(source: SuiteSpec, suite: Suite, args: Namespace) -> None:

@@ -1,7 +1,6 @@
 """How a suite is named on a command line, and remembered with results so that they can be graded again."""
 
-import json
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import Namespace
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -88,34 +87,6 @@ class SuiteStamp(BaseModel):
         """What a resumed run must share with its start. A run saved without parts says `official` for `partly` too."""
         wording = self.wording.removeprefix("partly ")
         return self.model_dump(exclude={"data_hash", "wording_parts"}) | {"wording": wording}
-
-
-def add_suite_arguments(parser: ArgumentParser) -> None:
-    add = parser.add_argument_group("suite").add_argument
-    add("--suite", metavar="NAME|FILE", help="builtin (the default), tau3, tau1, or a task file of your own")
-    add("--data", metavar="DIR", help="a checkout of the official data, or one domain's folder in it")
-    add("--variant", "--retrieval-config", metavar="NAME", help="telecom's policy, or banking's retrieval")
-    add(
-        "--variant-args",
-        "--retrieval-config-kwargs",
-        dest="settings",
-        type=json_object,
-        default={},
-        metavar="JSON",
-        help="settings of the variant",
-    )
-    add("--solo", action="store_true", help="no user: the agent works from a ticket, with both parties' tools")
-
-
-def json_object(text: str) -> dict[str, Any]:
-    """An argument type. The text is never echoed, since it may hold a key."""
-    try:
-        value = json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise ArgumentTypeError(f"not valid JSON: {error}") from None
-    if not isinstance(value, dict):
-        raise ArgumentTypeError("expected a JSON object")
-    return value
 
 
 def _absolute(path: str | None) -> str | None:

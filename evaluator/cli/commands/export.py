@@ -2,12 +2,11 @@
 
 import json
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from collections.abc import Iterable
 from pathlib import Path
 
 from evaluator.cli import DONE
-from evaluator.cli.flags import add_saved_input
 from evaluator.cli.outputs import CI_FORMATS, check_destination
 from evaluator.formats import open_saved
 from evaluator.formats.chat_export import chat_lines
@@ -20,16 +19,6 @@ from evaluator.storage.saved import SavedRun
 from servers.core.errors import InputError
 from servers.core.io.files import write_output
 from servers.core.io.printing import plain_json
-
-FORMATS = ["tau2", "chat", *CI_FORMATS]
-
-
-def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("path", type=Path, metavar="RUN_OR_FILE")
-    parser.add_argument("--format", choices=FORMATS, default="tau2", help="default: tau2, a tau2-bench results file")
-    parser.add_argument("--out", type=Path, metavar="FILE", help="default: standard output")
-    parser.add_argument("--only-passes", action="store_true", help="for chat: keep those that pass reward and strict")
-    add_saved_input(parser)
 
 
 def run(args: Namespace) -> int:

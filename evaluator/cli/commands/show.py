@@ -1,11 +1,9 @@
 """`evaluator show`: why a run's episodes failed, or one task's conversations."""
 
 import json
-from argparse import ArgumentParser, Namespace
-from pathlib import Path
+from argparse import Namespace
 
 from evaluator.cli import DONE, INCOMPLETE
-from evaluator.cli.flags import add_json, add_saved_input
 from evaluator.cli.outputs import print_results
 from evaluator.formats import open_saved
 from evaluator.reports.episode import episode_lines, task_lines
@@ -15,15 +13,6 @@ from evaluator.results.recorded import disagreements
 from evaluator.results.scoreboard import results_of
 from evaluator.storage.saved import Graded, SavedRun
 from servers.core.errors import InputError, unknown
-
-
-def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("path", type=Path, metavar="RUN_OR_FILE")
-    parser.add_argument("task", nargs="?", metavar="TASK", help="a task's id, or an episode's, to see what was said")
-    parser.add_argument("--trial", type=int, metavar="N", help="only this trial of the task, counted from 0")
-    parser.add_argument("--full", action="store_true", help="do not shorten the results of calls")
-    add_saved_input(parser)
-    add_json(parser)
 
 
 def run(args: Namespace) -> int:

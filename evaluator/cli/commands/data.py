@@ -1,22 +1,14 @@
 """`evaluator data`: what official data is cached, and fetching it ahead of time."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from typing import Any
 
 from evaluator.cli import DONE
-from evaluator.cli.flags import add_json
 from evaluator.reports.terminal import plain, print_json
 from servers.core.errors import unknown
 from servers.core.suites.official.digests import changed_files
 from servers.core.suites.official.fetch import cache_folder, cached_root, fetch
 from servers.core.suites.official.releases import RELEASES, Release
-
-
-def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("action", nargs="?", choices=["fetch"], help="without it, show what is cached")
-    parser.add_argument("--suite", choices=list(RELEASES), help="only this suite")
-    parser.add_argument("--server", "--domain", metavar="NAME", help="only this domain")
-    add_json(parser)
 
 
 def run(args: Namespace) -> int:

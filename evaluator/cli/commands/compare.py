@@ -1,10 +1,8 @@
 """`evaluator compare`: whether a change helped."""
 
-from argparse import ArgumentParser, Namespace
-from pathlib import Path
+from argparse import Namespace
 
 from evaluator.cli import DONE, GATE_MISSED, INCOMPLETE
-from evaluator.cli.flags import add_json, add_saved_input
 from evaluator.cli.outputs import check_destination, refuse_gate_on_default_agent
 from evaluator.formats import open_saved
 from evaluator.reports.markdown import comparison_markdown
@@ -13,18 +11,6 @@ from evaluator.reports.terminal import notice, print_json
 from evaluator.results.compare import compare
 from evaluator.results.scoreboard import results_of
 from servers.core.io.files import write_output
-
-
-def add_arguments(parser: ArgumentParser) -> None:
-    add = parser.add_argument
-    add("a", type=Path, metavar="A", help="the run folder or results file from before")
-    add("b", type=Path, metavar="B", help="the one from after")
-    add("--common-tasks", action="store_true", help="leave out tasks that one run lacks, or whose content differs")
-    add("--score", choices=["reward", "strict"], default="reward", help="the verdict to go by (default: reward)")
-    add("--fail-on-regression", action="store_true", help="exit with status 1 if B is clearly worse")
-    add("--markdown", type=Path, metavar="FILE", help="also write the comparison as markdown")
-    add_saved_input(parser)
-    add_json(parser)
 
 
 def run(args: Namespace) -> int:

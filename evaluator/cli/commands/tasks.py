@@ -1,13 +1,11 @@
 """`evaluator tasks`: list a suite's tasks, generate fresh ones, or export them in the plain form."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
 from evaluator.catalog import open_suite
 from evaluator.cli import DONE
-from evaluator.cli.flags import add_json, add_selection, add_source, positive, source_of
 from evaluator.cli.outputs import check_destination
 from evaluator.formats.task_export import plain_forms
 from evaluator.reports.phrases import counted
@@ -17,6 +15,7 @@ from servers.core.errors import InputError
 from servers.core.generation.scenarios import generate
 from servers.core.suite import Suite
 from servers.core.suites.loading import task_file
+from servers.core.suites.source import SuiteSpec
 from servers.core.suites.taskfile.documents import write_documents
 from servers.core.suites.taskfile.plain_yaml import dump_yaml
 from servers.core.suites.taskfile.reading import MAX_TASKS
@@ -30,20 +29,9 @@ _FLAGS_OF = {
 }
 
 
-def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("action", nargs="?", choices=["list", "generate", "export"], default="list")
-    add_source(parser)
-    add_selection(parser)
-    add = parser.add_argument_group("generate and export").add_argument
-    add("--out", type=Path, metavar="FILE", help="the file to write: .json, .jsonl or .yaml")
-    add("--count", type=positive, metavar="N", help="how many tasks to generate (default 100)")
-    add("--seed", type=int, metavar="S", help="the same seed gives the same tasks (default 0)")
-    add_json(parser)
-
-
 def run(args: Namespace) -> int:
     _check_flags(args)
-    suite = open_suite(source_of(args), grading_only=True)
+    suite = open_suite(SuiteSpec.from_arguments(args.server, args), grading_only=True)
     if args.out:
         check_destination(args.out, task_file(args.suite, suite.domain))
     for warning in suite_warnings(suite, prompted=False):

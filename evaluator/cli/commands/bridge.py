@@ -1,17 +1,13 @@
 """`evaluator bridge`: an episode's URL as a stdio MCP server."""
 
 import os
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 
 import anyio
 
 from client.agents.bridge import bridge
 from evaluator.cli import DONE
 from servers.core.errors import InputError
-
-
-def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("url", nargs="?", metavar="URL", help="the episode's (default: $TAU_MCP_URL)")
 
 
 def run(args: Namespace) -> int:

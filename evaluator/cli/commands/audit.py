@@ -1,28 +1,18 @@
 """`evaluator audit`: find tasks that cannot be solved, or that pass without being solved."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from concurrent.futures import BrokenExecutor
 from dataclasses import asdict
 
-from evaluator.audit.parallel import MOST_JOBS_BY_DEFAULT, audit_all
+from evaluator.audit.parallel import audit_all
 from evaluator.catalog import open_suite
 from evaluator.cli import DONE, GATE_MISSED, INCOMPLETE
-from evaluator.cli.flags import add_json, add_selection, add_source, positive, source_of
 from evaluator.reports.terminal import notice, plain, print_json
-
-
-def add_arguments(parser: ArgumentParser) -> None:
-    add_source(parser)
-    add_selection(parser)
-    parser.add_argument("--fail-on-findings", action="store_true", help="exit with status 1 unless every task is clean")
-    parser.add_argument(
-        "--jobs", type=positive, metavar="N", help=f"processes; by default one a core, up to {MOST_JOBS_BY_DEFAULT}"
-    )
-    add_json(parser)
+from servers.core.suites.source import SuiteSpec
 
 
 def run(args: Namespace) -> int:
-    suite = open_suite(source_of(args), grading_only=True)
+    suite = open_suite(SuiteSpec.from_arguments(args.server, args), grading_only=True)
     tasks = suite.select(args.split, args.task_ids, args.num_tasks)
     try:
         findings = audit_all(suite, tasks, args.jobs)

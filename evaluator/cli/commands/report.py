@@ -1,26 +1,16 @@
 """`evaluator report`: one HTML file on one run, or on several side by side."""
 
 import os
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from pathlib import Path
 
 from evaluator.cli import DONE, INCOMPLETE
-from evaluator.cli.flags import add_json, add_saved_input
 from evaluator.cli.outputs import check_destination
 from evaluator.formats import open_saved
 from evaluator.reports.html import REPORT_FILE, report
 from evaluator.reports.terminal import notice, plain, print_json
 from evaluator.results.crashes import common_crash
 from servers.core.io.files import write_output
-
-
-def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("paths", nargs="+", type=Path, metavar="RUN_OR_FILE", help="each is compared with the first")
-    parser.add_argument(
-        "--out", default="", metavar="FILE", help=f"default: {REPORT_FILE}, in the run's folder if there is just one"
-    )
-    add_saved_input(parser)
-    add_json(parser)
 
 
 def run(args: Namespace) -> int:
