@@ -57,7 +57,8 @@ class Conversation:
             yield message
 
     def __iter__(self) -> Iterator[str]:
-        if asyncio._get_running_loop():
+        with suppress(RuntimeError):  # which says that no event loop is running
+            asyncio.get_running_loop()
             raise TypeError("in an async function, read the conversation with `async for`")
         while (message := self._next().result()) is not None:
             yield message

@@ -3,8 +3,8 @@
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from evaluator.reports import phrases
-from evaluator.reports.terminal import plain
 from evaluator.results.records import EpisodeResult, Results
+from servers.core.io.printing import plain
 
 
 def junit(results: Results) -> str:

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Mapping
 
 from evaluator.reports import phrases
-from evaluator.reports.terminal import plain
 from evaluator.results.compare import Comparison
 from evaluator.results.records import Results
+from servers.core.io.printing import plain
 
 _MOST_FAILURES = 25
 _LONGEST_FAILURE = 1500

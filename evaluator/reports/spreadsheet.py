@@ -4,8 +4,8 @@ import csv
 from dataclasses import fields
 from io import StringIO
 
-from evaluator.reports.terminal import plain
 from evaluator.results.records import EpisodeResult, Results
+from servers.core.io.printing import plain
 
 _FORMULA_SIGNS = ("=", "+", "-", "@", "\uff1d", "\uff0b", "\uff0d", "\uff20")
 

@@ -6,9 +6,10 @@ from collections.abc import Iterable, Mapping
 from rich.text import Text
 
 from evaluator.reports import phrases
-from evaluator.reports.terminal import console, plain
+from evaluator.reports.terminal import console
 from evaluator.results.compare import Comparison
 from evaluator.results.records import EpisodeResult, Results
+from servers.core.io.printing import plain
 
 MOST_FAILURES = 150
 

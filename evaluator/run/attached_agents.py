@@ -15,8 +15,8 @@ from client.agents.python import PythonAgent
 from client.keys import is_secret, names_a_model, remember
 from client.participant import Participant
 from evaluator.options import RunOptions
-from evaluator.reports.terminal import plain
-from servers.core.errors import InputError
+from servers.core.errors import InputError, missing_extra
+from servers.core.io.printing import plain
 from servers.core.serving.http import LOOPBACK
 
 Address = tuple[str, int, str | None]
@@ -111,4 +111,4 @@ def _needs_extra(extra: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError:
-        raise InputError(f'{extra}: agents need an extra: run pip install ".[{extra}]" in tau-mcp\'s folder') from None
+        raise missing_extra(f"--agent {extra}:...", extra) from None

@@ -8,6 +8,7 @@ from client.participant import Participant
 from evaluator.grading.reasons import brief
 from evaluator.options import RunOptions
 from servers.core.errors import InputError
+from servers.core.replay import play_actions
 from servers.core.suite import Suite
 from servers.core.suites.official.provenance import OWN_WORDING
 from servers.core.task import Task
@@ -34,11 +35,9 @@ def refused_writes(suite: Suite, tasks: Sequence[Task]) -> list[str]:
 def _first_refusal(suite: Suite, task: Task) -> str | None:
     if task.target_state is None:
         with suppress(Exception):  # a task that cannot be played at all is its episode's error
-            world = World(suite, task)
-            for position, action in enumerate(task.actions):
-                tool = world.tool(action.party, action.name)
-                if tool and tool.mutates and not (call := world.call(action.party, tool.name, action.arguments)).ok:
-                    return f"task {task.id!r}: actions.{position}: {tool.name} is refused with {brief(call.output)}"
+            for position, call in play_actions(World(suite, task), task).items():
+                if not call.ok:
+                    return f"task {task.id!r}: actions.{position}: {call.tool} is refused with {brief(call.output)}"
     return None
 
 
@@ -76,7 +75,7 @@ def split_warnings(suite: Suite, split: str | None) -> list[str]:
 
 
 def jobs(tasks: Sequence[Task], options: RunOptions) -> Iterator[Job]:
-    """In the reference's order, and with its seeds."""
+    """In tau2-bench's order, and with its seeds."""
     seeds = Random(options.seed)
     for trial in range(options.num_trials):
         seed = seeds.randint(0, 1_000_000)

@@ -17,7 +17,7 @@ from evaluator.run.plan import select_tasks, split_warnings
 from evaluator.run.player import Arena
 from evaluator.run.workers.local import allow_open_files
 from evaluator.training.rollout import Rollout
-from servers.core.errors import InputError, unknown
+from servers.core.errors import InputError, missing_extra, unknown
 from servers.core.generation.scenarios import generate
 from servers.core.task import Task
 
@@ -88,7 +88,7 @@ class Environment:
         try:
             from evaluator.training.gym import GymEnv
         except ModuleNotFoundError:
-            raise InputError('Gymnasium needs an extra: run pip install ".[gym]" in tau-mcp\'s folder') from None
+            raise missing_extra("Gymnasium", "gym") from None
         return GymEnv(self, deterministic=not (self._arena.match.user.model or self._arena.judge))
 
     def _advice(self) -> Iterator[str]:

@@ -38,7 +38,7 @@ def test_several_trials_give_pass_hat_k_pass_at_k_and_the_flaky_tasks(make_run):
     assert list(results["causes"].values()) == sorted(results["causes"].values(), reverse=True)
     assert sum(results["causes"].values()) == 6
     assert "2 tasks: 1, 3" in out
-    assert "want three" not in out
+    assert "use three" not in out
 
 
 def test_repeating_the_same_outcomes_does_not_narrow_the_interval(make_run):

@@ -18,7 +18,7 @@ from urllib.parse import urlsplit
 
 from evaluator.options import RunOptions
 from evaluator.run.player import Arena
-from servers.core.errors import InputError
+from servers.core.errors import InputError, missing_extra
 
 LOCAL = "local"
 _CONNECT_SECONDS = 5
@@ -39,7 +39,7 @@ def check_for_ray(options: RunOptions, arena: Arena) -> None:
     if options.listen:
         raise InputError("--listen is one port, and every worker needs its own; leave out it or --ray")
     if find_spec("ray") is None:
-        raise InputError('--ray needs an extra: run pip install ".[ray]" in tau-mcp\'s folder')
+        raise missing_extra("--ray", "ray")
 
 
 @contextmanager
