@@ -30,11 +30,6 @@ def _lost_in_translation(model: str, provider: str, arguments: Mapping[str, Any]
     litellm = load_litellm()
     asked = {name: arguments[name] for name in _CHAT_ONLY if arguments.get(name)}
     about = {name: arguments.get(name) for name in ("tools", "base_model")}
-    route, _ = litellm.main.responses_api_bridge_check(
-        model, provider, reasoning_effort=arguments.get("reasoning_effort"), api_base=arguments.get("api_base"), **about
-    )
-    if route.get("mode") == "responses":
-        return list(asked)
 
     def translated(**chosen: Any) -> Any:
         allowed = arguments.get("allowed_openai_params")
@@ -42,4 +37,19 @@ def _lost_in_translation(model: str, provider: str, arguments: Mapping[str, Any]
             model, custom_llm_provider=provider, drop_params=True, allowed_openai_params=allowed, **about, **chosen
         )
 
+    route, _ = litellm.main.responses_api_bridge_check(
+        model, provider, reasoning_effort=arguments.get("reasoning_effort"), api_base=arguments.get("api_base"), **about
+    )
+    if route.get("mode") == "responses":
+        if provider == "openai" and (effort := arguments.get("reasoning_effort")):
+            mapping = litellm.OpenAIResponsesAPIConfig().map_openai_params  # it raises if the model does not reason
+            mapping({"reasoning": {"effort": effort}}, model.removeprefix("responses/"), drop_params=False)
+        return list(asked)
+    if about["tools"] and arguments.get("tool_choice") not in (None, "auto"):
+        asked["tool_choice"] = arguments["tool_choice"]
+    if about["tools"] and arguments.get("parallel_tool_calls") is False:
+        asked["parallel_tool_calls"] = False
+        can_be_told = litellm.llms.bedrock.common_utils.bedrock_converse_supports_parallel_tool_use_config
+        if "_parallel_tool_use_config" in translated(parallel_tool_calls=False) and not can_be_told(model):
+            return ["parallel_tool_calls"]
     return [name for name, value in asked.items() if translated(**{name: value}) == translated()]

@@ -16,7 +16,7 @@ from client.models.cache import Reply, ReplyCache
 from client.models.dropped_arguments import why_not_sent
 from client.models.failures import ModelFailure, RequestFailed
 from client.models.litellm_setup import load_litellm
-from client.models.pacing import RateLimit, backoff, uncounted_if_failing, wait
+from client.models.pacing import RateLimit, backoff, counted_if_answered, wait
 from client.models.preflight import address_mistake, server_objects
 from client.models.sending import Chat, listed_prices, send
 from servers.core.episode import Usage
@@ -30,7 +30,7 @@ _DELIVERY = (
     *("timeout", "num_retries", "max_retries", "ssl_verify", "enable_prompt_caching", "stream", "stream_options"),
 )
 _OURS = ("model", "messages", "tools")
-_SOME_TOOLS = [{"type": "function", "function": {"name": "f", "parameters": {"type": "object", "properties": {}}}}]
+_SOME_TOOLS = [{"type": "function", "function": {"name": name, "parameters": {"type": "object"}}} for name in "fg"]
 _REQUEST_SECONDS = 600
 _CHECK_SECONDS = 30
 _MOST_TRIES = 100
@@ -211,7 +211,7 @@ class Model:
             arguments = self._ollama_context.added_to(arguments, chat)
         await self.traffic.pace.turn(self._server)
         try:
-            with uncounted_if_failing(), anyio.fail_after(seconds):
+            with counted_if_answered(self.name), anyio.fail_after(seconds):
                 reply = await send(ollama.with_native_tools(self.name), chat, arguments)
         except TimeoutError:
             raise RequestFailed(

@@ -14,7 +14,7 @@ from client.models.failures import ModelFailure
 
 RETRIES = {"passing": 4, "rate_limit": 8}
 FIRST_WAIT, LONGEST_BACKOFF, LONGEST_WAIT = 1.0, 30.0, 300.0
-SHORTEST_TURN_LIMIT = 30.0
+SHORTEST_TURN_LIMIT = OVERTIME = 30.0
 
 _timer: ContextVar[anyio.CancelScope | None] = ContextVar("timer", default=None)
 
@@ -73,15 +73,18 @@ def clock_stopped() -> Iterator[None]:
 
 
 @contextmanager
-def uncounted_if_failing() -> Iterator[None]:
-    """Give the time back to the `time_limit` if this raises: a request that the provider fails is not the agent's."""
-    started = anyio.current_time()
-    try:
+def counted_if_answered(model: str) -> Iterator[None]:
+    """A request counts against the `time_limit` only once it is answered, since one that fails is not the agent's.
+
+    So it may outlast the limit for a while. If it has no answer even then, the provider is taken to be down.
+    """
+    scope, started = _timer.get() or anyio.CancelScope(), anyio.current_time()
+    seconds = max(scope.deadline - started, 0) + OVERTIME
+    with clock_stopped(), anyio.move_on_after(seconds) as request:
         yield
-    except Exception:
-        if scope := _timer.get():
-            scope.deadline += anyio.current_time() - started
-        raise
+    if request.cancelled_caught:
+        raise Outage(f"model {model}: no whole reply came in {seconds:.0f} seconds, which is well past --timeout")
+    scope.deadline -= anyio.current_time() - started
 
 
 @contextmanager

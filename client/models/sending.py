@@ -6,6 +6,8 @@ from datetime import datetime
 from typing import Any
 from uuid import uuid4
 
+from pydantic import BaseModel
+
 from client.keys import hide_remembered_in
 from client.models.cache import Reply
 from client.models.failures import ModelFailure, RequestFailed
@@ -24,13 +26,9 @@ _BROKEN_OFF = ("error", "network_error", "abort", "insufficient_system_resource"
 
 async def send(name: str, chat: Chat, arguments: Mapping[str, Any]) -> Reply:
     """Make one HTTP request. Raises `RequestFailed` unless a whole reply comes back."""
-    body = None
     try:
         with unlogged():
-            if arguments.get("stream"):
-                response = await _streamed(name, chat, arguments)
-            else:
-                response, body = await _whole(name, chat, arguments)
+            response, body = await (_streamed if arguments.get("stream") else _whole)(name, chat, arguments)
     except Exception as error:
         if message := message_behind(error, bool(arguments.get("tools"))):
             return Reply(message=message, usage=_estimated_usage(chat, arguments.get("tools")))
@@ -65,19 +63,36 @@ async def _whole(name: str, chat: Chat, arguments: Mapping[str, Any]) -> tuple[A
     return response, record.model_call_details.get("original_response")
 
 
-async def _streamed(name: str, chat: Chat, arguments: Mapping[str, Any]) -> Any:
-    """The pieces of a streamed reply, joined. None if the stream ended before the reply did."""
+async def _streamed(name: str, chat: Chat, arguments: Mapping[str, Any]) -> tuple[Any, object]:
+    """Like `_whole`, with the pieces of the reply joined. The response is None if the stream ended before the reply."""
     litellm = load_litellm()
     stream = await litellm.acompletion(
         name, chat, **{**_DEFAULTS, "stream_options": {"include_usage": True}, **arguments}
     )
+    events = _overheard(stream.completion_stream)
     chunks = [chunk async for chunk in stream]
     if not (stream.received_finish_reason or stream.intermittent_finish_reason):
-        return None
+        return None, None
     response = litellm.stream_chunk_builder(chunks, messages=chat, logging_obj=stream.logging_obj)
     if not any(getattr(chunk, "usage", None) for chunk in stream.chunks):
         response.usage = None  # which litellm has only guessed
-    return response
+    reasons = [choice.get("finish_reason") for event in events for choice in event.get("choices") or []]
+    reason = next(filter(None, reasons), stream.received_finish_reason)
+    response.choices[0].provider_specific_fields = {"native_finish_reason": reason}
+    return response, events[-1].get("response") if events else None
+
+
+def _overheard(pieces: Any) -> list[dict[str, Any]]:
+    """A list that fills with the provider's own events as litellm parses them, and so loses their finish reasons."""
+    events: list[dict[str, Any]] = []
+    if parse := getattr(pieces, "chunk_parser", None):
+
+        def keep_and_parse(chunk: Any) -> Any:
+            events.append(chunk.model_dump() if isinstance(chunk, BaseModel) else chunk)
+            return parse(chunk)
+
+        pieces.chunk_parser = keep_and_parse
+    return events
 
 
 def _estimated_usage(chat: Chat, tools: object) -> Usage:

@@ -218,10 +218,11 @@ def test_a_dripping_reply_meets_its_deadline_and_the_failed_tries_are_not_the_ag
 
 def test_a_user_model_that_hangs_under_a_time_limit_is_an_error(monkeypatch):
     monkeypatch.setattr(pacing, "SHORTEST_TURN_LIMIT", 0)
+    monkeypatch.setattr(pacing, "OVERTIME", 0)
     with dripping_server() as arguments:
         finished = run("--agent", "noop", "--user-llm", MODEL, "--user-llm-args", arguments, "--timeout", 1.5, *ONE)
     assert (finished.status, ending()) == (3, "infrastructure_error")
-    assert "user simulator did not answer" in saved_episodes()[0]["problem"]
+    assert "no whole reply" in saved_episodes()[0]["problem"]
 
 
 def test_a_slow_user_model_costs_the_agent_no_time():
