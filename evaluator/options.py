@@ -40,195 +40,98 @@ class Option:
     group: str
     flags: list[str]
     metavar: str | None
-    help: str
     marks: Sequence[Mark]
 
 
-def _option(group: str, usage: str, help: str, *marks: Mark, default: Any = None, **limits: Any) -> Any:
+def _option(group: str, usage: str, *marks: Mark, default: Any = None, **limits: Any) -> Any:
     """`usage` is each spelling of the flag and then the name of its value. The `limits` are those of `Field`."""
     flags = [word for word in usage.split() if word.startswith("--")]
     metavar = next((word for word in usage.split() if word not in flags), None)
     field = Field(default, **limits)
-    field.metadata.append(Option(group, flags, metavar, help, marks))
+    field.metadata.append(Option(group, flags, metavar, marks))
     return field
 
 
 class RunOptions(BaseModel):
-    """The fields are flat, and keep their names, because `run.json` stores them."""
+    """A field's docstring is its help. The fields are flat, and keep their names, because `run.json` stores them."""
 
-    model_config = ConfigDict(coerce_numbers_to_str=True, defer_build=True)
+    model_config = ConfigDict(coerce_numbers_to_str=True, defer_build=True, use_attribute_docstrings=True)
 
-    agent: str | None = _option(
-        _PARTIES,
-        "--agent SPEC",
-        "the agent to test: llm:MODEL, python:FILE:NAME, cmd:COMMAND, chat:COMMAND, acp:COMMAND, a2a:URL, claude, "
-        "codex, gemini, opencode, qwen, preset:FILE, external, human, replay:FILE, noop or reference (default: the "
-        "`reference` agent, which plays each task's reference actions as a self-check)",
-        "fork_keeps_with_agent",
-    )
-    agent_llm: str | None = _option(
-        _PARTIES, "--agent-llm MODEL", "the agent's model, by its litellm name", "fork_keeps_with_agent"
-    )
-    agent_llm_args: dict[str, Any] = _option(
-        _PARTIES,
-        "--agent-llm-args JSON",
-        "arguments for the agent's model, such as api_base and temperature",
-        default={},
-    )
-    user: str | None = _option(
-        _PARTIES,
-        "--user SPEC",
-        "who plays the user: llm:MODEL, scripted, human, replay:FILE or reference (default: the agent's model if it"
-        " has one, reference for the `reference` agent, and otherwise scripted)",
-        "training",
-    )
-    user_llm: str | None = _option(_PARTIES, "--user-llm MODEL", "the user's model, by its litellm name", "training")
-    user_llm_args: dict[str, Any] | None = _option(
-        _PARTIES,
-        "--user-llm-args JSON",
-        "arguments for the user's model (default: the agent's, if they share a model)",
-        "training",
-    )
-    judge: str | None = _option(
-        _PARTIES,
-        "--judge MODEL|none",
-        "the model that checks assertions written in words (default: the user's model)",
-        "fork_keeps",
-        "training",
-    )
-    judge_llm_args: dict[str, Any] | None = _option(
-        _PARTIES,
-        "--judge-llm-args JSON",
-        "arguments for the judge's model (default: the user's, unless --judge is given)",
-        "training",
-    )
+    agent: str | None = _option(_PARTIES, "--agent SPEC", "fork_keeps_with_agent")
+    """The agent to test: llm:MODEL, python:FILE:NAME, cmd:COMMAND, chat:COMMAND, acp:COMMAND, a2a:URL, claude, codex,
+    gemini, opencode, qwen, preset:FILE, external, human, replay:FILE, noop or reference (default: the `reference`
+    agent, which plays each task's reference actions as a self-check)."""
+    agent_llm: str | None = _option(_PARTIES, "--agent-llm MODEL", "fork_keeps_with_agent")
+    """The agent's model, by its litellm name."""
+    agent_llm_args: dict[str, Any] = _option(_PARTIES, "--agent-llm-args JSON", default={})
+    """Arguments for the agent's model, such as api_base and temperature."""
+    user: str | None = _option(_PARTIES, "--user SPEC", "training")
+    """Who plays the user: llm:MODEL, scripted, human, replay:FILE or reference (default: the agent's model if it has
+    one, reference for the `reference` agent, and otherwise scripted)."""
+    user_llm: str | None = _option(_PARTIES, "--user-llm MODEL", "training")
+    """The user's model, by its litellm name."""
+    user_llm_args: dict[str, Any] | None = _option(_PARTIES, "--user-llm-args JSON", "training")
+    """Arguments for the user's model (default: the agent's, if they share a model)."""
+    judge: str | None = _option(_PARTIES, "--judge MODEL|none", "fork_keeps", "training")
+    """The model that checks assertions written in words (default: the user's model)."""
+    judge_llm_args: dict[str, Any] | None = _option(_PARTIES, "--judge-llm-args JSON", "training")
+    """Arguments for the judge's model (default: the user's, unless --judge is given)."""
 
-    agent_continue: str | None = _option(
-        _ATTACHED,
-        "--agent-continue COMMAND",
-        "the command for a chat: agent's turns after its first",
-        "fork_keeps_with_agent",
-    )
-    agent_env: list[str] = _option(
-        _ATTACHED,
-        "--agent-env NAME[=VALUE]",
-        "pass these variables to the agent, which does not inherit your environment",
-        "fork_keeps_with_agent",
-        default=[],
-    )
-    agent_python: str | None = _option(
-        _ATTACHED,
-        "--agent-python PATH",
-        "the interpreter for a python: agent (default: this one)",
-        "fork_keeps_with_agent",
-    )
-    agent_timeout: PositiveFloat | None = _option(
-        _ATTACHED,
-        "--agent-timeout SECONDS",
-        "how long to wait for the agent's next reply or tool call (default: 300, or 1800 for external)",
-        "fork_keeps_with_agent",
-    )
-    listen: str | None = _option(
-        _ATTACHED,
-        "--listen [HOST:]PORT",
-        "where to serve the episodes' tools (default: a free port on 127.0.0.1)",
-        "resume_may_change",
-    )
-    public_url: str | None = _option(
-        _ATTACHED,
-        "--public-url URL",
-        "the address at which agents reach that port, such as a tunnel's",
-        "resume_may_change",
-    )
+    agent_continue: str | None = _option(_ATTACHED, "--agent-continue COMMAND", "fork_keeps_with_agent")
+    """The command for a chat: agent's turns after its first."""
+    agent_env: list[str] = _option(_ATTACHED, "--agent-env NAME[=VALUE]", "fork_keeps_with_agent", default=[])
+    """Pass these variables to the agent, which does not inherit your environment."""
+    agent_python: str | None = _option(_ATTACHED, "--agent-python PATH", "fork_keeps_with_agent")
+    """The interpreter for a python: agent (default: this one)."""
+    agent_timeout: PositiveFloat | None = _option(_ATTACHED, "--agent-timeout SECONDS", "fork_keeps_with_agent")
+    """How long to wait for the agent's next reply or tool call (default: 300, or 1800 for external)."""
+    listen: str | None = _option(_ATTACHED, "--listen [HOST:]PORT", "resume_may_change")
+    """Where to serve the episodes' tools (default: a free port on 127.0.0.1)."""
+    public_url: str | None = _option(_ATTACHED, "--public-url URL", "resume_may_change")
+    """The address at which agents reach that port, such as a tunnel's."""
 
-    policy: str | None = _option(
-        _PARTIES,
-        "--policy FILE",
-        "give the agent this policy in place of the suite's",
-        "resume_may_change",
-        "fork_keeps",
-        "training",
-    )
-    policy_text: str | None = _option(_PARTIES, "", "what the policy's file held when the run began", "fork_keeps")
-    fork_from: str | None = _option(
-        _FORKS, "--from RUN:EPISODE", "continue a saved episode, with the options that it had"
-    )
-    at_turn: PositiveInt | None = _option(
-        _FORKS, "--at-turn N", "the first turn to play again, as `evaluator show` numbers them"
-    )
+    policy: str | None = _option(_PARTIES, "--policy FILE", "resume_may_change", "fork_keeps", "training")
+    """Give the agent this policy in place of the suite's."""
+    policy_text: str | None = _option(_PARTIES, "", "fork_keeps")
+    """This has no flag. It is what the policy's file held when the run began."""
+    fork_from: str | None = _option(_FORKS, "--from RUN:EPISODE")
+    """Continue a saved episode, with the options that it had."""
+    at_turn: PositiveInt | None = _option(_FORKS, "--at-turn N")
+    """The first turn to play again, as `evaluator show` numbers them."""
 
-    split: str | None = _option(
-        _TASKS,
-        "--task-split-name --split NAME",
-        "use this named set of tasks, such as train or test (default: base)",
-        "selects_tasks",
-    )
-    task_ids: list[str] | None = _option(
-        _TASKS, "--task-ids ID", "use only these tasks", "selects_tasks", "training", min_length=1
-    )
-    num_tasks: PositiveInt | None = _option(
-        _TASKS, "--num-tasks N", "use only the first N tasks", "selects_tasks", "training"
-    )
-    num_trials: PositiveInt = _option(_EPISODES, "--num-trials N", "play each task N times", default=1, le=MOST_TRIALS)
-    seed: int = _option(
-        _EPISODES, "--seed N", "draw each trial's seed from this one", "fork_keeps", "training", default=300
-    )
-    max_steps: PositiveInt | None = _option(
-        _EPISODES,
-        "--max-steps N",
-        "end an episode after N steps (default: the suite's limit, usually 200)",
-        "fork_keeps",
-        "training",
-    )
-    max_errors: PositiveInt | None = _option(
-        _EPISODES,
-        "--max-errors N",
-        "end an episode after N failed tool calls (default: the suite's limit, usually 10)",
-        "fork_keeps",
-        "training",
-    )
-    timeout: PositiveFloat | None = _option(
-        _EPISODES, "--timeout SECONDS", "end an episode after this long", "fork_keeps"
-    )
+    split: str | None = _option(_TASKS, "--task-split-name --split NAME", "selects_tasks")
+    """Use this named set of tasks, such as train or test (default: base)."""
+    task_ids: list[str] | None = _option(_TASKS, "--task-ids ID", "selects_tasks", "training", min_length=1)
+    """Use only these tasks."""
+    num_tasks: PositiveInt | None = _option(_TASKS, "--num-tasks N", "selects_tasks", "training")
+    """Use only the first N tasks."""
+    num_trials: PositiveInt = _option(_EPISODES, "--num-trials N", default=1, le=MOST_TRIALS)
+    """Play each task N times."""
+    seed: int = _option(_EPISODES, "--seed N", "fork_keeps", "training", default=300)
+    """Draw each trial's seed from this one."""
+    max_steps: PositiveInt | None = _option(_EPISODES, "--max-steps N", "fork_keeps", "training")
+    """End an episode after N steps (default: the suite's limit, usually 200)."""
+    max_errors: PositiveInt | None = _option(_EPISODES, "--max-errors N", "fork_keeps", "training")
+    """End an episode after N failed tool calls (default: the suite's limit, usually 10)."""
+    timeout: PositiveFloat | None = _option(_EPISODES, "--timeout SECONDS", "fork_keeps")
+    """End an episode after this long."""
 
-    max_concurrency: PositiveInt = _option(
-        _EPISODES, "--max-concurrency N", "play up to N episodes at once", "resume_may_change", default=8, le=100_000
-    )
-    max_cost: PositiveFloat | None = _option(
-        _SPENDING,
-        "--max-cost DOLLARS",
-        "stop when the run has spent this much on models, counting earlier attempts",
-        "resume_may_change",
-        allow_inf_nan=False,
-    )
+    max_concurrency: PositiveInt = _option(_EPISODES, "--max-concurrency N", "resume_may_change", default=8, le=100_000)
+    """Play up to N episodes at once."""
+    max_cost: PositiveFloat | None = _option(_SPENDING, "--max-cost DOLLARS", "resume_may_change", allow_inf_nan=False)
+    """Stop when the run has spent this much on models, counting earlier attempts."""
     max_rpm: PositiveFloat | None = _option(
-        _SPENDING,
-        "--max-rpm N",
-        "send at most N model requests a minute",
-        "resume_may_change",
-        "training",
-        allow_inf_nan=False,
+        _SPENDING, "--max-rpm N", "resume_may_change", "training", allow_inf_nan=False
     )
-    cache: str | None = _option(
-        _SPENDING, "--cache DIR", "save model replies in this folder, and reuse them", "resume_may_change", "training"
-    )
-    ray: str | None = _option(
-        _EPISODES,
-        "--ray local|ADDRESS",
-        "play the episodes on Ray workers, here or on a cluster",
-        "resume_may_change",
-        min_length=1,
-    )
-    out: str | None = _option(
-        _FOLDER, "--out --save-to DIR", "save the run here (default: a new folder in ./runs)", "resume_may_change"
-    )
-    resume: bool = _option(
-        _FOLDER,
-        "--resume --auto-resume",
-        "play only the episodes that are missing from --out, or that ended in an outage",
-        "resume_may_change",
-        default=False,
-    )
+    """Send at most N model requests a minute."""
+    cache: str | None = _option(_SPENDING, "--cache DIR", "resume_may_change", "training")
+    """Save model replies in this folder, and reuse them."""
+    ray: str | None = _option(_EPISODES, "--ray local|ADDRESS", "resume_may_change", min_length=1)
+    """Play the episodes on Ray workers, here or on a cluster."""
+    out: str | None = _option(_FOLDER, "--out --save-to DIR", "resume_may_change")
+    """Save the run here (default: a new folder in ./runs)."""
+    resume: bool = _option(_FOLDER, "--resume --auto-resume", "resume_may_change", default=False)
+    """Play only the episodes that are missing from --out, or that ended in an outage."""
 
     @field_validator("agent_env", mode="before")
     @classmethod

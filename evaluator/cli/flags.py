@@ -29,8 +29,9 @@ def add_options(parser: ArgumentParser, names: Collection[str]) -> None:
         if name in names and option.flags:
             how = by_type[RunOptions.__annotations__[name] | None]
             value = {"metavar": option.metavar} if option.metavar else {}
-            default = RunOptions.model_fields[name].default
-            text = f"{option.help} (default: {default})" if default else option.help
+            field = RunOptions.model_fields[name]
+            sentence = str(field.description).removesuffix(".").replace("%", "%%")
+            text = sentence[0].lower() + sentence[1:] + (f" (default: {field.default})" if field.default else "")
             group(option.group).add_argument(*option.flags, dest=name, help=text, **how | value)
 
 
