@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError, field_validator
 
-from client.keys import names_a_model, without_keys
 from servers.core.errors import InputError, explain, unknown
 from servers.core.io.files import read_text
 
@@ -171,11 +170,12 @@ class RunOptions(BaseModel):
         return suite
 
     def safe_to_save(self) -> "RunOptions":
-        values = self.model_dump() | {"agent_env": list(map(_saved_variable, self.agent_env))}
+        """With keys hidden. Of a variable for the agent only the name is saved, unless it says which model is used."""
+        from client.keys import names_a_model, without_keys
+
+        variables = [
+            f"{name}={value if given else os.environ.get(name, '')}" if names_a_model(name) else name
+            for name, given, value in (setting.partition("=") for setting in self.agent_env)
+        ]
+        values = self.model_dump() | {"agent_env": variables}
         return self.model_validate({name: without_keys(value) for name, value in values.items()})
-
-
-def _saved_variable(setting: str) -> str:
-    """Its name alone, unless it says which model the agent uses."""
-    name, given, value = setting.partition("=")
-    return f"{name}={value if given else os.environ.get(name, '')}" if names_a_model(name) else name

@@ -16,12 +16,12 @@ def python(*arguments):
     return subprocess.run([sys.executable, *arguments], capture_output=True, text=True)
 
 
-def test_help_imports_neither_litellm_nor_mcp():
-    finished = python("-X", "importtime", "-m", "evaluator", "--help")
+def test_help_imports_nothing_that_does_the_work():
+    finished = python("-X", "importtime", "-m", "evaluator", "run", "--help")
     imported = {line.split("|")[-1].strip() for line in finished.stderr.splitlines()}
     assert finished.returncode == 0
     assert "evaluator.cli" in imported
-    assert not imported & {"litellm", "mcp"}
+    assert not imported & {"litellm", "mcp", "rich", "anyio", "client.keys", "servers.core.world"}
 
 
 def test_importing_evaluator_names_a_file_that_shadows_one_of_our_packages(tmp_path):
