@@ -1,14 +1,22 @@
-# `make run` and `make test` need only Python 3.11+, git and make. They install into .venv on first use.
+# `make run`, `make quick` and `make test` need only Python 3.11+, git and make. They install into .venv on first use.
 PYTHON ?= python3
 EXTRAS ?= dev
 BIN := .venv/bin
 INSTALL ?= $(BIN)/pip install
+PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
+
+# Without bytecode, every process that a test starts compiles litellm and MCP anew.
+unexport PYTHONDONTWRITEBYTECODE
 
 run: .venv/.run
 	$(BIN)/evaluator run --server airline
 
+# Leaves out the tests that start processes, are marked slow, or read the official data.
+quick: .venv/.$(EXTRAS)
+	TAU_MCP_TEST_DATA=/dev/null $(PYTEST) --ignore tests/system -m 'not slow' -rfE
+
 test: .venv/.$(EXTRAS)
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
+	$(PYTEST)
 
 lint: .venv/.$(EXTRAS)
 	$(BIN)/ruff check .
@@ -27,4 +35,4 @@ $(BIN)/pip:
 	$(INSTALL) --quiet --constraint constraints.txt --editable '.[$(EXTRAS)]'
 	touch $@ .venv/.run
 
-.PHONY: run test lint
+.PHONY: run quick test lint

@@ -16,6 +16,10 @@ pytest.register_assert_rewrite("tests.support")
 pytest_plugins = ["tests.support.copies", "tests.support.knowledge", "tests.support.made_runs", "tests.support.runs"]
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "slow: takes about a second or more, so `make quick` leaves it out")
+
+
 @pytest.fixture
 def anyio_backend():
     return "asyncio"

@@ -1,6 +1,7 @@
 """The MCP project's own checkers, on each of the five servers."""
 
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -24,17 +25,16 @@ def url(request):
 
 def check(program, *arguments):
     env = {"PATH": NPM_PATH, "HOME": str(Path.cwd()), "NO_COLOR": "1"}
-    finished = subprocess.run([installed(program), *arguments], env=env, capture_output=True, text=True, timeout=120)
-    assert finished.returncode == 0, finished.stdout + finished.stderr
-    return finished
+    return subprocess.run([installed(program), *arguments], env=env, capture_output=True, text=True, timeout=120)
 
 
 def test_the_inspector_finds_every_schema_portable(url):
     finished = check("mcp-inspector", "--cli", url, "--transport", "http", "--method", "tools/list", "--strict")
+    assert (finished.returncode, finished.stderr) == (0, ""), finished.stdout
     assert json.loads(finished.stdout)["tools"]
-    assert finished.stderr == ""
 
 
-@pytest.mark.parametrize("scenario", SCENARIOS)
-def test_a_conformance_scenario_passes(url, scenario):
-    assert " 0 failed" in check("conformance", "server", "--url", url, "--scenario", scenario).stdout
+def test_the_conformance_scenarios_pass(url):
+    summary = check("conformance", "server", "--url", url).stdout
+    passed = re.findall(r"([\w-]+): [1-9]\d* passed, 0 failed", summary)
+    assert set(passed) >= set(SCENARIOS), summary
