@@ -1,16 +1,17 @@
-"""One episode: two participants take turns over one World, until the transcript says that it is over."""
+"""One episode: two participants take turns over one Backend, until the transcript says that it is over."""
 
 import time
 from collections.abc import Iterator
 from contextlib import AsyncExitStack, contextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 import anyio
 
 from client.endings import AgentFault, Ended, HangUp, Outage
 from client.fork import Fork
-from client.keys import hide_remembered_in, redact
+from client.keys import redact
+from client.models.limits import Budget
 from client.models.pacing import simulators_turn, time_limit
 from client.models.replies import UNREADABLE_CALL
 from client.participant import Participant, PartyContext, Speaker
@@ -18,70 +19,55 @@ from client.transcript import Transcript
 from servers.core.episode import NO_CALLS, Call, Episode, Usage, episode_id
 from servers.core.errors import InputError, first_cause
 from servers.core.message import ENDED_EARLY, ROLE, Message, Party, ToolCall, early_end
-from servers.core.serving.backend import Backend, Result
+from servers.core.serving.backend import Backend, Listener, Result
 from servers.core.serving.endpoint import Endpoint
 from servers.core.serving.http import HttpServer
 from servers.core.suite import Suite
 from servers.core.task import Task
-from servers.core.world import World
 
 MAX_NUDGES = 2
 MAX_CALLS_IN_A_REPLY = 128
 """OpenAI refuses a history in which one message has more."""
 
 
-@dataclass(frozen=True)
-class Match:
-    """What the episodes of a run have in common."""
-
-    suite: Suite
-    agent: Participant
-    user: Participant
-    timeout: float | None = None
-    http_server: HttpServer | None = None
-    fork: Fork | None = None
-    """Where each episode starts, if not at the beginning."""
-
-    async def play(self, task: Task, trial: int = 0, seed: int | None = None) -> Episode:
-        """Every failure is recorded in the episode, but for an `InputError`, which no other episode would escape."""
-        return await self.begin(task, trial, seed).play()
-
-    def begin(self, task: Task, trial: int = 0, seed: int | None = None) -> "EpisodeLoop":
-        world, transcript = World(self.suite, task), Transcript(self.suite.rules, task.history)
-        if self.fork:
-            self.fork.replay(world, transcript)
-        return EpisodeLoop(self, task, trial, seed, world, transcript)
-
-
-class EpisodeLoop:
+@dataclass(eq=False)
+class EpisodeLoop(Listener):
     """Either `play` it to its end, or `step` through it with the agent's messages."""
 
-    def __init__(
-        self, match: Match, task: Task, trial: int, seed: int | None, world: World, transcript: Transcript
-    ) -> None:
-        self.match, self.task, self.trial, self.seed = match, task, trial, seed
-        self.world, self.transcript = world, transcript
-        self.backend = Backend(
-            world, self._log_call, lambda problem: transcript.end("infrastructure_error", problem), hide_remembered_in
-        )
+    suite: Suite
+    task: Task
+    trial: int
+    seed: int | None
+    agent: Participant
+    user: Participant
+    backend: Backend
+    transcript: Transcript
+    budget: Budget
+    """It is charged with what the tools spend on models."""
+    timeout: float | None = None
+    http_server: HttpServer | None = None
+    starts_from: Fork | None = None
+    """The saved turns that the backend and the transcript have been brought through, if any."""
+
+    def __post_init__(self) -> None:
         self.tool_usage = Usage()
-        self.backend.on_usage = self.tool_usage.add
         self.notes: list[str] = []
         self.contexts: dict[Party, PartyContext] = {
-            "agent": self._context("agent", match.agent),
-            "user": self._context("user", match.user),
+            "agent": self._context("agent", self.agent),
+            "user": self._context("user", self.user),
         }
         self._started, self._clock = datetime.now().isoformat(), time.monotonic()
         self._talking: anyio.CancelScope | None = None
         self._calling: Party | None = None
         self._last_call: dict[Party, int] = {}
-        transcript.on_end = self._close
+        self.backend.listener, self.transcript.on_end = self, self._close
 
     async def play(self) -> Episode:
+        """Every failure is recorded in the episode, but for an `InputError`, which no other episode would escape."""
         with self._recording_failure():
-            with time_limit(self.match.timeout):
+            with time_limit(self.timeout):
                 await self._open_and_talk()
-            self.transcript.end("timeout", f"the episode took more than {self.match.timeout} seconds")
+            self.transcript.end("timeout", f"the episode took more than {self.timeout} seconds")
         return self.record()
 
     async def step(self, message: Message | None = None) -> None:
@@ -93,13 +79,13 @@ class EpisodeLoop:
             if message:
                 await self._take(self.contexts["agent"], message)
             if self._is_turn_of("user"):
-                async with self.match.user.open(self.contexts["user"]) as speaker:
+                async with self.user.open(self.contexts["user"]) as speaker:
                     while self._is_turn_of("user"):
                         await self._turn(self.contexts["user"], speaker)
 
     def fork(self) -> "EpisodeLoop":
         """An independent episode at the same point, between two steps. Its usage starts at nothing."""
-        fork = EpisodeLoop(self.match, self.task, self.trial, self.seed, self.world.fork(), self.transcript.fork())
+        fork = replace(self, backend=self.backend.fork(), transcript=self.transcript.fork())
         fork.notes += self.notes
         return fork
 
@@ -108,7 +94,7 @@ class EpisodeLoop:
 
     def record(self) -> Episode:
         agent, user = self.contexts["agent"], self.contexts["user"]
-        if self.match.agent.has_own_client and not any(call.by == "agent" for call in self.world.calls):
+        if self.agent.has_own_client and not any(call.by == "agent" for call in self.backend.calls):
             self.notes.append(NO_CALLS)
         output = redact(agent.output) if agent.output else None
         problem = self.transcript.problem and redact(self.transcript.problem)
@@ -119,12 +105,12 @@ class EpisodeLoop:
             task_id=self.task.id,
             trial=self.trial,
             seed=self.seed,
-            forked_from=self.match.fork.origin if self.match.fork else None,
+            forked_from=self.starts_from.origin if self.starts_from else None,
             ending=self.transcript.ending or "infrastructure_error",
             problem=problem,
             messages=self.transcript.messages,
-            calls=self.world.calls,
-            changes=self.world.changes(),
+            calls=self.backend.calls,
+            changes=self.backend.changes(),
             agent_usage=agent.usage,
             user_usage=user.usage,
             tool_usage=self.tool_usage,
@@ -134,10 +120,26 @@ class EpisodeLoop:
             seconds=time.monotonic() - self._clock,
         )
 
+    def on_call(self, call: Call) -> None:
+        """Calls that an agent makes with its own MCP client enter the transcript from the server's log."""
+        position = self._last_call[call.by] = len(self.backend.calls) - 1
+        if call.by != self._calling:
+            made = Message(role=ROLE[call.by], tool_calls=[ToolCall(name=call.tool, arguments=call.args)])
+            message = self.transcript.admit(made)
+            result = Result(call.output, call.error)
+            self.transcript.add(message, [_result_message(c, result, position) for c in message.tool_calls or []])
+
+    def on_crash(self, problem: str) -> None:
+        self.transcript.end("infrastructure_error", problem)
+
+    def on_usage(self, usage: Usage) -> None:
+        self.tool_usage.add(usage)
+        self.budget.charge(usage.cost or 0)
+
     async def _open_and_talk(self) -> None:
-        participants: dict[Party, Participant] = {"agent": self.match.agent}
-        if not self.match.suite.rules.solo:
-            participants["user"] = self.match.user
+        participants: dict[Party, Participant] = {"agent": self.agent}
+        if not self.suite.rules.solo:
+            participants["user"] = self.user
         async with AsyncExitStack() as stack:
             speakers: dict[Party, Speaker] = {}
             for party, participant in participants.items():
@@ -153,17 +155,16 @@ class EpisodeLoop:
                     self._fail(ended)
 
     def _context(self, party: Party, participant: Participant) -> PartyContext:
-        suite = self.match.suite
         task = self.task if participant.sees_answers else self.task.without_answers()
-        endpoint = Endpoint(self.backend, party, suite.policy_for(self.task) if party == "agent" else None)
-        late = bool(self.task.history or (self.match.fork and self.match.fork.turns))
-        return PartyContext(suite, task, self.trial, self.seed, endpoint, self.match.http_server, self.notes, late)
+        endpoint = Endpoint(self.backend, party, self.suite.policy_for(self.task) if party == "agent" else None)
+        late = bool(self.task.history or (self.starts_from and self.starts_from.turns))
+        return PartyContext(self.suite, task, self.trial, self.seed, endpoint, self.http_server, self.notes, late)
 
     def _is_turn_of(self, party: Party) -> bool:
         return not self.transcript.ending and self.transcript.next == party
 
     async def _turn(self, context: PartyContext, speaker: Speaker) -> None:
-        with simulators_turn(self.match.timeout) if context.party == "user" else nullcontext():
+        with simulators_turn(self.timeout) if context.party == "user" else nullcontext():
             message = await speaker(self.seen_by(context.party))
         await self._take(context, message)
 
@@ -201,15 +202,6 @@ class EpisodeLoop:
             return _result_message(call, Result(f"Error: {what} needs a JSON object as its arguments", True), None)
         result = await context.call(call)
         return _result_message(call, result, self._last_call.get(context.party))
-
-    def _log_call(self, call: Call) -> None:
-        """Calls that an agent makes with its own MCP client enter the transcript from the server's log."""
-        position = self._last_call[call.by] = len(self.world.calls) - 1
-        if call.by != self._calling:
-            made = Message(role=ROLE[call.by], tool_calls=[ToolCall(name=call.tool, arguments=call.args)])
-            message = self.transcript.admit(made)
-            result = Result(call.output, call.error)
-            self.transcript.add(message, [_result_message(c, result, position) for c in message.tool_calls or []])
 
     @contextmanager
     def _recording_failure(self) -> Iterator[None]:

@@ -14,7 +14,8 @@ from evaluator.options import RunOptions
 from evaluator.results.records import Results
 from evaluator.run.estimate import CostEstimate
 from evaluator.run.fork import ForkSource
-from evaluator.run.run import Run
+from evaluator.run.plan import RunPlan
+from evaluator.run.run import execute
 from evaluator.run.stopping import run_until_stopped
 from servers.core.errors import InputError
 from servers.core.io.printing import plain
@@ -82,7 +83,7 @@ class Harness:
         return self._plan().estimate()
 
     async def arun(self) -> Results:
-        results = await self._plan().execute()
+        results = await execute(self._plan())
         if results.crash:
             _log.warning("every episode crashed, so there is no score: %s", plain(results.crash))
         return results
@@ -97,14 +98,14 @@ class Harness:
                 return portal.call(self.arun)
         return run_until_stopped(self.arun)
 
-    def _plan(self) -> Run:
+    def _plan(self) -> RunPlan:
         load_keys()
         source, suite = self._benchmark._source, self._benchmark._suite
         original = ForkSource.named_in(self._options, source.data, source.server, source.resolved(suite).suite)
-        run = Run(source, suite, self._options, self._agent, original)
-        for advice in run.advice():
+        plan = RunPlan(source, suite, self._options, self._agent, original)
+        for advice in plan.advice():
             _log.warning(plain(advice))
-        return run
+        return plan
 
 
 def run_options(benchmark: TauBench, **options: Any) -> RunOptions:

@@ -59,7 +59,7 @@ class A2AAgent(RelayedAgent):
                     try:
                         relay.say(await send(text))
                     except AgentFault as fault:
-                        acted = any(call.by == "agent" for call in context.endpoint.backend.world.calls)
+                        acted = any(call.by == "agent" for call in context.endpoint.backend.calls)
                         if acted or not (first and _refuses_context(fault)):
                             raise
                         thread.context_id = None

@@ -50,7 +50,7 @@ class Relay:
     @property
     def connected(self) -> bool:
         """Whether the agent has asked for a message or called a tool."""
-        return self._listening or any(call.by == "agent" for call in self._context.endpoint.backend.world.calls)
+        return self._listening or any(call.by == "agent" for call in self._context.endpoint.backend.calls)
 
     async def speak(self, seen: Sequence[Message]) -> Message:
         self._to_agent.send_nowait(news(self._context, seen, self._first))
@@ -99,7 +99,7 @@ class Relay:
             self._to_loop.send_nowait(reply)
 
     async def _reply(self) -> str | Ended:
-        log, quiet_tenths = self._context.endpoint.backend.world.calls, 0
+        log, quiet_tenths = self._context.endpoint.backend.calls, 0
         while quiet_tenths < 10:
             calls = len(log)
             with anyio.move_on_after(self._patience / 10):

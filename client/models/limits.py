@@ -1,11 +1,14 @@
-"""What a run has spent on models, over all of its attempts, and the limit on that."""
+"""What all the model requests of a run share: a rate limit, a budget and a cache."""
 
 import math
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
 
 import anyio
 
+from client.models.pacing import RateLimit
 from servers.core.episode import Episode
 from servers.core.errors import InputError
 
@@ -22,11 +25,10 @@ def cost_of(episode: Episode) -> float:
 class Budget:
     """Requests made in this process are charged one by one. Those made elsewhere count through `catch_up`."""
 
-    def __init__(self, limit: float | None, earlier: float, guess: float, record: Callable[[float], None]) -> None:
-        """`guess` is the cost of an episode, until one has finished. `record` hears each new total."""
-        self.limit = math.inf if limit is None else limit
-        self._earlier, self._guess, self._record = earlier, guess, record
-        self._charged = self._settled = 0.0
+    def __init__(self, limit: float | None = None, record: Callable[[float], None] = lambda spent: None) -> None:
+        """`limit` is in US dollars. `record` hears each new total."""
+        self.limit, self._record = math.inf if limit is None else limit, record
+        self._earlier = self._charged = self._settled = 0.0
         self._finished = self._playing = 0
         self._queue, self._one_left = anyio.Lock(fast_acquire=True), anyio.Event()
 
@@ -38,7 +40,12 @@ class Budget:
     def exhausted(self) -> bool:
         return self.spent >= self.limit
 
+    def carry_over(self, dollars: float) -> None:
+        """Count what earlier attempts at a run have spent."""
+        self._earlier += dollars
+
     def permit(self) -> None:
+        """Raise if a conversation may make no more requests. The judge of one that has finished does not ask."""
         if self.exhausted:
             raise LimitReached
 
@@ -62,10 +69,13 @@ class Budget:
             self._record(self.spent)
 
     @asynccontextmanager
-    async def room(self) -> AsyncIterator[None]:
-        """Hold an episode back while those under way are likely to use up the rest, so that few are cut off."""
+    async def room(self, guess: float) -> AsyncIterator[None]:
+        """Hold an episode back while those under way are likely to use up the rest, so that few are cut off.
+
+        `guess` stands for the cost of an episode until one has finished.
+        """
         async with self._queue:
-            while self._playing and self._earlier + self._settled + (self._playing + 1) * self._typical > self.limit:
+            while self._playing and self._likely_total(guess) > self.limit:
                 await self._one_left.wait()
         self.permit()
         self._playing += 1
@@ -76,6 +86,15 @@ class Budget:
             self._one_left.set()
             self._one_left = anyio.Event()
 
-    @property
-    def _typical(self) -> float:
-        return self._settled / self._finished if self._finished else self._guess
+    def _likely_total(self, guess: float) -> float:
+        typical = self._settled / self._finished if self._finished else guess
+        return self._earlier + self._settled + (self._playing + 1) * typical
+
+
+@dataclass(frozen=True)
+class Limits:
+    """A run makes one, and gives it to each of its models."""
+
+    pace: RateLimit = field(default_factory=RateLimit)
+    budget: Budget = field(default_factory=Budget)
+    cache: Path | None = None

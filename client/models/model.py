@@ -1,10 +1,8 @@
 """Chat models of any provider, through litellm."""
 
 import os
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import anyio
@@ -15,14 +13,15 @@ from client.models import ollama
 from client.models.cache import Reply, ReplyCache
 from client.models.dropped_arguments import why_not_sent
 from client.models.failures import ModelFailure, RequestFailed
+from client.models.limits import Limits
 from client.models.litellm_setup import load_litellm
-from client.models.pacing import RateLimit, backoff, counted_if_answered, wait
+from client.models.pacing import backoff, counted_if_answered, wait
 from client.models.preflight import address_mistake, server_objects
 from client.models.sending import Chat, listed_prices, send
 from servers.core.episode import Usage
 from servers.core.errors import InputError, located
 
-__all__ = ["Chat", "ContextOverflow", "Model", "Traffic", "load_litellm", "redact", "settings_of"]
+__all__ = ["Chat", "ContextOverflow", "Model", "load_litellm", "redact", "settings_of"]
 
 ADDRESSES = ("api_base", "base_url")
 _DELIVERY = (
@@ -41,18 +40,6 @@ class ContextOverflow(Ended):
         super().__init__("context_window_exceeded", problem)
 
 
-@dataclass
-class Traffic:
-    """What the models of one run share."""
-
-    pace: RateLimit = field(default_factory=RateLimit)
-    cache: Path | None = None
-    permit: Callable[[], None] = lambda: None
-    """Raises if a conversation may make no more requests. The judge of one that has finished does not ask."""
-    charge: Callable[[float | None], None] = lambda cost: None
-    """Hears the cost of each request that was answered."""
-
-
 def settings_of(arguments: Mapping[str, Any] | None) -> dict[str, Any]:
     """The arguments that can change a model's replies: not keys, prices, or how requests are delivered."""
     chosen = {"temperature": 0.0, **without_keys(arguments or {})}
@@ -62,8 +49,14 @@ def settings_of(arguments: Mapping[str, Any] | None) -> dict[str, Any]:
 class Model:
     """A model with its own arguments, such as `api_base` and `temperature`."""
 
-    def __init__(self, name: str, arguments: Mapping[str, Any] | None = None, needs_tools: bool = False) -> None:
-        self.name = name
+    def __init__(
+        self,
+        name: str,
+        arguments: Mapping[str, Any] | None = None,
+        needs_tools: bool = False,
+        limits: Limits | None = None,
+    ) -> None:
+        self.name, self.limits = name, limits or Limits()
         self.arguments = dict(arguments or {})
         self._needs_tools = needs_tools
         self._chosen = set(self.arguments)
@@ -71,7 +64,6 @@ class Model:
         self._ollama_context = ollama.Context()
         if not ("claude" in name and self.arguments.keys() & {"thinking", "reasoning_effort"}):  # which refuses it
             self.arguments.setdefault("temperature", 0.0)
-        self.traffic = Traffic()
         self._settings = settings_of(arguments)
         self._answered = 0
         self._retries = self.arguments.pop("num_retries", self.arguments.pop("max_retries", None))
@@ -116,6 +108,7 @@ class Model:
             usage.add(kept.usage.model_copy(update={"cost": 0.0}))
             return kept.message
         reply = await self._persist(chat, request)
+        self.limits.budget.charge(reply.usage.cost)
         usage.add(reply.usage)
         return self._cache.add(_cache_key(chat, request), reply) if self._cache else reply.message
 
@@ -166,7 +159,7 @@ class Model:
 
     @cached_property
     def _cache(self) -> ReplyCache | None:
-        return ReplyCache(self.traffic.cache, [self._server, self._settings]) if self.traffic.cache else None
+        return ReplyCache(self.limits.cache, [self._server, self._settings]) if self.limits.cache else None
 
     async def _refuse_dropped_arguments(self, with_tools: bool) -> None:
         """litellm may leave out our own defaults, such as the seed, but not the tools or what the user asked for."""
@@ -194,7 +187,7 @@ class Model:
             if (seconds := backoff(failure, retried, self._retries)) is None:
                 break
             if failure.kind == "rate_limit":
-                self.traffic.pace.hold(self._server, seconds)
+                self.limits.pace.hold(self._server, seconds)
                 retried += answered == self._answered
                 answered = self._answered
             else:
@@ -209,7 +202,7 @@ class Model:
         seconds = arguments["timeout"] = arguments.get("timeout") or _REQUEST_SECONDS
         if self.route[1] == ollama.PROVIDER:
             arguments = self._ollama_context.added_to(arguments, chat)
-        await self.traffic.pace.turn(self._server)
+        await self.limits.pace.turn(self._server)
         try:
             with counted_if_answered(self.name), anyio.fail_after(seconds):
                 reply = await send(ollama.with_native_tools(self.name), chat, arguments)
@@ -225,7 +218,6 @@ class Model:
         self._answered += 1
         if reply.usage.cost == 0:  # litellm gives 0 for some unknown models, and no cost for a reply in an error
             reply.usage.cost = self.price(reply.usage.input_tokens, reply.usage.output_tokens)
-        self.traffic.charge(reply.usage.cost)
         return reply
 
     def _problem(self, failure: ModelFailure) -> str:

@@ -35,7 +35,7 @@ class LLM(Participant):
         unanswered: list[Chat] = []
 
         async def speak(seen: Sequence[Message]) -> Message:
-            self.model.traffic.permit()
+            self.model.limits.budget.permit()
             chat = to_chat(prompt, seen, context.party)
             if self._needs_user_first() and (len(chat) == 1 or chat[1]["role"] != "user"):
                 chat.insert(1, dict(OPENING))

@@ -66,7 +66,7 @@ async def _separation_breaches(suite: Suite) -> list[str]:
             shown = {tool.name for tool in (await client.list_tools()).tools}
             for name in sorted(others):
                 await client.call_tool(name)
-                if name in shown or not re.search("not found|not available|Unknown", backend.world.calls[-1].output):
+                if name in shown or not re.search("not found|not available|Unknown", backend.calls[-1].output):
                     breaches.append(f"the {party} can reach {name}")
     return breaches
 

@@ -6,7 +6,7 @@ from statistics import fmean
 
 from pydantic import BaseModel
 
-from evaluator.run.player import Arena
+from evaluator.run.player import EpisodePlayer
 from servers.core.episode import Usage
 from servers.core.message import Party
 from servers.core.prompts import agent_prompt, user_prompt
@@ -42,9 +42,9 @@ class CostEstimate(BaseModel):
         yield f"estimate: {_dollars(self.cost)}; nothing was run or saved"
 
 
-def estimate(arena: Arena, tasks: Sequence[Task], planned: int, to_run: int) -> CostEstimate:
-    models = arena.models(tasks)
-    sample = [_episode(arena.match.suite, task) for task in tasks[:: len(tasks) // _SAMPLE + 1]] if models else []
+def estimate(player: EpisodePlayer, tasks: Sequence[Task], planned: int, to_run: int) -> CostEstimate:
+    models = player.models(tasks)
+    sample = [_episode(player.suite, task) for task in tasks[:: len(tasks) // _SAMPLE + 1]] if models else []
     usage, total = {}, Usage()
     for role, model in models.items():
         requests, read, written = (round(fmean(each) * to_run) for each in zip(*(s[role] for s in sample), strict=True))

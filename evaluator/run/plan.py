@@ -1,82 +1,143 @@
-"""Which episodes a run consists of, and warnings about how it is set up."""
+"""A run before it starts: its tasks, participants, folder and warnings. Nothing here writes to the folder."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from random import Random
+import re
+from collections.abc import Callable, Iterator
+from datetime import datetime
+from importlib.metadata import version
+from pathlib import Path
+from secrets import token_hex
 
+from client.keys import without_keys
+from client.models.limits import Budget, Limits
+from client.models.pacing import RateLimit
 from client.participant import Participant
-from evaluator.grading.reasons import brief
+from evaluator.catalog import OURS
 from evaluator.options import RunOptions
+from evaluator.results.crashes import common_crash
+from evaluator.results.scoreboard import no_judge
+from evaluator.run.estimate import CostEstimate, estimate
+from evaluator.run.fork import ForkSource
+from evaluator.run.named_files import digests
+from evaluator.run.participants import with_specs
+from evaluator.run.player import EpisodePlayer
+from evaluator.run.resume import check_resumable
+from evaluator.run.selection import refused_writes, select_tasks, split_warnings, suite_warnings
+from evaluator.run.workers.ray.connection import check_for_ray
+from evaluator.storage.folder import RunFolder
+from evaluator.storage.saved import Graded, Header, Outline
+from servers.core.episode import episode_id
 from servers.core.errors import InputError
-from servers.core.replay import play_actions
 from servers.core.suite import Suite
-from servers.core.suites.official.provenance import OWN_WORDING
-from servers.core.task import Task
-from servers.core.world import World
+from servers.core.suites.source import SuiteSpec, SuiteStamp
 
 
-def suite_warnings(suite: Suite, prompted: bool) -> list[str]:
-    """Whose wording the prompts have matters only if a model is `prompted` with them."""
-    return [warning for warning in suite.warnings if prompted or warning != OWN_WORDING]
+class RunPlan:
+    """Building one checks the input. Runs that are given the same `limits` share a rate limit and a budget."""
 
-
-def refused_writes(suite: Suite, tasks: Sequence[Task]) -> list[str]:
-    """Such a write is missing from the target, so that an agent passes without it. Official tasks stay as they are."""
-    refusals = [] if suite.official else [refusal for task in tasks if (refusal := _first_refusal(suite, task))]
-    if not refusals:
-        return []
-    others = f", and {len(refusals) - 1:,} more tasks have the same fault" if len(refusals) > 1 else ""
-    return [
-        f"{refusals[0]}, so an agent passes without that write{others}. `evaluator audit` lists them; "
-        "tasks that were written for the official data need --data"
-    ]
-
-
-def _first_refusal(suite: Suite, task: Task) -> str | None:
-    if task.target_state is None:
-        with suppress(Exception):  # a task that cannot be played at all is its episode's error
-            for position, call in play_actions(World(suite, task), task).items():
-                if not call.ok:
-                    return f"task {task.id!r}: actions.{position}: {call.tool} is refused with {brief(call.output)}"
-    return None
-
-
-Job = tuple[Task, int, int]
-"""An episode to play: its task, trial and seed."""
-
-TRAIN_IN_BASE = (
-    "every `train` task is also in `base`, the default split: score a model that learns from these on `test`"
-)
-
-
-def select_tasks(suite: Suite, options: RunOptions, participants: Sequence[Participant]) -> list[Task]:
-    """A recording narrows the choice to the tasks that it holds, unless the user named the tasks."""
-    known = [participant.task_ids for participant in participants if participant.task_ids is not None]
-    tasks = (
-        suite.tasks
-        if known and not (options.split or options.task_ids)
-        else suite.select(options.split, options.task_ids)
-    )
-    playable = [task for task in tasks if all(task.id in ids for ids in known)]
-    if options.task_ids and len(playable) < len(tasks):
-        raise InputError(f"the recording lacks task {next(task.id for task in tasks if task not in playable)!r}")
-    if not playable:
-        raise InputError(
-            "there is no task to run: the selection is empty" + (", or not in the recording" if known else "")
+    def __init__(
+        self,
+        source: SuiteSpec,
+        suite: Suite,
+        options: RunOptions,
+        agent: Participant | None = None,
+        original: ForkSource | None = None,
+        limits: Limits | None = None,
+    ) -> None:
+        given = original.defaults_for(options) if original else options
+        self.options = options = with_specs(given)
+        self.source = source.resolved(suite)
+        """With any keys in it, unlike the header's."""
+        self.folder = RunFolder(Path(options.out).expanduser() if options.out else _new_folder(suite, options))
+        self.limits = limits or limits_for(options, self.folder.record_spent)
+        fork = original.fork(suite, options) if original else None
+        self.player = EpisodePlayer.of(suite, options, self.limits, agent, fork)
+        self.tasks = [original.task] if original else select_tasks(suite, options, self.player.participants)
+        self.tasks_by_id = {task.id: task for task in self.tasks}
+        prompted = bool(self.player.models(self.tasks)) or self.player.agent.has_own_client
+        self.header = Header(
+            release=version("tau-mcp"),
+            created=datetime.now().astimezone().isoformat(timespec="seconds"),
+            source=self.source.model_copy(update={"settings": without_keys(source.settings)}),
+            suite=SuiteStamp.of(suite),
+            outline=None if source.server in OURS else Outline.of(suite),
+            options=options.safe_to_save(),
+            default_agent=given.agent is None and options.agent == "reference",
+            files=digests(options),
+            planned=len(self.tasks) * options.num_trials,
+            warnings=[
+                *suite_warnings(suite, prompted),
+                *split_warnings(suite, options.split),
+                *refused_writes(suite, self.tasks),
+            ],
         )
-    return playable[: options.num_tasks]
+        if options.ray:
+            check_for_ray(options, self.player)
+        if options.resume and not options.out:
+            raise InputError("--resume needs the run's folder: add --out DIR")
+        self.resuming = options.resume and self.folder.holds_run
+
+    def advice(self) -> Iterator[str]:
+        """What to tell the user before the first episode."""
+        yield from self.header.warnings
+        if self.player.judge is None and (judged := sum(task.needs_judge for task in self.tasks)):
+            yield no_judge(judged)
+        if self.options.max_cost and self.player.agent.has_own_client:
+            yield "--max-cost does not see what this agent spends on its own model"
+
+    def estimate(self) -> CostEstimate:
+        """Needs no key and no network."""
+        if self.resuming:
+            self.check_resumable()
+        to_run = self.header.planned - sum(1 for _ in self.kept_episodes())
+        return estimate(self.player, self.tasks, self.header.planned, to_run)
+
+    async def check_models(self) -> None:
+        """Refuse a participant or a judge that cannot work, and a cost limit that cannot be kept to."""
+        models = self.player.models(self.tasks)
+        for model in models.values():
+            if self.options.max_cost and model.route and model.price(1, 1) is None:
+                raise InputError(
+                    f"--max-cost needs a price for {model.name}: add input_cost_per_token and output_cost_per_token, "
+                    "in dollars, to its arguments"
+                )
+        for name, usage in self.player.suite.trial_requests:
+            if self.options.max_cost and usage.cost is None:
+                raise InputError(
+                    f"--max-cost needs a price and token counts for {name}, which the tools call: "
+                    "choose a model with a listed price, or leave out the limit"
+                )
+        for participant in self.player.participants:
+            await participant.check()
+        if "judge" in models and models["judge"] is not models.get("user"):
+            await models["judge"].check(called_late=True)
+
+    def check_resumable(self) -> Header:
+        """Gives the header that the run started with."""
+        return check_resumable(self.folder, self.header, self.tasks_by_id, self.keeps_episodes())
+
+    def kept_episodes(self) -> Iterator[Graded]:
+        """The episodes of earlier attempts that need not be played again."""
+        for episode, verdict in self.folder.episodes() if self.resuming and not self.holds_only_crashes() else ():
+            planned = episode.task_id in self.tasks_by_id and 0 <= episode.trial < self.options.num_trials
+            sound = episode.id == episode_id(episode.task_id, episode.trial)
+            if planned and sound and episode.ending != "infrastructure_error":
+                yield Graded(self.tasks_by_id[episode.task_id], episode, verdict)
+
+    def keeps_episodes(self) -> bool:
+        return not self.holds_only_crashes() and any(
+            episode.ending != "infrastructure_error" for episode, _ in self.folder.episodes()
+        )
+
+    def holds_only_crashes(self) -> bool:
+        return common_crash(episode for episode, _ in self.folder.episodes()) is not None
 
 
-def split_warnings(suite: Suite, split: str | None) -> list[str]:
-    if split != "train":
-        return []
-    train, base = ({task.id for task in suite.select(name)} for name in ("train", "base"))
-    return [TRAIN_IN_BASE] if train <= base else []
+def limits_for(options: RunOptions, record_spent: Callable[[float], None] = lambda dollars: None) -> Limits:
+    cache = Path(options.cache).expanduser() if options.cache else None
+    return Limits(RateLimit(options.max_rpm), Budget(options.max_cost, record_spent), cache)
 
 
-def jobs(tasks: Sequence[Task], options: RunOptions) -> Iterator[Job]:
-    """In tau2-bench's order, and with its seeds."""
-    seeds = Random(options.seed)
-    for trial in range(options.num_trials):
-        seed = seeds.randint(0, 1_000_000)
-        yield from ((task, trial, seed) for task in tasks)
+def _new_folder(suite: Suite, options: RunOptions) -> Path:
+    agent = (options.agent or "").partition(":")[0]
+    name = f"{datetime.now():%Y%m%d-%H%M%S}-{suite.domain.name}-{agent}-{token_hex(2)}"
+    return Path("runs", re.sub(r"[^\w-]+", "-", name))

@@ -13,8 +13,9 @@ from evaluator.api import TauBench, run_options
 from evaluator.options import RunOptions
 from evaluator.results.scoreboard import no_judge
 from evaluator.run.participants import with_specs
-from evaluator.run.plan import select_tasks, split_warnings
-from evaluator.run.player import Arena
+from evaluator.run.plan import limits_for
+from evaluator.run.player import EpisodePlayer
+from evaluator.run.selection import select_tasks, split_warnings
 from evaluator.run.workers.local import allow_open_files
 from evaluator.training.rollout import Rollout
 from servers.core.errors import InputError, missing_extra, unknown
@@ -51,13 +52,13 @@ class Environment:
             raise unknown("option", name, _OPTIONS)
         load_keys()
         self._options = with_specs(run_options(benchmark, agent="caller", **options))
-        self._arena = Arena.of(benchmark._suite, self._options, _Caller())
-        self._suite = suite = self._arena.match.suite
+        self._player = EpisodePlayer.of(benchmark._suite, self._options, limits_for(self._options), _Caller())
+        self._suite = suite = self._player.suite
         self._numbers = count()
-        self._tasks = [] if fresh_tasks else select_tasks(suite, self._options, self._arena.participants)
+        self._tasks = [] if fresh_tasks else select_tasks(suite, self._options, self._player.participants)
         if fresh_tasks:
-            _check_fresh(self._arena, self._options)
-        if self._arena.match.user.model:
+            _check_fresh(self._player, self._options)
+        if self._player.user.model:
             allow_open_files(_REQUESTS_AT_ONCE)
         for warning in self._advice():
             _log.warning(warning)
@@ -79,7 +80,7 @@ class Environment:
         seed = next(self._numbers) if seed is None else index(seed)
         if not isinstance(task, Task):
             task = self.task(seed) if task is None else self._suite.task(str(task))
-        rollout = Rollout(self._arena.match.begin(task, seed=seed), self._arena.judge)
+        rollout = Rollout(self._player.begin(task, seed=seed), self._player.judge)
         await rollout._advance(None)
         return rollout
 
@@ -89,17 +90,17 @@ class Environment:
             from evaluator.training.gym import GymEnv
         except ModuleNotFoundError:
             raise missing_extra("Gymnasium", "gym") from None
-        return GymEnv(self, deterministic=not (self._arena.match.user.model or self._arena.judge))
+        return GymEnv(self, deterministic=not (self._player.user.model or self._player.judge))
 
     def _advice(self) -> Iterator[str]:
         yield from self._suite.warnings
         yield from split_warnings(self._suite, self._options.split)
-        if self._arena.judge is None and (judged := sum(task.needs_judge for task in self._tasks)):
+        if self._player.judge is None and (judged := sum(task.needs_judge for task in self._tasks)):
             yield no_judge(judged)
 
 
-def _check_fresh(arena: Arena, options: RunOptions) -> None:
-    suite = arena.match.suite
+def _check_fresh(player: EpisodePlayer, options: RunOptions) -> None:
+    suite = player.suite
     if suite.templates is None:
         raise InputError(f"the {suite.name} suite of {suite.domain.name} has no templates to generate tasks from")
     if options.split or options.task_ids or options.num_tasks:

@@ -38,7 +38,7 @@ class Rollout:
     @property
     def tools(self) -> list[dict[str, Any]]:
         """In chat format."""
-        shown = self._live.world.tools("agent")
+        shown = self._live.contexts["agent"].endpoint.tools()
         return [function_tool(tool.name, tool.text.description, copy.deepcopy(tool.schema)) for tool in shown]
 
     @property
@@ -97,7 +97,7 @@ class Rollout:
             await live.step(message)
             if live.transcript.ending:
                 episode = live.record()
-                self.verdict = await judge_and_grade(self._judge, live.match.suite, live.task, episode)
+                self.verdict = await judge_and_grade(self._judge, live.suite, live.task, episode)
                 self.episode = episode
         except BaseException as error:  # half a step cannot be gone on from
             problem = f"a step was interrupted by {type(error).__name__}"

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from client.keys import HIDDEN, without_keys
 from evaluator.options import RunOptions
-from evaluator.run.run import Run
+from evaluator.run.plan import RunPlan
 from servers.core.suites.source import SuiteSpec
 from tests.support.cli import evaluator
 from tests.support.data import builtin_suite
@@ -53,7 +53,7 @@ def test_a_login_in_the_url_beside_a_key_is_refused_without_showing_it():
 
 
 def test_a_key_among_a_variants_settings_is_not_saved():
-    planned = Run(SuiteSpec(server="mock", settings={"api_key": SECRET}), builtin_suite("mock"), RunOptions())
+    planned = RunPlan(SuiteSpec(server="mock", settings={"api_key": SECRET}), builtin_suite("mock"), RunOptions())
     assert planned.header.source.settings == {"api_key": HIDDEN}
 
 

@@ -4,9 +4,9 @@ from dataclasses import replace
 import anyio
 import pytest
 
-from client.loop import Match
 from client.participant import Participant
 from client.transcript import NUDGE
+from evaluator.run.player import EpisodePlayer
 from servers.core import Rules, tool
 from servers.core.message import Message, ToolCall
 from servers.core.prompts import fill, scenario_text
@@ -43,7 +43,7 @@ class Lines(Participant):
 async def play(agent, user, rules=OFFICIAL, suite=None, history=None, timeout=None):
     suite = suite or replace(builtin_suite("mock"), rules=rules)
     task = suite.tasks[0].model_copy(update={"initial_state": InitialState(message_history=history)})
-    return await Match(suite, agent, user, timeout).play(task)
+    return await EpisodePlayer(suite, agent, user, timeout=timeout).begin(task).play()
 
 
 async def test_neither_party_sees_the_others_calls_or_the_text_beside_them():

@@ -14,7 +14,7 @@ from evaluator.formats.tau2_export import results_file
 from evaluator.reports.terminal import notice
 from evaluator.results.recorded import disagreements
 from evaluator.results.scoreboard import results_of
-from evaluator.run.plan import TRAIN_IN_BASE
+from evaluator.run.selection import TRAIN_IN_BASE
 from evaluator.storage.saved import SavedRun
 from servers.core.errors import InputError
 from servers.core.io.files import write_output

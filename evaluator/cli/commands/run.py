@@ -9,7 +9,8 @@ from evaluator.cli.outputs import check_outputs, finish, progress_bar, refuse_ga
 from evaluator.options import RunOptions
 from evaluator.reports.terminal import console, notice, plain, print_json
 from evaluator.run.fork import ForkSource
-from evaluator.run.run import Run, RunStopped
+from evaluator.run.plan import RunPlan
+from evaluator.run.run import RunStopped, execute
 from evaluator.run.stopping import run_until_stopped
 from servers.core.errors import InputError
 from servers.core.suites.loading import task_file
@@ -22,27 +23,27 @@ def run(args: Namespace) -> int:
     original = ForkSource.named_in(options, args.data, args.server, args.suite)
     source = _source(args, original)
     suite = open_suite(source, grading_only=args.dry_run)
-    planned = Run(source, suite, options, original=original)
-    check_outputs(args, planned.folder.path, task_file(source.suite, suite.domain), args.policy and Path(args.policy))
+    plan = RunPlan(source, suite, options, original=original)
+    check_outputs(args, plan.folder.path, task_file(source.suite, suite.domain), args.policy and Path(args.policy))
     if args.fail_under is not None:
-        refuse_gate_on_default_agent(planned.header, "--fail-under")
-    advice = list(planned.advice())
+        refuse_gate_on_default_agent(plan.header, "--fail-under")
+    advice = list(plan.advice())
     for warning in advice:
         notice("warning", warning)
     if args.dry_run:
-        return _show_estimate(planned, args.json)
-    interactive = any(participant.interactive for participant in planned.arena.participants)
+        return _show_estimate(plan, args.json)
+    interactive = any(participant.interactive for participant in plan.player.participants)
     try:
-        with progress_bar(planned.header.planned, hidden=interactive) as advance:
-            results = run_until_stopped(lambda: planned.execute(advance))
+        with progress_bar(plan.header.planned, hidden=interactive) as advance:
+            results = run_until_stopped(lambda: execute(plan, advance))
     except RunStopped as stopped:
         finish(stopped.results, args, already_said=advice)
         raise
     return finish(results, args, already_said=advice)
 
 
-def _show_estimate(planned: Run, as_json: bool) -> int:
-    estimate = planned.estimate()
+def _show_estimate(plan: RunPlan, as_json: bool) -> int:
+    estimate = plan.estimate()
     if as_json:
         print_json(estimate.model_dump())
     else:

@@ -10,7 +10,7 @@ from evaluator.cli.outputs import check_destination
 from evaluator.formats.task_export import plain_forms
 from evaluator.reports.phrases import counted
 from evaluator.reports.terminal import notice, plain, print_json
-from evaluator.run.plan import suite_warnings
+from evaluator.run.selection import suite_warnings
 from servers.core.errors import InputError
 from servers.core.generation.scenarios import generate
 from servers.core.suite import Suite

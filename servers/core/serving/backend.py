@@ -11,6 +11,7 @@ from servers.core.episode import Call, Usage
 from servers.core.message import Party
 from servers.core.metering import metered
 from servers.core.state.diff import deeper_than
+from servers.core.state.store import Snapshot
 from servers.core.world import MAX_ARGUMENT_DEPTH, World
 
 ENDED = "This episode has ended, so no more calls are accepted."
@@ -21,20 +22,41 @@ class Result(NamedTuple):
     error: bool = False
 
 
+class Listener:
+    """Hears what happens in a Backend. This one does nothing about it."""
+
+    def on_call(self, call: Call) -> None:
+        """A call has been run and logged."""
+
+    def on_crash(self, problem: str) -> None:
+        """A tool raised something other than a refusal, which is a bug and not the caller's fault."""
+
+    def on_usage(self, usage: Usage) -> None:
+        """A tool made a request to a model. The tool may have failed afterwards."""
+
+
 @dataclass(eq=False)
 class Backend:
     """A World in service. Calls from both parties run one at a time, until it is closed."""
 
     world: World
-    on_call: Callable[[Call], None] = lambda call: None
-    on_crash: Callable[[str], None] = lambda problem: None
-    """Told when a tool raises something other than a refusal, which is a bug and not the caller's fault."""
     admit: Callable[[Any], Any] = lambda args: args
     """Takes out of a call's arguments whatever must not be saved."""
-    on_usage: Callable[[Usage], None] = lambda usage: None
-    """Told of each request that a tool made to a model, even if the tool then failed."""
+    listener: Listener = field(default_factory=Listener)
     closed: bool = False
     _turn: anyio.Lock = field(default_factory=lambda: anyio.Lock(fast_acquire=True))
+
+    @property
+    def calls(self) -> list[Call]:
+        """The log, which grows as calls are made."""
+        return self.world.calls
+
+    def changes(self) -> Snapshot:
+        return self.world.changes()
+
+    def fork(self) -> "Backend":
+        """An independent copy, to which nobody listens yet."""
+        return Backend(self.world.fork(), self.admit)
 
     async def call(self, by: Party, name: str, args: Mapping[str, Any]) -> Result:
         async with self._turn:
@@ -51,10 +73,10 @@ class Backend:
                     else:
                         call = self.world.call(by, name, args)
             except Exception as error:
-                self.on_crash(f"the tool {name} failed: {type(error).__name__}: {error}")
+                self.listener.on_crash(f"the tool {name} failed: {type(error).__name__}: {error}")
                 return Result(f"Error: {name} failed inside the server.", error=True)
             finally:
                 for _, usage in requests:
-                    self.on_usage(usage)
-            self.on_call(call)
+                    self.listener.on_usage(usage)
+            self.listener.on_call(call)
             return Result(call.output, call.error)

@@ -4,25 +4,39 @@ import signal
 import sys
 from argparse import Namespace
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
+from dataclasses import dataclass
 from typing import Any
 
 import anyio
 from mcp.server.stdio import stdio_server
 
 from servers.core.domain import Domain
+from servers.core.episode import Call
 from servers.core.errors import InputError
 from servers.core.io.command_line import Parser, add_serving_arguments
 from servers.core.io.printing import plain
 from servers.core.message import Party
-from servers.core.serving.backend import Backend, Result
-from servers.core.serving.call_log import open_call_log
+from servers.core.serving.backend import Backend, Listener, Result
+from servers.core.serving.call_log import CallLog, open_call_log
 from servers.core.serving.endpoint import Endpoint
 from servers.core.serving.http import serve_http
 from servers.core.serving.protocol import endpoint_server
 from servers.core.suite import Suite
 from servers.core.suites.source import SuiteSpec
 from servers.core.world import World
+
+
+@dataclass
+class _Reporter(Listener):
+    log: CallLog | None
+
+    def on_call(self, call: Call) -> None:
+        if self.log:
+            self.log.add(call)
+
+    def on_crash(self, problem: str) -> None:
+        print(plain(problem), file=sys.stderr)
 
 
 class _LoneBackend(Backend):
@@ -62,14 +76,13 @@ def serve(source: SuiteSpec, suite: Suite, args: Namespace) -> None:
     if len(parties) > 1 and args.http is None:
         raise InputError("--side both needs --http PORT")
     task = None if args.task is None else suite.task(args.task)
-    backend = _LoneBackend(World(suite, task), on_crash=lambda problem: print(plain(problem), file=sys.stderr))
-    endpoints = [Endpoint(backend, party, suite.policy_for(task) if party == "agent" else None) for party in parties]
-    with ExitStack() as stack:
-        if args.out:
-            backend.on_call = stack.enter_context(open_call_log(args.out, source.resolved(suite), backend.world)).add
-        if earlier := len(backend.world.calls):
+    world = World(suite, task)
+    with open_call_log(args.out, source.resolved(suite), world) if args.out else nullcontext() as log:
+        backend = _LoneBackend(world, listener=_Reporter(log))
+        if earlier := len(backend.calls):
             print(f"going on after call {earlier} of the log in {args.out}", file=sys.stderr, flush=True)
-        _serve(endpoints, args.http)
+        policies = {"agent": suite.policy_for(task), "user": None}
+        _serve([Endpoint(backend, party, policies[party]) for party in parties], args.http)
     if backend.failure:
         raise SystemExit(2)
 

@@ -5,12 +5,12 @@ from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
 from typing import Any
 
-from client.models.limits import Budget
+from client.models.limits import Budget, Limits
 from client.models.litellm_setup import connections, load_litellm
 from client.models.pacing import RateLimit, clock_stopped
 from evaluator.grading import Verdict
-from evaluator.run.plan import Job
-from evaluator.run.player import Arena
+from evaluator.run.player import EpisodePlayer
+from evaluator.run.selection import Job
 from evaluator.run.workers.local import allow_open_files
 from evaluator.run.workers.ray.setup import WorkerSetup
 from evaluator.storage.saved import Graded
@@ -48,62 +48,67 @@ class Meter:
 class Worker:
     """Ray restarts one that dies and sends its episodes again, so each episode brings all that it takes to set up."""
 
-    _meter: "_RemoteMeter"
-
-    def __init__(self) -> None:
-        self._arena: Arena | None = None
+    def __init__(self, meter: Handle) -> None:
+        self._meter = meter
+        self._player: EpisodePlayer | None = None
         self._setting_up, self._kept_open = asyncio.Lock(), AsyncExitStack()
 
     async def ready(self) -> None:
         """Answers once it has started."""
 
     async def play(self, setup: list[Handle], job: Job) -> Answer:
-        return await self._answer(setup, lambda arena: arena.play(*job))
+        return await self._answer(setup, lambda player: player.play(*job))
 
     async def grade(self, setup: list[Handle], task: Task, episode: Episode) -> Answer:
-        return await self._answer(setup, lambda arena: arena.grade(task, episode))
+        return await self._answer(setup, lambda player: player.grade(task, episode))
 
-    async def _answer(self, setup: list[Handle], work: Callable[[Arena], Awaitable[Graded]]) -> Answer:
+    async def _answer(self, setup: list[Handle], work: Callable[[EpisodePlayer], Awaitable[Graded]]) -> Answer:
         """Ray would fetch `setup` for every episode, were it not in a list."""
         try:
             async with self._setting_up:
-                self._arena = self._arena or await self._set_up(*await setup[0])
-            await self._meter.catch_up()
-            async with self._arena.open() as arena:
-                graded = await work(arena)
+                self._player = self._player or await self._set_up(await setup[0])
+            self._player.limits.budget.catch_up(await self._meter.spent.remote())
+            async with self._player.open() as player:
+                graded = await work(player)
         except Exception as error:
             if isinstance(cause := first_cause(error), InputError):
                 return cause
             raise
         return graded.episode, graded.verdict
 
-    async def _set_up(self, setup: WorkerSetup, meter: Handle, max_cost: float | None) -> Arena:
-        arena, self._meter = setup.unpack(), _RemoteMeter(meter, max_cost)
-        traffic = arena.traffic
-        traffic.pace, traffic.permit, traffic.charge = self._meter, self._meter.budget.permit, self._meter.charge
-        if arena.judge or any(participant.model for participant in arena.participants):
+    async def _set_up(self, setup: WorkerSetup) -> EpisodePlayer:
+        player = setup.unpack()
+        if player.judge or any(participant.model for participant in player.participants):
             load_litellm()  # now, while no episode's clock is running
         allow_open_files(_OPEN_FILES)
         await self._kept_open.enter_async_context(connections())
-        return arena
+        return player
 
 
-class _RemoteMeter(RateLimit):
-    def __init__(self, meter: Handle, max_cost: float | None) -> None:
+def limits_through(meter: Handle, max_cost: float) -> Limits:
+    """A worker's `Limits`. They report each request to the meter, and hear from it what the whole run has spent."""
+    budget = _MeteredBudget(meter, max_cost)
+    return Limits(_MeteredPace(meter, budget), budget)
+
+
+class _MeteredBudget(Budget):
+    def __init__(self, meter: Handle, max_cost: float) -> None:
+        super().__init__(max_cost)
         self._meter = meter
-        self.budget = Budget(max_cost, 0, 0, lambda spent: None)
-
-    async def turn(self, model: object) -> None:
-        with clock_stopped():
-            self.budget.catch_up(await self._meter.turn.remote(model))
-
-    def hold(self, model: object, seconds: float) -> None:
-        self._meter.hold.remote(model, seconds)
 
     def charge(self, cost: float | None) -> None:
-        self.budget.charge(cost)
+        super().charge(cost)
         if cost:
             self._meter.charge.remote(cost)
 
-    async def catch_up(self) -> None:
-        self.budget.catch_up(await self._meter.spent.remote())
+
+class _MeteredPace(RateLimit):
+    def __init__(self, meter: Handle, budget: Budget) -> None:
+        self._meter, self._budget = meter, budget
+
+    async def turn(self, model: object) -> None:
+        with clock_stopped():
+            self._budget.catch_up(await self._meter.turn.remote(model))
+
+    def hold(self, model: object, seconds: float) -> None:
+        self._meter.hold.remote(model, seconds)

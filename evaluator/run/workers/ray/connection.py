@@ -17,7 +17,7 @@ from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
 
 from evaluator.options import RunOptions
-from evaluator.run.player import Arena
+from evaluator.run.player import EpisodePlayer
 from servers.core.errors import InputError, missing_extra
 
 LOCAL = "local"
@@ -30,8 +30,8 @@ _SETTINGS = {
 }
 
 
-def check_for_ray(options: RunOptions, arena: Arena) -> None:
-    for party, participant in zip(("agent", "user"), arena.participants, strict=False):
+def check_for_ray(options: RunOptions, player: EpisodePlayer) -> None:
+    for party, participant in zip(("agent", "user"), player.participants, strict=False):
         if participant.interactive:
             raise InputError(f"--{party} {getattr(options, party)} needs this terminal, so it cannot run with --ray")
     if options.cache:

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import deque
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable
 from contextlib import ExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
 from itertools import cycle, islice
@@ -13,18 +13,15 @@ from ray.exceptions import RayError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from client.keys import redact
-from client.models.limits import Budget
-from client.models.model import Traffic
+from client.models.limits import Budget, Limits
 from evaluator.grading import Verdict
-from evaluator.options import RunOptions
-from evaluator.run.player import Arena
-from evaluator.run.workers.ray.actors import Handle, Meter, Worker
+from evaluator.run.plan import RunPlan
+from evaluator.run.workers.ray.actors import Handle, Meter, Worker, limits_through
 from evaluator.run.workers.ray.connection import LOCAL
 from evaluator.run.workers.ray.setup import WorkerSetup
 from evaluator.storage.saved import Graded
 from servers.core.episode import Episode, episode_id
 from servers.core.errors import InputError
-from servers.core.suites.source import SuiteSpec
 from servers.core.task import Task
 
 _RETRIES = 20
@@ -36,7 +33,7 @@ _LAST_READING_SECONDS = 5
 
 @dataclass
 class RayWorkers:
-    """Plays episodes as an `Arena` does."""
+    """Plays episodes as an `EpisodePlayer` does."""
 
     free: deque[Handle]
     """A worker stands here once for each further episode that it may hold."""
@@ -79,10 +76,9 @@ class RayWorkers:
 
 
 @asynccontextmanager
-async def ray_workers(
-    source: SuiteSpec, arena: Arena, tasks: Sequence[Task], options: RunOptions, budget: Budget, at_once: int
-) -> AsyncIterator[RayWorkers]:
-    setup = WorkerSetup.of(source, arena, tasks, home=options.ray == LOCAL)
+async def ray_workers(plan: RunPlan, at_once: int) -> AsyncIterator[RayWorkers]:
+    options, budget = plan.options, plan.limits.budget
+    setup = WorkerSetup.of(plan.source, plan.player, plan.tasks, home=options.ray == LOCAL)
     with ExitStack() as stack:
 
         def start(kind: type, node: str, *arguments: object, **settings: int) -> Handle:
@@ -93,9 +89,10 @@ async def ray_workers(
             return handle
 
         meter = start(Meter, ray.get_runtime_context().get_node_id(), options.max_rpm, budget.spent)
-        stored = _stored(setup, meter, options.max_cost)
+        stored = _stored(setup, meter)
         workers = [
-            start(Worker, node, max_restarts=-1, max_task_retries=_RETRIES) for node in _node_of_each_cpu()[:at_once]
+            start(Worker, node, meter, max_restarts=-1, max_task_retries=_RETRIES)
+            for node in _node_of_each_cpu()[:at_once]
         ]
         try:
             await asyncio.gather(*(worker.ready.remote() for worker in workers))
@@ -109,13 +106,17 @@ async def ray_workers(
                 await pool.read_meter()
 
 
-def _stored(*setup: object) -> Handle:
-    """The models' `Traffic` is tied to this process. A worker gets a blank one, and ties that to the meter."""
-    ray.util.register_serializer(Traffic, serializer=lambda traffic: None, deserializer=lambda nothing: Traffic())
+def _stored(setup: WorkerSetup, meter: Handle) -> Handle:
+    """The run's `Limits` belong to this process. In a worker's copy of the setup, the meter stands in for them."""
+    ray.util.register_serializer(
+        Limits, serializer=lambda limits: (meter, limits.budget.limit), deserializer=lambda sent: limits_through(*sent)
+    )
     try:
         return ray.put(setup)
     except TypeError as error:
         raise InputError(f"the agent cannot be sent to Ray workers: {_gist(error.__cause__ or error)}") from None
+    finally:
+        ray.util.deregister_serializer(Limits)
 
 
 def _node_of_each_cpu() -> list[str]:

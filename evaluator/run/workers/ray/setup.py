@@ -1,4 +1,4 @@
-"""A run's arena, packed so that a worker with none of the driver's files or keys can set it up again."""
+"""A run's player, packed so that a worker with none of the driver's files or keys can set it up again."""
 
 import os
 import re
@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 from client.keys import remember, remembered
 from evaluator.catalog import open_suite
-from evaluator.run.player import Arena
+from evaluator.run.player import EpisodePlayer
 from servers.core.errors import InputError
 from servers.core.suite import Rules, Suite
 from servers.core.suites.official.checkout import Checkout, suite_in
@@ -63,34 +63,32 @@ class PackedSuite:
 class WorkerSetup:
     release: str
     suite: PackedSuite
-    arena: Arena
+    player: EpisodePlayer
     """Without its suite."""
     environment: Mapping[str, str]
     keys: frozenset[str]
     """To be kept out of what is saved."""
 
     @classmethod
-    def of(cls, source: SuiteSpec, arena: Arena, tasks: Sequence[Task], home: bool) -> "WorkerSetup":
+    def of(cls, source: SuiteSpec, player: EpisodePlayer, tasks: Sequence[Task], home: bool) -> "WorkerSetup":
         """With `home`, workers get this HOME too, where some providers keep their logins."""
-        providers = [model.route[1].partition("_")[0] for model in arena.models(tasks).values()]
+        providers = [model.route[1].partition("_")[0] for model in player.models(tasks).values()]
         prefixes = tuple(_PREFIXES.get(provider, f"{provider.upper()}_") for provider in providers)
         environment = {
             name: value
             for name, value in os.environ.items()
             if _OF_ANY_PROVIDER.fullmatch(name) or name.startswith(prefixes) or (home and name == "HOME")
         }
-        bare = replace(arena, match=replace(arena.match, suite=None))  # type: ignore[arg-type]
-        return cls(
-            version("tau-mcp"), PackedSuite.of(source, arena.match.suite, tasks), bare, environment, remembered()
-        )
+        bare = replace(player, suite=None)  # type: ignore[arg-type]
+        return cls(version("tau-mcp"), PackedSuite.of(source, player.suite, tasks), bare, environment, remembered())
 
-    def unpack(self) -> Arena:
+    def unpack(self) -> EpisodePlayer:
         if (here := version("tau-mcp")) != self.release:
             raise InputError(f"a Ray worker has tau-mcp {here}, and this machine has {self.release}")
         os.environ.update(self.environment)
         for key in self.keys:
             remember(key)
-        return replace(self.arena, match=replace(self.arena.match, suite=self.suite.load()))
+        return replace(self.player, suite=self.suite.load())
 
 
 def _official_files(name: str, suite: Suite, data: Path | None) -> dict[str, bytes]:

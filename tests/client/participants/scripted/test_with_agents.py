@@ -10,11 +10,11 @@ from itertools import islice
 
 import pytest
 
-from client.loop import Match
 from client.participant import Participant
 from client.participants.reference import Reference
 from client.participants.scripted.scripted import ScriptedUser
 from evaluator.grading import grade
+from evaluator.run.player import EpisodePlayer
 from servers.core.generation.scenarios import generate
 from servers.core.message import ToolCall
 from tests.support.data import builtin_suite
@@ -176,7 +176,7 @@ def bank(request):
 
 async def failures(domain, agent, tasks):
     suite = builtin_suite(domain)
-    episodes = [(task, await Match(suite, agent, ScriptedUser()).play(task)) for task in tasks]
+    episodes = [(task, await EpisodePlayer(suite, agent, ScriptedUser()).begin(task).play()) for task in tasks]
     return [
         (task.id, episode.problem, [message.content for message in episode.messages if message.is_speech][-6:])
         for task, episode in episodes
