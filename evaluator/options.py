@@ -10,9 +10,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError, field_validator
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, field_validator
 
-from servers.core.errors import InputError, explain, unknown
+from servers.core.errors import InputError, unknown, validating
 from servers.core.io.files import read_text
 
 if TYPE_CHECKING:
@@ -151,10 +151,8 @@ class RunOptions(BaseModel):
         """An option that is None has its default."""
         for name in values.keys() - cls.model_fields.keys():
             raise unknown("option", name, cls.model_fields)
-        try:
+        with validating():
             options = cls(**{name: value for name, value in values.items() if value is not None})
-        except ValidationError as error:
-            raise InputError(explain(error)) from None
         if options.policy is not None:
             options.policy_text = read_text(Path(options.policy), _LARGEST_POLICY)
             if not options.policy_text.strip():

@@ -15,7 +15,7 @@ from evaluator.options import MOST_TRIALS, RunOptions
 from evaluator.results.recorded import Recorded
 from evaluator.storage.saved import SavedRun
 from servers.core.episode import FINISHED, Episode, Judgement, Usage
-from servers.core.errors import InputError, explain, located
+from servers.core.errors import InputError, located, validating
 from servers.core.suites.official.tau3 import parse_tasks
 from servers.core.suites.source import SuiteSpec, SuiteStamp
 from servers.core.task import Task
@@ -52,10 +52,8 @@ class _Info(BaseModel):
 
 def open_file(path: Path, raw: dict[str, Any], data: str | None, server: str | None) -> SavedRun:
     """Conversations are graded against the tasks in the file, which may be older than the official ones."""
-    try:
+    with validating(f"{path}: info."):
         info = _Info.model_validate(without_nulls(raw["info"]))
-    except ValidationError as error:
-        raise InputError(f"{path}: info.{explain(error)}") from None
     solo = (info.agent_info.implementation, info.user_info.implementation) == ("llm_agent_solo", "dummy_user")
     source = info.tau_mcp or SuiteSpec(server=info.environment_info.domain_name, suite="tau3", solo=solo)
     if server and ":" in server + source.server:

@@ -9,6 +9,7 @@ from evaluator.options import RunOptions
 from evaluator.storage.folder import RunFolder
 from evaluator.storage.saved import Header
 from servers.core.errors import InputError
+from servers.core.io.printing import shorten
 
 _FREE, _SELECTION = RunOptions.marked("resume_may_change"), RunOptions.marked("selects_tasks")
 _ARGUMENTS = ("agent_llm_args", "user_llm_args", "judge_llm_args")
@@ -74,5 +75,4 @@ def _addresses(options: RunOptions) -> dict[str, Any]:
 
 
 def _brief(value: object) -> str:
-    text = "not set" if value is None else repr(value)
-    return text if len(text) <= 120 else f"{text[:117]}..."
+    return "not set" if value is None else shorten(repr(value), 120)

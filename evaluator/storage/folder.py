@@ -8,13 +8,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from pydantic import ValidationError
-
 from evaluator.grading import Verdict
 from evaluator.storage.episode_log import EpisodeLog, json_line, read_episodes, read_lines
 from evaluator.storage.saved import FORMAT, Header
 from servers.core.episode import Episode
-from servers.core.errors import InputError, explain, os_errors
+from servers.core.errors import InputError, os_errors, validating
 from servers.core.io.files import parse_json, read_json, read_text, write_atomically
 from servers.core.io.held_folder import LOCK_FILE, FolderLost, locked
 from servers.core.task import Task
@@ -44,12 +42,12 @@ class RunFolder:
         raw = read_json(self.path / HEADER_FILE)
         if isinstance(raw, dict) and isinstance(raw.get("format"), int) and raw["format"] > FORMAT:
             raise InputError(f"{self.path} was written by a later release (format {raw['format']}); upgrade tau-mcp")
-        with _reading(self.path / HEADER_FILE):
+        with validating(f"{self.path / HEADER_FILE} is damaged: "):
             return Header.model_validate(raw)
 
     def tasks(self) -> dict[str, Task]:
         path = self.path / TASKS_FILE
-        with _reading(path):
+        with validating(f"{path} is damaged: "):
             tasks = [Task.model_validate(parse_json(line, str(path))) for line in read_text(path).split("\n") if line]
         return {task.id: task for task in tasks}
 
@@ -157,11 +155,3 @@ class RunFolder:
                 (self.path / name).unlink(missing_ok=True)
             for folder in folders:
                 folder.rmdir()
-
-
-@contextmanager
-def _reading(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except ValidationError as error:
-        raise InputError(f"{path} is damaged: {explain(error)}") from None

@@ -4,10 +4,10 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, ValidationError, field_validator, model_validator
+from pydantic import BaseModel, ConfigDict, field_validator, model_validator
 
 from client.chat_format import from_chat
-from servers.core.errors import InputError, explain
+from servers.core.errors import InputError, validating
 from servers.core.message import Message
 
 Action = str | Mapping[str, Any] | Sequence[Mapping[str, Any]] | BaseModel
@@ -58,7 +58,5 @@ def read_action(action: Action) -> Message:
         raise InputError(f"a step takes text, a chat message or tool calls, not {type(action).__name__}")
     elif not fields.keys() & _Reply.model_fields.keys():
         fields = {"tool_calls": [fields]}
-    try:
+    with validating("not a chat message or a tool call: "):
         return from_chat(_Reply.model_validate(fields).model_dump(), "assistant")
-    except ValidationError as error:
-        raise InputError(f"not a chat message or a tool call: {explain(error)}") from None

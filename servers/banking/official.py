@@ -4,14 +4,12 @@ from dataclasses import replace
 from datetime import datetime
 from functools import partial
 
-from pydantic import ValidationError
-
 from servers.banking.hand_overs import transfer_to_human_agents
 from servers.banking.knowledge import Document, retrieval
 from servers.banking.records import as_tables
 from servers.banking.tools import BUILTIN_ONLY
 from servers.core import Domain, Suite, SuiteOptions
-from servers.core.errors import InputError, explain
+from servers.core.errors import validating
 from servers.core.state.shapes import adapter, conform_tables
 from servers.core.suites.official.checkout import Checkout
 from servers.core.suites.official.provenance import with_own_results
@@ -77,8 +75,6 @@ def tau3(domain: Domain, options: SuiteOptions) -> Suite:
 
 
 def _documents(checkout: Checkout) -> list[Document]:
-    try:
+    with validating(f"{checkout.folder / 'documents'}: not a list of documents: "):
         documents: list[Document] = adapter(list[Document]).validate_python(checkout.json_files("documents"))
-    except ValidationError as error:
-        raise InputError(f"{checkout.folder / 'documents'}: not a list of documents: {explain(error)}") from None
     return documents

@@ -55,6 +55,15 @@ def missing_extra(feature: str, extra: str) -> InputError:
     return InputError(f'{feature} needs an extra: run pip install ".[{extra}]" in tau-mcp\'s folder')
 
 
+@contextmanager
+def validating(prefix: str = "") -> Iterator[None]:
+    """Report a failed validation as bad input. The message is the prefix, followed by the first problem."""
+    try:
+        yield
+    except ValidationError as error:
+        raise InputError(prefix + explain(error)) from None
+
+
 def explain(error: ValidationError) -> str:
     """The first problem of a failed validation, on one line, without the offending value."""
     problem = error.errors(include_url=False)[0]

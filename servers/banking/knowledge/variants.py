@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field
 
-from servers.core.errors import InputError, explain, unknown
+from servers.core.errors import unknown, validating
 
 DEFAULT = "bm25_grep"
 ALIASES = {"AllTools": "alltools"}
@@ -77,7 +77,5 @@ class Settings(BaseModel):
         for name in given:
             if name not in cls.model_fields:
                 raise unknown("retrieval setting", name, cls.model_fields)
-        try:
+        with validating("retrieval setting "):
             return cls.model_validate(dict(given))
-        except ValidationError as error:
-            raise InputError(f"retrieval setting {explain(error)}") from None

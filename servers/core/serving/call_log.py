@@ -6,10 +6,10 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from servers.core.episode import Call
-from servers.core.errors import InputError, explain, os_errors
+from servers.core.errors import InputError, os_errors, validating
 from servers.core.io.files import parse_json, read_json, read_text, write_atomically
 from servers.core.io.held_folder import check_in_place, locked
 from servers.core.replay import replay_call
@@ -88,11 +88,9 @@ def open_call_log(folder: Path, source: SuiteSpec, world: World) -> Iterator[Cal
 def read_call_log(folder: Path) -> tuple[Served, list[Call]]:
     path = folder / CALLS_FILE
     lines = read_text(path).split("\n")[:-1]  # what follows the last line break was cut off by a kill
-    try:
+    with validating(f"{folder}: not a call log: "):
         served = Served.model_validate(read_json(folder / STATE_FILE))
         calls = [Call.model_validate(parse_json(line, str(path))) for line in lines if line.strip()]
-    except ValidationError as error:
-        raise InputError(f"{folder}: not a call log: {explain(error)}") from None
     if served.format > FORMAT:
         raise InputError(f"{folder} was written by a later release (format {served.format}); upgrade tau-mcp")
     return served, calls

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
-from servers.core.errors import InputError, Refusal, explain
+from servers.core.errors import InputError, Refusal, explain, validating
 from servers.core.state.store import Database
 
 T = TypeVar("T")
@@ -32,8 +32,6 @@ def conform_tables(shapes: Mapping[str, Any], tables: Any, source: str) -> Datab
         raise InputError(f"{source}: expected an object with the tables {', '.join(shapes)}")
     database = {}
     for name, shape in shapes.items():
-        try:
+        with validating(f"{source}: table {name!r}: "):
             database[name] = adapter(dict[str, shape]).validate_python(tables.get(name, {}))  # type: ignore[valid-type]
-        except ValidationError as error:
-            raise InputError(f"{source}: table {name!r}: {explain(error)}") from None
     return database

@@ -4,10 +4,8 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
 
-from pydantic import ValidationError
-
 from servers.core.domain import Domain
-from servers.core.errors import InputError, explain
+from servers.core.errors import validating
 from servers.core.state.shapes import adapter
 from servers.core.state.store import Database
 from servers.core.suite import Rules, Suite
@@ -52,25 +50,19 @@ def tau3_suite(
 
 
 def parse_tasks(raw: Any, source: str) -> list[Task]:
-    try:
+    with validating(f"{source}: not a list of tasks: "):
         tasks: list[Task] = adapter(list[Task]).validate_python(raw)
-    except ValidationError as error:
-        raise InputError(f"{source}: not a list of tasks: {explain(error)}") from None
     return tasks
 
 
 def _tasks(checkout: Checkout) -> list[Task]:
     """Straight from the text, which is faster than by way of `json.loads`. Telecom's is 14 MB."""
-    try:
+    with validating(f"{checkout.folder / 'tasks.json'}: not a list of tasks: "):
         tasks: list[Task] = adapter(list[Task]).validate_json(checkout.text("tasks.json"))
-    except ValidationError as error:
-        raise InputError(f"{checkout.folder / 'tasks.json'}: not a list of tasks: {explain(error)}") from None
     return tasks
 
 
 def _splits(checkout: Checkout) -> dict[str, list[str]]:
     path = checkout.folder / _SPLITS
-    try:
+    with validating(f"{path}: "):
         return adapter(dict[str, list[str]]).validate_python(checkout.json(path.name)) if path.exists() else {}
-    except ValidationError as error:
-        raise InputError(f"{path}: {explain(error)}") from None

@@ -1,10 +1,12 @@
 """The folder of a server on its own."""
 
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+from servers.core import tool
 from servers.core.errors import InputError
 from servers.core.serving.call_log import open_call_log, read_call_log
 from servers.core.suites.source import SuiteSpec
@@ -40,6 +42,20 @@ def test_a_server_restarted_after_every_call_ends_where_one_server_would():
     served, calls = read_call_log(OUT)
     assert served.changes == whole.changes() != {}
     assert [call.output for call in calls] == [call.output for call in whole.calls]
+
+
+def test_a_restarted_server_restores_what_a_look_up_kept_in_working_memory():
+    @tool("read")
+    def ticket(world):
+        return world.new_id("ticket")
+
+    suite = builtin_suite("mock")
+    suite = replace(suite, domain=replace(suite.domain, agent_tools=[ticket]))
+    for _ in range(2):
+        with open_call_log(OUT, SuiteSpec(server="mock"), world := World(suite)) as log:
+            log.add(world.call("agent", "ticket"))
+    first, second = read_call_log(OUT)[1]
+    assert first.ok and second.ok and first.output != second.output
 
 
 def test_the_log_of_another_task_is_refused_and_left_alone():
