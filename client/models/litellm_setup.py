@@ -48,6 +48,11 @@ def load_litellm() -> Any:
     return litellm
 
 
+def cost_of(response: Any) -> Any:
+    """What litellm reckons that a request cost. It keeps this under a private name."""
+    return response._hidden_params.get("response_cost")
+
+
 def unlogged() -> AbstractContextManager[None]:
     """After each call litellm builds a record for its callbacks, in a background task, even when there are none."""
     litellm = load_litellm()

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from client.keys import hide_remembered_in
 from client.models.cache import Reply
 from client.models.failures import ModelFailure, RequestFailed
-from client.models.litellm_setup import load_litellm, unlogged
+from client.models.litellm_setup import cost_of, load_litellm, unlogged
 from client.models.replies import message_behind, message_of
 from servers.core.episode import Usage
 
@@ -106,5 +106,5 @@ def _usage(response: Any) -> Usage:
     tokens = getattr(response, "usage", None)
     if not (tokens and tokens.prompt_tokens):
         return Usage(requests=1, cost=None)
-    cost = response._hidden_params.get("response_cost")
+    cost = cost_of(response)
     return Usage(requests=1, input_tokens=tokens.prompt_tokens, output_tokens=tokens.completion_tokens or 0, cost=cost)

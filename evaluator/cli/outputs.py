@@ -33,6 +33,18 @@ def check_outputs(args: Namespace, *inputs: Path | None) -> None:
             raise InputError(f"{path} is named for two formats, and one would overwrite the other")
 
 
+def check_destination(path: Path, *inputs: Path | None) -> None:
+    """Refuse a path that cannot or must not be written, before the work starts, since that may take hours."""
+    if path.is_dir():
+        raise InputError(f"{path}: cannot be written: it is a folder")
+    if file := next((parent for parent in path.parents if parent.is_file()), None):
+        raise InputError(f"{path}: cannot be written: {file} is a file")
+    if any(path.exists() and each.exists() and path.samefile(each) for each in inputs if each):
+        raise InputError(f"that would overwrite {path}, which is what this command reads")
+    if path.name in RUN_FILES and (RunFolder(path.parent).holds_run or path.parent in inputs):
+        raise InputError(f"that would overwrite {path}, which is part of a run")
+
+
 def refuse_gate_on_default_agent(header: Header, gate: str) -> None:
     if header.default_agent:
         raise InputError(
@@ -94,15 +106,3 @@ def progress_bar(total: int, hidden: bool = False) -> Iterator[Callable[[Episode
             )
 
         yield advance
-
-
-def check_destination(path: Path, *inputs: Path | None) -> None:
-    """For use before the work is done, which may take hours."""
-    if path.is_dir():
-        raise InputError(f"{path}: cannot be written: it is a folder")
-    if file := next((parent for parent in path.parents if parent.is_file()), None):
-        raise InputError(f"{path}: cannot be written: {file} is a file")
-    if any(path.exists() and each.exists() and path.samefile(each) for each in inputs if each):
-        raise InputError(f"that would overwrite {path}, which is what this command reads")
-    if path.name in RUN_FILES and (RunFolder(path.parent).holds_run or path.parent in inputs):
-        raise InputError(f"that would overwrite {path}, which is part of a run")

@@ -8,8 +8,6 @@ from rich.text import Text
 
 from servers.core.io.printing import plain, plain_json
 
-__all__ = ["console", "notice", "plain", "print_json"]
-
 
 def console(stderr: bool = False) -> Console:
     """Strings are never read as markup. To style one, pass a `Text`."""

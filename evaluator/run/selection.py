@@ -9,7 +9,7 @@ from evaluator.grading.reasons import brief
 from evaluator.options import RunOptions
 from servers.core.errors import InputError
 from servers.core.replay import play_actions
-from servers.core.suite import Suite
+from servers.core.suite import TRAIN_IN_BASE, Suite
 from servers.core.suites.official.provenance import OWN_WORDING
 from servers.core.task import Task
 from servers.core.world import World
@@ -43,10 +43,6 @@ def _first_refusal(suite: Suite, task: Task) -> str | None:
 
 Job = tuple[Task, int, int]
 """An episode to play: its task, trial and seed."""
-
-TRAIN_IN_BASE = (
-    "every `train` task is also in `base`, the default split: score a model that learns from these on `test`"
-)
 
 
 def select_tasks(suite: Suite, options: RunOptions, participants: Sequence[Participant]) -> list[Task]:

@@ -21,6 +21,10 @@ from servers.core.task import Task
 if TYPE_CHECKING:
     from servers.core.generation.scenarios import Templates
 
+TRAIN_IN_BASE = (
+    "every `train` task is also in `base`, the default split: score a model that learns from these on `test`"
+)
+
 
 @dataclass(frozen=True)
 class Rules:

@@ -84,7 +84,7 @@ def outline(verdict):
 
 
 def check_tools(domain, suite):
-    """Assert that each party is shown the reference's tools, in its order and with its schemas."""
+    """Assert that each party is shown tau2-bench's tools, in its order and with its schemas."""
     recorded = json.loads(shared(f"conformance/{domain}/tools.json").read_text("utf-8"))
     for party in ("agent", "user"):
         assert [as_recorded(tool) for tool in World(suite).tools(party)] == recorded[party]

@@ -7,7 +7,8 @@ from dataclasses import asdict
 from evaluator.audit.parallel import audit_all
 from evaluator.catalog import open_suite
 from evaluator.cli import DONE, GATE_MISSED, INCOMPLETE
-from evaluator.reports.terminal import notice, plain, print_json
+from evaluator.reports.terminal import notice, print_json
+from servers.core.io.printing import plain
 from servers.core.suites.source import SuiteSpec
 
 

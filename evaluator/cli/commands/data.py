@@ -4,8 +4,9 @@ from argparse import Namespace
 from typing import Any
 
 from evaluator.cli import DONE
-from evaluator.reports.terminal import plain, print_json
+from evaluator.reports.terminal import print_json
 from servers.core.errors import unknown
+from servers.core.io.printing import plain
 from servers.core.suites.official.digests import changed_files
 from servers.core.suites.official.fetch import cache_folder, cached_root, fetch
 from servers.core.suites.official.releases import RELEASES, Release

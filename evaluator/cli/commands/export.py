@@ -14,11 +14,11 @@ from evaluator.formats.tau2_export import results_file
 from evaluator.reports.terminal import notice
 from evaluator.results.recorded import disagreements
 from evaluator.results.scoreboard import results_of
-from evaluator.run.selection import TRAIN_IN_BASE
 from evaluator.storage.saved import SavedRun
 from servers.core.errors import InputError
 from servers.core.io.files import write_output
 from servers.core.io.printing import plain_json
+from servers.core.suite import TRAIN_IN_BASE
 
 
 def run(args: Namespace) -> int:

@@ -7,12 +7,13 @@ from evaluator.catalog import open_suite
 from evaluator.cli import DONE
 from evaluator.cli.outputs import check_outputs, finish, progress_bar, refuse_gate_on_default_agent
 from evaluator.options import RunOptions
-from evaluator.reports.terminal import console, notice, plain, print_json
+from evaluator.reports.terminal import console, notice, print_json
 from evaluator.run.fork import ForkSource
 from evaluator.run.plan import RunPlan
 from evaluator.run.run import RunStopped, execute
 from evaluator.run.stopping import run_until_stopped
 from servers.core.errors import InputError
+from servers.core.io.printing import plain
 from servers.core.suites.loading import task_file
 from servers.core.suites.source import SuiteSpec
 

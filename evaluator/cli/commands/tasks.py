@@ -9,10 +9,11 @@ from evaluator.cli import DONE
 from evaluator.cli.outputs import check_destination
 from evaluator.formats.task_export import plain_forms
 from evaluator.reports.phrases import counted
-from evaluator.reports.terminal import notice, plain, print_json
+from evaluator.reports.terminal import notice, print_json
 from evaluator.run.selection import suite_warnings
 from servers.core.errors import InputError
 from servers.core.generation.scenarios import generate
+from servers.core.io.printing import plain, shorten
 from servers.core.suite import Suite
 from servers.core.suites.loading import task_file
 from servers.core.suites.source import SuiteSpec
@@ -94,4 +95,4 @@ def _gist(task: Task) -> str:
     wish = instructions if isinstance(instructions, str) else instructions.reason_for_call
     words = " ".join(((task.description and task.description.purpose) or wish).split())
     level = f"{task.difficulty:6}  " if task.difficulty else ""
-    return level + (words if len(words) <= _GIST_WIDTH else words[: _GIST_WIDTH - 3] + "...")
+    return level + shorten(words, _GIST_WIDTH)

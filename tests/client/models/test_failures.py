@@ -1,8 +1,11 @@
 """The errors of real providers, as status and words, and what each means."""
 
+from contextlib import nullcontext
+
 import pytest
 
 from client.models.failures import ModelFailure
+from client.models.litellm_setup import unlogged
 
 WINDOW = "This model's maximum context length is 8192 tokens"
 ANSWERS = {
@@ -71,3 +74,7 @@ def test_a_daily_limit_stops_the_run_unless_it_frees_up_soon():
     said = "Rate limit reached on tokens per day (TPD)"
     assert not ModelFailure.of_answer(429, {"Retry-After": "20"}, said).stops_run
     assert ModelFailure.of_answer(429, {"Retry-After": "2000"}, said).stops_run
+
+
+def test_litellm_still_has_the_private_switch_that_turns_its_logging_off():
+    assert not isinstance(unlogged(), nullcontext)

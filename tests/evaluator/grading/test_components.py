@@ -1,4 +1,4 @@
-"""The reference's five components and partial credit, on our own data."""
+"""tau2-bench's five components and partial credit, on our own data."""
 
 from dataclasses import replace
 

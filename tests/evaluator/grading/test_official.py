@@ -1,4 +1,4 @@
-"""The reference's known false passes and false fails, on the official tasks and on real conversations."""
+"""tau2-bench's known false passes and false fails, on the official tasks and on real conversations."""
 
 import json
 from collections import Counter
