@@ -14,11 +14,18 @@ from servers.core.io.files import read_json
 from servers.core.serving.call_log import STATE_FILE
 
 
-def open_saved(path: Path, data: str | None = None, server: str | None = None, suite: str | None = None) -> SavedRun:
-    """`data` names the official data. `server` and `suite` are for conversations that were saved without them."""
+def open_saved(
+    path: Path, data: str | None = None, server: str | None = None, suite: str | None = None, to_fork: bool = False
+) -> SavedRun:
+    """`data` names the official data. `server` and `suite` are for conversations that were saved without them.
+
+    Only a fork may name another suite than the saved one, since it goes on in that suite.
+    """
     run = _open(path, data, server, suite)
     if server and (named := find_domain(server).name) != run.header.suite.domain:
         raise InputError(f"{path} holds conversations of {run.header.suite.domain}, but --server names {named}")
+    if suite and not to_fork and run.header.suite.name not in (suite, Path(suite).name):
+        raise InputError(f"{path} holds its own tasks, of the suite {run.header.suite.name}; leave out --suite")
     return run
 
 

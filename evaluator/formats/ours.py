@@ -5,7 +5,9 @@ from functools import cache
 from pathlib import Path
 
 from evaluator.formats.reopening import reopen_suite
+from evaluator.grading import Verdict
 from evaluator.options import RunOptions
+from evaluator.results.crashes import common_crash
 from evaluator.storage.folder import RunFolder
 from evaluator.storage.saved import Header, SavedRun
 from servers.core.episode import Episode
@@ -17,7 +19,10 @@ from servers.core.task import Task
 
 def open_run(folder: RunFolder, data: str | None) -> SavedRun:
     header, tasks = folder.header(), folder.tasks()
-    return SavedRun(folder.path, header, tasks, cache(lambda: _suite(header, tasks.values(), data)), folder.episodes)
+    run = SavedRun(folder.path, header, tasks, cache(lambda: _suite(header, tasks.values(), data)), folder.episodes)
+    if common_crash(episode for episode, _ in folder.episodes()):  # then no episode has a score
+        run.episodes = lambda: ((each, Verdict(error=each.problem or each.ending)) for each, _ in folder.episodes())
+    return run
 
 
 def open_call_log(path: Path, data: str | None) -> SavedRun:

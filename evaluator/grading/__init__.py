@@ -53,6 +53,8 @@ def earns_reward(outcome: Outcome) -> bool:
 def _verdict(outcome: Outcome) -> Verdict:
     verdict = Verdict(conduct=conduct(outcome), simulator_faults=simulator_faults(outcome))
     diagnosis = _score(outcome, verdict) if outcome.episode.ending in FINISHED else _score_cut_short(outcome, verdict)
+    if verdict.reward and outcome.episode.unheard and _asks_only_for_facts(outcome, verdict):
+        return Verdict(error="not checked: the task asks only for facts, which a server alone does not hear")
     if diagnosis:
         verdict.cause, verdict.explanation, verdict.first_wrong_call = with_early_ends(outcome, diagnosis)
         _blame_simulator(outcome, verdict, diagnosis)
@@ -62,6 +64,14 @@ def _verdict(outcome: Outcome) -> Verdict:
     else:
         verdict.partial_credit = 1.0
     return verdict
+
+
+def _asks_only_for_facts(outcome: Outcome, verdict: Verdict) -> bool:
+    """Whether, with its facts left out, the task wants nothing but that the database stays as it is."""
+    criteria = outcome.task.criteria
+    counted = {check.component for check in (*verdict.checks, *verdict.strict_checks) if check.counts}
+    wants_facts = bool(criteria.communicate_info) and "COMMUNICATE" in criteria.reward_basis
+    return wants_facts and counted <= {"DB"} and not outcome.target.store.diff(outcome.start.store)
 
 
 def _blame_simulator(outcome: Outcome, verdict: Verdict, diagnosis: Diagnosis) -> None:

@@ -52,10 +52,12 @@ def diagnose_ending(outcome: Outcome, reason: str) -> Diagnosis:
 
 
 def with_early_ends(outcome: Outcome, diagnosis: Diagnosis) -> Diagnosis:
-    """A reply that the agent did not get to finish may be why it failed, so the explanation begins with that."""
+    """A reply that the agent did not get to finish opens the explanation, and is the cause of anything left undone."""
     reasons = (message.finish_reason for message in outcome.episode.messages if message.role == "assistant")
     if reason := next(filter(None, reasons), None):
-        return diagnosis._replace(explanation=f"{early_end('agent', reason)}; {diagnosis.explanation}")
+        undone = diagnosis.first_wrong_call is None and diagnosis.cause.startswith(("missing_", "fact_"))
+        cause: Cause = "reply_ended_early" if undone else diagnosis.cause
+        return diagnosis._replace(cause=cause, explanation=f"{early_end('agent', reason)}; {diagnosis.explanation}")
     return diagnosis
 
 

@@ -16,6 +16,7 @@ Cause = Literal[
     "fact_not_given",
     "assertion_not_met",
     "other_form",
+    "reply_ended_early",
     "limit",
     "crash",
     "simulator_fault",

@@ -39,7 +39,7 @@ class ForkSource:
         if options.split or options.task_ids or options.num_tasks:
             raise InputError("--from goes on with one episode's task, so no tasks can be chosen with it")
         path, name = _path_and_name(options.fork_from)
-        run = open_saved(path, data, server, suite)
+        run = open_saved(path, data, server, suite, to_fork=True)
         episode = _find(run, name)
         if episode.task_id not in run.tasks:
             raise InputError(f"task {episode.task_id!r} is not in {path}")
