@@ -18,7 +18,7 @@ _MAX_BYTES = 1 << 20
 
 
 class Preset(BaseModel):
-    """The fields are described in docs/agent-presets.md."""
+    """The fields are described in docs/agents.md."""
 
     model_config = ConfigDict(extra="forbid")
 
