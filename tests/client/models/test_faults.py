@@ -114,6 +114,7 @@ async def test_gemini_gets_its_thought_signature_back():
     assert sent["contents"][1]["parts"][0]["thoughtSignature"] == "U0lHTkVE"
 
 
+@pytest.mark.slow
 def test_a_rate_limited_request_is_sent_again_after_the_wait_which_the_timeout_does_not_count():
     started = time.monotonic()
     finished, episode, requests = play(*[Failure(429, headers={"Retry-After": "1"})] * 2, flags=["--timeout", 1.9])
@@ -226,6 +227,7 @@ async def test_a_429_uses_up_no_retry_while_other_requests_get_through(monkeypat
 
 
 @pytest.mark.anyio
+@pytest.mark.slow
 async def test_more_requests_can_be_in_flight_than_litellm_allows_by_default():
     together = threading.Barrier(520, timeout=60)
     allow_open_files(4 * together.parties)

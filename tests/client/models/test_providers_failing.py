@@ -171,6 +171,7 @@ def test_a_failure_that_every_episode_would_meet_stops_the_run_at_its_first_requ
     assert len(server.asked) == 1 and not Path("run").exists()
 
 
+@pytest.mark.slow
 def test_geminis_retry_delay_is_waited_for():
     times = []
     script = agent_first(gemini_quota("GenerateRequestsPerMinutePerProjectPerModel", "0.5s"))
@@ -208,6 +209,7 @@ def dripping_server():
             server.shutdown()
 
 
+@pytest.mark.slow
 def test_a_dripping_reply_meets_its_deadline_and_the_failed_tries_are_not_the_agents_time():
     with dripping_server() as arguments:
         agent = "--agent-llm", MODEL, "--agent-llm-args", arguments | {"timeout": 0.4, "num_retries": 6}
@@ -216,6 +218,7 @@ def test_a_dripping_reply_meets_its_deadline_and_the_failed_tries_are_not_the_ag
     assert "timed out" in saved_episodes()[0]["problem"]
 
 
+@pytest.mark.slow
 def test_a_user_model_that_hangs_under_a_time_limit_is_an_error(monkeypatch):
     monkeypatch.setattr(pacing, "SHORTEST_TURN_LIMIT", 0)
     monkeypatch.setattr(pacing, "OVERTIME", 0)
@@ -225,6 +228,7 @@ def test_a_user_model_that_hangs_under_a_time_limit_is_an_error(monkeypatch):
     assert "no whole reply" in saved_episodes()[0]["problem"]
 
 
+@pytest.mark.slow
 def test_a_slow_user_model_costs_the_agent_no_time():
     with provider_server("openai", lambda asked: time.sleep(2) or says("###STOP###")) as server:
         run("--agent", "noop", *server.flags("user"), "--timeout", 1.5, *ONE)

@@ -37,6 +37,7 @@ def warnings(finished):
 
 
 @pytest.mark.parametrize("name", PROVIDERS)
+@pytest.mark.slow
 def test_an_episode_with_reasoning_blank_arguments_and_nudges_keeps_every_providers_rules(name):
     thinking = {"reasoning_effort": "low"} if name in ("anthropic", "bedrock") else {}
     replies = [says(None), calls(("get_users", ""), reasoning_content="PRIVATE"), says(None), says(None)]
@@ -58,6 +59,7 @@ def test_an_export_shows_the_nudges_that_the_agent_saw():
     ("name", "arguments"),
     [*((name, {}) for name in FORMATS), *((name, {"reasoning_effort": "low"}) for name in ("anthropic", "bedrock"))],
 )
+@pytest.mark.slow
 def test_solo_runs_on_every_provider(name, arguments):
     _, episode, _ = play(name, [calls(LOOK_UP), calls(("done", {}))], flags=["--solo"], **arguments)
     assert (episode["ending"], len(episode["calls"])) == ("agent_stop", 1)

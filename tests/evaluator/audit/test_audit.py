@@ -22,6 +22,7 @@ ONE_MORE = {
 
 
 @pytest.mark.parametrize("domain", OURS)
+@pytest.mark.slow
 def test_builtin_and_freshly_generated_tasks_are_clean(domain):
     suite = builtin_suite(domain)
     tasks = [*suite.tasks, *generate(suite, suite.templates, 60, seed=7)]

@@ -15,6 +15,7 @@ from tests.support.data import builtin_suite, official_suite
 @pytest.mark.parametrize("domain", OURS)
 @settings(max_examples=4)
 @given(seed=st.integers(0, 10**6))
+@pytest.mark.slow
 def test_every_builtin_suite_keeps_the_contract(domain, seed):
     check_contract(builtin_suite(domain), seed)
 

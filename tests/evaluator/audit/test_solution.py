@@ -32,6 +32,7 @@ def changed_solutions(suite, task):
 
 @pytest.mark.parametrize("load", [builtin_suite, official_suite])
 @pytest.mark.parametrize("domain", OURS)
+@pytest.mark.slow
 def test_skipping_calls_changes_neither_the_end_nor_the_log(load, domain):
     suite = load(domain)
     pairs = [pair for task in suite.select()[::3] for pair in changed_solutions(suite, task)]

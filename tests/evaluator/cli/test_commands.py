@@ -23,6 +23,7 @@ def passes(*arguments):
 @pytest.mark.parametrize(
     ("server", "count"), [("airline", 50), ("retail", 115), ("telecom", 50), ("banking", 70), ("mock", 5)]
 )
+@pytest.mark.slow
 def test_reference_passes_every_builtin_task_and_noop_none(server, count):
     assert passes("--server", server) == (count, count)
     assert passes("--server", server, "--agent", "noop") == (0, count)

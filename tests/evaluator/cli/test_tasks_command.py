@@ -69,6 +69,7 @@ def check_round_trip(suite, chosen, path, options):
 
 
 @pytest.mark.parametrize("server", OURS)
+@pytest.mark.slow
 def test_exported_builtin_tasks_give_the_same_verdicts(tmp_path, server):
     suite = builtin_suite(server)
     check_round_trip(suite, suite.tasks[:15], tmp_path / "t.json", SuiteOptions())

@@ -43,12 +43,14 @@ def called_different(mean, spread, trials, gain=0.0):
 
 @pytest.mark.parametrize("mean", [0.01, 0.05, 0.3, 0.5, 0.8, 0.99])
 @pytest.mark.parametrize(("trials", "spread"), [(1, 1), (4, 0.3), (4, 20)])
+@pytest.mark.slow
 def test_the_interval_covers_the_true_score_about_95_times_in_100(mean, trials, spread):
     most = 0.98 if 0.1 < mean < 0.9 else 1
     assert 0.925 <= coverage(mean, spread, trials, Tally.all_pass, mean) <= most
 
 
 @pytest.mark.parametrize("mean", [0.05, 0.5, 0.95])
+@pytest.mark.slow
 def test_the_intervals_of_pass_hat_k_and_pass_at_k_cover_too(mean):
     def twice(share):  # the second moment of a beta distribution of spread 1
         return share * (share + 1) / 2
@@ -59,10 +61,12 @@ def test_the_intervals_of_pass_hat_k_and_pass_at_k_cover_too(mean):
 
 @pytest.mark.parametrize("mean", [0.03, 0.5, 0.8])
 @pytest.mark.parametrize(("trials", "spread"), [(1, 1), (1, 20), (4, 1), (4, 20)])
+@pytest.mark.slow
 def test_equal_agents_are_called_different_about_5_times_in_100_at_most(mean, trials, spread):
     assert called_different(mean, spread, trials) <= 0.06
 
 
+@pytest.mark.slow
 def test_an_agent_that_is_15_points_better_is_mostly_found_out_with_four_trials():
     assert called_different(0.5, 5, 4, gain=0.15) > 0.75
 

@@ -77,6 +77,7 @@ def test_a_limit_is_a_positive_number(flag, value):
     assert run(flag, value).refused(flag[2:].replace("-", "_"))
 
 
+@pytest.mark.slow
 def test_max_rpm_holds_for_agent_and_user_together():
     with model_server(small_talk) as server:
         run(*played_by(server), "--num-tasks", 1, "--out", "warm-up")

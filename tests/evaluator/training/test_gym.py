@@ -13,6 +13,7 @@ check_env = pytest.importorskip("gymnasium.utils.env_checker").check_env
 @pytest.mark.parametrize(
     ("server", "solo", "fresh"), [("airline", False, False), ("mock", False, True), ("telecom", True, False)]
 )
+@pytest.mark.slow
 def test_it_passes_gymnasiums_checker(server, solo, fresh):
     with Environment(TauBench(server, solo=solo), fresh_tasks=fresh).gym() as env:
         check_env(env)

@@ -34,6 +34,7 @@ async def finish(rollout):
 
 
 @pytest.mark.parametrize(("server", "solo"), [("airline", False), ("telecom", False), ("telecom", True)])
+@pytest.mark.slow
 async def test_stepping_gives_the_conversations_and_verdicts_of_a_run(server, solo):
     benchmark = TauBench(server, solo=solo)
     await Harness("reference", benchmark, user="scripted", num_tasks=8, out="run").arun()
@@ -60,6 +61,7 @@ async def test_the_policy_is_shown_what_a_model_in_a_run_is_shown_and_so_is_the_
     assert (line["messages"][: len(last["messages"])], line["tools"]) == (last["messages"], last["tools"])
 
 
+@pytest.mark.slow
 async def test_hundreds_of_forks_are_independent_of_each_other_and_of_their_parent():
     parent = await mock().reset("0")
     await parent.step(USERS)

@@ -63,6 +63,7 @@ def test_a_seed_gives_the_same_data_and_tasks_again_and_no_two_alike(suite, task
     assert len({task.user_scenario.instructions.known_info for task in tasks}) == len(tasks)
 
 
+@pytest.mark.slow
 def test_reference_actions_succeed_and_pass_and_doing_nothing_fails(suite, tasks):
     for task in tasks:
         world, verdict = play(suite, task)
@@ -71,6 +72,7 @@ def test_reference_actions_succeed_and_pass_and_doing_nothing_fails(suite, tasks
         assert play(suite, task, [], [])[1].reward == 0, task.id
 
 
+@pytest.mark.slow
 def test_every_write_is_needed_and_their_order_is_free(suite, tasks):
     for task in tasks[:150]:
         for write in writes(suite, task):
@@ -124,6 +126,7 @@ def test_somebody_elses_trip_is_never_one_that_another_rule_would_hand_over(suit
         assert not rules.any_flown([day["status"] for day in days])
 
 
+@pytest.mark.slow
 def test_each_limit_is_met_from_both_sides(suite):
     writes_made = defaultdict(set)
     for task in generate(suite, TEMPLATES, 1200, seed=3):

@@ -50,6 +50,7 @@ def test_the_default_suite_has_70_tasks_and_every_scenario():
     assert {scenario.name for scenario in TEMPLATES.scenarios} <= {tag for task in suite.tasks for tag in task.tags}
 
 
+@pytest.mark.slow
 def test_reference_actions_succeed_and_pass_and_doing_nothing_fails():
     for task in tasks():
         world, verdict = play(builtin_suite("banking"), task)
@@ -58,6 +59,7 @@ def test_reference_actions_succeed_and_pass_and_doing_nothing_fails():
         assert not passes(task, [], [])
 
 
+@pytest.mark.slow
 def test_dropping_a_write_or_altering_one_of_its_arguments_fails():
     for task in tasks()[: len(TEMPLATES.scenarios)]:
         world, _ = play(builtin_suite("banking"), task)
@@ -88,6 +90,7 @@ def test_a_figure_to_tell_agrees_with_the_statement():
         assert not passes(task, said=["It was $1.00."])
 
 
+@pytest.mark.slow
 def test_the_order_in_which_requests_are_served_does_not_matter():
     suite = builtin_suite("banking")
     for seed in range(150):

@@ -67,6 +67,7 @@ def test_records_fit_their_shapes_and_each_other(suite, tasks):
             assert round(paid, 2) == (0 if order["status"] == "cancelled" else rules.total(order["items"]))
 
 
+@pytest.mark.slow
 def test_reference_actions_all_succeed_and_pass(suite, tasks):
     for task in tasks:
         world, verdict = play(suite, task)
@@ -74,10 +75,12 @@ def test_reference_actions_all_succeed_and_pass(suite, tasks):
         assert verdict.reward == 1, task.id
 
 
+@pytest.mark.slow
 def test_doing_nothing_fails_every_task(suite, tasks):
     assert [task.id for task in tasks if play(suite, task, [], [])[1].reward] == []
 
 
+@pytest.mark.slow
 def test_dropping_or_altering_any_write_fails(suite):
     for task in suite.tasks:
         for position, action in enumerate(task.actions):
@@ -97,6 +100,7 @@ def test_every_argument_can_be_learnt_before_it_is_needed(suite, tasks):
             known += call.output
 
 
+@pytest.mark.slow
 def test_orders_can_be_served_in_any_sequence(suite, tasks):
     for task in tasks:
         by_order = defaultdict(list)

@@ -55,6 +55,7 @@ def test_generated_records_fit_their_tables_and_add_up(suite):
         assert all(b["total_due"] == sum(i["amount"] for i in b["line_items"]) for b in data["bills"].values())
 
 
+@pytest.mark.slow
 def test_reference_actions_succeed_and_pass_and_doing_nothing_fails(suite):
     for task in tasks():
         world, verdict = play(suite, task)
@@ -62,6 +63,7 @@ def test_reference_actions_succeed_and_pass_and_doing_nothing_fails(suite):
         assert (verdict.reward, play(suite, task, [], [])[1].reward) == (1, 0), task.id
 
 
+@pytest.mark.slow
 def test_every_write_of_a_solution_is_needed(suite):
     for task in tasks():
         assert solved(suite, task, task.actions)
@@ -90,6 +92,7 @@ def test_a_hand_over_before_any_diagnosis_fails(suite):
     assert play(suite, task, hasty)[1].reward == 0
 
 
+@pytest.mark.slow
 def test_an_agent_alone_can_pass_every_solo_task_without_a_word():
     suite = builtin_suite("telecom", solo=True)
     assert "Working from a ticket" in suite.policy

@@ -142,6 +142,7 @@ def test_its_reply_depends_only_on_what_it_has_seen(chat):
 
 
 @pytest.mark.parametrize("domain", ["mock", "airline", "retail", "telecom", "banking"])
+@pytest.mark.slow
 def test_every_built_in_request_gives_up_its_facts_and_can_be_confirmed(chat, domain):
     user = chat(domain, "Hello.")
     for task in builtin_suite(domain).tasks:
@@ -172,6 +173,7 @@ PIECES += ["toggle_data", "grant_app_permission(", "app_name=", "Please ", "I ca
 
 
 @given(st.lists(st.lists(st.sampled_from(PIECES) | st.text(max_size=5)).map("".join), min_size=1, max_size=3))
+@pytest.mark.slow
 def test_it_ends_whatever_the_agent_says(chat, lines):
     user = chat("telecom", "My phone has no service.", facts=ME)
     assert any(user(lines[turn % len(lines)]) == STOP for turn in range(MAX_TURNS))

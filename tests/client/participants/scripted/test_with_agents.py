@@ -198,6 +198,7 @@ async def failures(domain, agent, tasks):
         ("telecom", carrier, "no picture messages"),
     ],
 )
+@pytest.mark.slow
 async def test_an_agent_that_talks_in_ordinary_words_passes(domain, talk, scenario):
     suite = builtin_suite(domain)
     fresh = generate(suite, suite.templates, 2000, seed=1)

@@ -50,6 +50,7 @@ def embedded(server):
     return [text for request in server.requests for text in request["input"]]
 
 
+@pytest.mark.slow
 def test_a_real_model_finds_documents_that_share_no_word_with_the_query(served, server):
     try:
         server.embed = minilm()

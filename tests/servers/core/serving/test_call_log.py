@@ -67,6 +67,7 @@ def test_the_log_of_another_task_is_refused_and_left_alone():
     assert read_call_log(OUT) == before
 
 
+@pytest.mark.slow
 def test_a_fact_is_not_checked_in_a_served_world_or_its_export_and_the_writes_still_are():
     tasks = builtin_suite("airline").tasks
     writes = {tool.name: tool.mutates for tool in builtin_suite("airline").domain.agent_tools}

@@ -22,6 +22,7 @@ def contents(store):
 
 
 @given(tables, steps)
+@pytest.mark.slow
 def test_a_store_acts_like_a_private_deep_copy(base, steps):
     untouched = json.dumps(base)
     store, model, committed, left_behind = Store({"t": base}), copy.deepcopy(base), copy.deepcopy(base), []
