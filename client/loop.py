@@ -35,11 +35,11 @@ class EpisodeLoop(Listener):
     """Either `play` it to its end, or `step` through it with the agent's messages."""
 
     suite: Suite
+    agent: Participant
+    user: Participant
     task: Task
     trial: int
     seed: int | None
-    agent: Participant
-    user: Participant
     backend: Backend
     transcript: Transcript
     budget: Budget
@@ -88,9 +88,6 @@ class EpisodeLoop(Listener):
         fork = replace(self, backend=self.backend.fork(), transcript=self.transcript.fork())
         fork.notes += self.notes
         return fork
-
-    def seen_by(self, party: Party) -> list[Message]:
-        return self.transcript.view(party)
 
     def record(self) -> Episode:
         agent, user = self.contexts["agent"], self.contexts["user"]
@@ -165,7 +162,7 @@ class EpisodeLoop(Listener):
 
     async def _turn(self, context: PartyContext, speaker: Speaker) -> None:
         with simulators_turn(self.timeout) if context.party == "user" else nullcontext():
-            message = await speaker(self.seen_by(context.party))
+            message = await speaker(self.transcript.view(context.party))
         await self._take(context, message)
 
     async def _take(self, context: PartyContext, message: Message) -> None:

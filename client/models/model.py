@@ -8,7 +8,7 @@ from typing import Any
 import anyio
 
 from client.endings import Ended, Outage
-from client.keys import is_secret, redact, remember, without_keys
+from client.keys import is_secret, remember, without_keys
 from client.models import ollama
 from client.models.cache import Reply, ReplyCache
 from client.models.dropped_arguments import why_not_sent
@@ -20,8 +20,6 @@ from client.models.preflight import address_mistake, server_objects
 from client.models.sending import Chat, listed_prices, send
 from servers.core.episode import Usage
 from servers.core.errors import InputError, located
-
-__all__ = ["Chat", "ContextOverflow", "Model", "load_litellm", "redact", "settings_of"]
 
 ADDRESSES = ("api_base", "base_url")
 _DELIVERY = (

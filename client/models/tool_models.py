@@ -4,7 +4,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from client.models.model import Model, load_litellm, redact
+from client.keys import redact
+from client.models.litellm_setup import load_litellm
+from client.models.model import Model
 from servers.core.episode import Usage
 from servers.core.message import without_reasoning
 from servers.core.metering import report_usage

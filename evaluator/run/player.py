@@ -77,19 +77,9 @@ class EpisodePlayer:
         world, transcript = World(self.suite, task), Transcript(self.suite.rules, task.history)
         if self.fork:
             self.fork.replay(world, transcript)
+        episode = task, trial, seed, Backend(world, admit=hide_remembered_in), transcript
         return EpisodeLoop(
-            suite=self.suite,
-            task=task,
-            trial=trial,
-            seed=seed,
-            agent=self.agent,
-            user=self.user,
-            backend=Backend(world, admit=hide_remembered_in),
-            transcript=transcript,
-            budget=self.limits.budget,
-            timeout=self.timeout,
-            http_server=self.http_server,
-            starts_from=self.fork,
+            self.suite, self.agent, self.user, *episode, self.limits.budget, self.timeout, self.http_server, self.fork
         )
 
     async def play(self, task: Task, trial: int, seed: int) -> Graded:

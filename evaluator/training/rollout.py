@@ -44,7 +44,7 @@ class Rollout:
     @property
     def messages(self) -> list[dict[str, Any]]:
         """All that the agent has seen, in chat format, from the system prompt on."""
-        return to_chat(self.system_prompt, self._live.seen_by("agent"), "agent")
+        return to_chat(self.system_prompt, self._live.transcript.view("agent"), "agent")
 
     @property
     def done(self) -> bool:
@@ -78,9 +78,9 @@ class Rollout:
         self._check_idle()
         if self.done:
             raise InputError("this rollout is done; reset for a new one")
-        message, before = read_action(action), len(self._live.seen_by("agent"))
+        message, before = read_action(action), len(self._live.transcript.view("agent"))
         await self._advance(message)
-        news = to_chat("", self._live.seen_by("agent")[before:], "agent")[1:]
+        news = to_chat("", self._live.transcript.view("agent")[before:], "agent")[1:]
         return [entry for entry in news if entry["role"] != "assistant"]
 
     def fork(self) -> "Rollout":
