@@ -15,7 +15,7 @@ from a2a.types import Message, Role, SendMessageRequest, Task, TaskState
 from a2a.utils.errors import InvalidParamsError, InvalidRequestError, TaskNotFoundError
 
 from client.agents.function_runner import failed_requests
-from client.agents.outages import fault_of
+from client.agents.outages import fault_of, raise_if_providers_words
 from client.agents.relay import Relay, RelayedAgent
 from client.endings import AgentFault, Outage
 from client.keys import redact
@@ -90,6 +90,8 @@ async def _persist(request: Callable[[], Awaitable[_Answer]], relay: Relay | Non
             failed = next(iter(failed_requests(error)), None)
             if failed and failed["status"] in (401, 403):
                 raise InputError(f"{why}; pass a valid token with --agent-env A2A_TOKEN") from None
+            if not failed:
+                raise_if_providers_words(_why(error))
             if not (failed and (failed["unreachable"] or failed["status"] in (429, 502, 503, 504))):
                 raise AgentFault(why) from error
             seconds = backoff(fault_of(failed), retried) if failed["status"] in (429, 503) else None
@@ -124,6 +126,8 @@ class _Thread:
         if state == TaskState.TASK_STATE_AUTH_REQUIRED:
             raise InputError(redact(f"the agent's A2A task needs authentication. {said}".strip()))
         if state not in (TaskState.TASK_STATE_COMPLETED, TaskState.TASK_STATE_INPUT_REQUIRED):
+            if state == TaskState.TASK_STATE_FAILED:
+                raise_if_providers_words(said)
             raise AgentFault(f"the agent's A2A task stopped in {TaskState.Name(state)}. {said}".strip())
         self.task_id = answer.id if state == TaskState.TASK_STATE_INPUT_REQUIRED else None
         artifacts = [(answer.id, artifact.artifact_id, get_artifact_text(artifact)) for artifact in answer.artifacts]

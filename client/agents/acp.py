@@ -12,7 +12,7 @@ from acp import schema
 from acp.client.connection import ClientSideConnection
 from pydantic import ValidationError
 
-from client.agents.outages import raise_unless_agents_fault
+from client.agents.outages import raise_if_providers_words, raise_unless_agents_fault
 from client.agents.process import Process
 from client.agents.program import ProgramAgent, Workspace, as_text
 from client.agents.relay import Relay
@@ -45,6 +45,7 @@ class AcpAgent(ProgramAgent):
                     raise InputError(f"the ACP agent is not logged in: {said}; pass its key with --agent-env") from None
                 if 400 <= error.code < 600:  # some agents pass on their provider's HTTP status as the code
                     raise_unless_agents_fault([{"status": error.code, "headers": {}, "text": said, "to_model": True}])
+                raise_if_providers_words(said)
                 raise AgentFault(f"the agent answered with an ACP error: {said}") from None
             except ValidationError as error:
                 raise AgentFault(f"the agent's answer is not valid ACP: {explain(error)}") from None

@@ -1,11 +1,20 @@
 """Whose fault an agent function's exception is: the agent's own, its provider's, or that of the set-up."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from client.endings import Outage
 from client.models.failures import ModelFailure
 from servers.core.errors import InputError
+
+_STATUS = re.compile(r"(?:error|code|status|http)\W{1,4}([45]\d\d)\b", re.IGNORECASE)
+_NAMED_STATUSES = {
+    401: r"authentication_?error|(invalid|incorrect|expired).(x-)?api.?key|api.?key (is )?(not valid|invalid|expired)",
+    402: r"insufficient_quota|credit balance is too low",
+    429: r"rate.?limit|too many requests|resource.exhausted|exceeded your current quota",
+    503: r"overloaded|service.?unavailable|bad.?gateway|api(connection|timeout)error|connection error\.",
+}
 
 
 def raise_unless_agents_fault(requests: Iterable[Mapping[str, Any]]) -> None:
@@ -16,6 +25,13 @@ def raise_unless_agents_fault(requests: Iterable[Mapping[str, Any]]) -> None:
             raise InputError(f"the agent's provider: {fault}")
     if faults:
         raise Outage(f"the agent's provider: {faults[0]}")
+
+
+def raise_if_providers_words(text: str) -> None:
+    """The same for an error that reaches us only as text, as A2A's and ACP's internal errors do."""
+    named = (status for status, words in _NAMED_STATUSES.items() if re.search(words, text, re.IGNORECASE))
+    if status := int(found[1]) if (found := _STATUS.search(text)) else next(named, None):
+        raise_unless_agents_fault([{"status": status, "headers": {}, "text": text, "to_model": False}])
 
 
 def raise_if_reported(reason: str | None) -> None:

@@ -6,11 +6,14 @@ import re
 import shlex
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 
 from client.agents.preset import Preset
 from evaluator.options import RunOptions
 from evaluator.storage.folder import EPISODES_FILE
+
+_OUTPUT_FLAG = re.compile(r"-[\w-]*\b(log|trace|out|output)([-_]?(file|path|to))?=?")
 
 
 def digests(options: RunOptions) -> dict[str, str]:
@@ -32,13 +35,17 @@ def _names(spec: str) -> Iterator[str]:
     elif kind == "replay":
         yield from (rest, str(Path(rest, EPISODES_FILE)))
     elif kind in ("cmd", "chat", "acp"):
-        yield from map(_without_flag, shlex.split(rest))
+        yield from _read_by(shlex.split(rest))
     elif kind == "preset":
         yield rest
         preset, here = Preset.read(Path(rest)), str(Path(rest).absolute().parent)
-        for word in map(_without_flag, (*preset.command, *preset.resume)):
+        for word in _read_by([*preset.command, *preset.resume]):
             yield str(Path(rest).parent / os.path.relpath(word, here)) if word.startswith(here) else word
 
 
-def _without_flag(word: str) -> str:
-    return re.sub(r"^-[\w-]+=", "", word)
+def _read_by(command: list[str]) -> Iterator[str]:
+    """A command's words without their flags, except for a log or other output, which the agent itself changes."""
+    for before, word in pairwise(["", *command]):
+        name = re.sub(r"^-[\w-]+=", "", word)
+        if not (name.endswith(".log") or _OUTPUT_FLAG.fullmatch(word.removesuffix(name) or before)):
+            yield name

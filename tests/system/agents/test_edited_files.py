@@ -45,6 +45,14 @@ def test_a_log_that_the_agent_starts_is_not_compared():
     assert Path("log").exists()
 
 
+@pytest.mark.parametrize("words", ["mine.log", "--log-file notes.txt", "--trace=notes.txt"])
+def test_a_log_that_was_there_before_the_run_is_not_compared(words):
+    agent = f"chat:sh -c 'echo Hello. | tee -a mine.log notes.txt' {words}"
+    Path("mine.log").touch()
+    Path("notes.txt").touch()
+    assert [run("--agent", agent, "--num-trials", trials).status for trials in (1, 2)] == [0, 0]
+
+
 def test_a_folder_without_digests_resumes():
     Path("mine.py").write_text(AGENT)
     run("--agent", "python:mine.py:agent")

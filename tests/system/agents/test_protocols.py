@@ -50,10 +50,22 @@ def test_an_unknown_version_of_acp_stops_the_run():
     assert run_agent(acp_agent("future"), "--num-tasks", 1).refused("version 99")
 
 
-@pytest.mark.parametrize(("reason", "ending"), [("max_tokens", "user_stop"), ("refusal", "agent_error")])
+@pytest.mark.parametrize(
+    ("reason", "ending"),
+    [
+        ("max_tokens", "user_stop"),
+        ("max_turn_requests", "user_stop"),
+        ("refusal", "agent_error"),
+        ("cancelled", "agent_error"),
+    ],
+)
 def test_an_acp_stop_reason_is_named(reason, ending):
     episode, _ = outcome(acp_agent("http"), "--user", "reference", "--agent-env", f"STOP={reason}")
     assert episode.ending == ending and "ACP stop reason" in (episode.problem or episode.notes[-1])
+
+
+def test_an_acp_error_that_quotes_a_provider_is_an_outage():
+    assert outcome(acp_agent("http overloaded"), "--user", "reference")[0].ending == "infrastructure_error"
 
 
 def test_an_acp_agent_reports_an_outage_by_its_exit_status():
@@ -149,16 +161,59 @@ def turning_away(*statuses):
 
 @pytest.mark.parametrize(
     ("statuses", "ending"),
-    [([429, 503], "user_stop"), ([503] * 9, "infrastructure_error"), ([504], "infrastructure_error")],
+    [
+        ([429, 503], "user_stop"),
+        ([503] * 9, "infrastructure_error"),
+        ([502], "infrastructure_error"),
+        ([504], "infrastructure_error"),
+        ([500], "agent_error"),
+    ],
 )
 def test_a_busy_a2a_server_is_asked_again_and_then_is_an_error(example, statuses, ending):
     with deployed(example, echo(example), turning_away(*statuses)) as agent:
         assert outcome(agent, "--user", "reference")[0].ending == ending
 
 
-def test_an_a2a_server_that_refuses_the_token_stops_the_run(example):
-    with deployed(example, echo(example), turning_away(401)) as agent:
-        assert run_agent(agent, "--num-tasks", 1).refused("401", "A2A_TOKEN")
+@pytest.mark.parametrize("status", [401, 403])
+def test_an_a2a_server_that_refuses_the_token_stops_the_run(example, status):
+    with deployed(example, echo(example), turning_away(status)) as agent:
+        assert run_agent(agent, "--num-tasks", 1).refused(str(status), "A2A_TOKEN")
+
+
+def failing(example, how, text):
+    """An agent that raises the text, or gives it as the status of a task that is `failed` or `requires_auth`."""
+    from a2a.helpers import new_task_from_user_message, new_text_message
+    from a2a.server.tasks import TaskUpdater
+
+    class Failing(example["Support"]):
+        async def execute(self, context, event_queue):
+            if how == "raise":
+                raise RuntimeError(text)
+            await event_queue.enqueue_event(new_task_from_user_message(context.message))
+            await getattr(TaskUpdater(event_queue, context.task_id, context.context_id), how)(new_text_message(text))
+
+    return Failing()
+
+
+@pytest.mark.parametrize(
+    ("how", "text", "ending"),
+    [
+        ("raise", "Error code: 429 - {'error': {'message': 'Slow down.'}}", "infrastructure_error"),
+        ("raise", "status_code: 500, model_name: m, body: None", "infrastructure_error"),
+        ("failed", "503 UNAVAILABLE. The model is overloaded.", "infrastructure_error"),
+        ("raise", "Error code: 400 - the history is malformed", "agent_error"),
+        ("failed", "insufficient balance: 500 is due", "agent_error"),
+    ],
+)
+def test_an_a2a_error_that_quotes_a_provider_is_an_outage(example, how, text, ending):
+    with deployed(example, failing(example, how, text)) as agent:
+        assert outcome(agent, "--user", "reference")[0].ending == ending
+
+
+@pytest.mark.parametrize(("how", "text"), [("raise", "Incorrect API key provided"), ("requires_auth", "Log in")])
+def test_an_a2a_agent_without_a_key_or_a_login_stops_the_run(example, how, text):
+    with deployed(example, failing(example, how, text)) as agent:
+        assert run_agent(agent, "--num-tasks", 1).refused(text)
 
 
 def test_an_a2a_server_may_issue_its_own_context(example, monkeypatch):

@@ -43,6 +43,8 @@ class Agent:
     async def prompt(self, session_id, prompt, **rest):
         if "down" in sys.argv:
             os._exit(75)
+        if "overloaded" in sys.argv:
+            raise RuntimeError('API Error: 529 {"type":"overloaded_error"}')
         for kind, title in [
             ("execute", "grep get_users tau"),
             ("read", "get_users (tau MCP Server): {}"),
