@@ -1,7 +1,7 @@
 """`run --from RUN:EPISODE --at-turn N`: the episode that is meant, and what a run takes over from it."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ from client.keys import HIDDEN, without_keys
 from client.transcript import Transcript
 from evaluator.formats import open_saved
 from evaluator.options import RunOptions
-from evaluator.run.participants import AGENTS, USERS
+from evaluator.run.participants import AGENTS, USERS, user_borrows
 from evaluator.storage.saved import SavedRun
 from servers.core.episode import Episode, Origin
 from servers.core.errors import InputError, unknown
@@ -99,7 +99,7 @@ class ForkSource:
         """A user that borrowed the agent's model keeps that model and its arguments, whatever the agent is now."""
         was = self.run.header.options
         arguments = was.user_llm_args
-        if arguments is None and was.user in (was.agent, f"llm:{was.agent_llm}"):
+        if user_borrows(was):
             anew = given.get("agent_llm_args", {})
             same_server = without_keys(anew.get("api_base")) == was.agent_llm_args.get("api_base")
             arguments = {n: anew.get(n, v) if same_server and _hides(v) else v for n, v in was.agent_llm_args.items()}
@@ -108,7 +108,7 @@ class ForkSource:
             return {} if _other_provider(was.user, named) else kept
         return kept | {"user": was.user} if self._can_repeat(was.user, USERS) else {}
 
-    def _can_repeat(self, spec: str | None, forms: Mapping[str, object]) -> bool:
+    def _can_repeat(self, spec: str | None, forms: Collection[str]) -> bool:
         """Another harness's file may name a model, but never a program to start."""
         kinds = {form.partition(":")[0] for form in forms} if self.run.is_ours else {"llm"}
         return spec is not None and spec.partition(":")[0] in kinds and not _hides(spec)

@@ -1,7 +1,8 @@
 """From a SPEC such as `llm:openai/gpt-4.1` to a participant."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from client.agents.external import ExternalAgent
 from client.agents.preset import PRESETS
@@ -20,50 +21,34 @@ from evaluator.options import RunOptions
 from evaluator.run import attached_agents
 from servers.core.errors import InputError
 
-Maker = Callable[[str, RunOptions, Limits], Participant]
-"""Takes what follows the first colon of a SPEC, then the options and the limits of the run."""
-
-
-def _replay(path: str, options: RunOptions, limits: Limits) -> Participant:
-    return Replay(read_episodes(Path(path)))
-
-
-def _llm_user(model: str, options: RunOptions, limits: Limits) -> Participant:
-    """A user that runs on the agent's model for want of its own is reached in the same way."""
-    borrowed = options.user_llm_args is None and (f"llm:{model}" == options.agent or model == options.agent_llm)
-    return LLM(Model(model, options.agent_llm_args if borrowed else options.user_llm_args, limits=limits))
-
-
-def _preset(path: Path) -> Maker:
-    return lambda rest, options, limits: attached_agents.preset(path, options)
-
-
-AGENTS: dict[str, Maker] = {
-    "reference": lambda rest, options, limits: Reference(),
-    "noop": lambda rest, options, limits: Noop(),
-    "llm:MODEL": lambda model, options, limits: LLM(
-        Model(model, options.agent_llm_args, needs_tools=True, limits=limits)
-    ),
-    "replay:FILE": _replay,
-    "cmd:COMMAND": lambda rest, options, limits: attached_agents.command(rest, options),
-    "chat:COMMAND": lambda rest, options, limits: attached_agents.chat(rest, options),
-    "acp:COMMAND": lambda rest, options, limits: attached_agents.acp(rest, options),
-    "python:FILE:NAME": lambda rest, options, limits: attached_agents.python(rest, options),
-    "a2a:URL": lambda rest, options, limits: attached_agents.a2a(rest, options),
-    **{name: _preset(path) for name, path in PRESETS.items()},
-    "preset:FILE": lambda path, options, limits: attached_agents.preset(Path(path), options),
-    "external": lambda rest, options, limits: ExternalAgent(attached_agents.show),
-    "human": lambda rest, options, limits: Human(attached_agents.show),
+_ATTACHED: dict[str, Callable[[str, RunOptions], Participant]] = {
+    "cmd:COMMAND": attached_agents.command,
+    "chat:COMMAND": attached_agents.chat,
+    "acp:COMMAND": attached_agents.acp,
+    "python:FILE:NAME": attached_agents.python,
+    "a2a:URL": attached_agents.a2a,
+    "preset:FILE": lambda path, options: attached_agents.preset(Path(path), options),
+    "external": lambda rest, options: ExternalAgent(attached_agents.show),
 }
-USERS: dict[str, Maker] = {
-    "llm:MODEL": _llm_user,
-    "scripted": lambda rest, options, limits: ScriptedUser(),
-    "replay:FILE": _replay,
-    "reference": lambda rest, options, limits: Reference(),
-    "human": lambda rest, options, limits: Human(attached_agents.show),
+"""What makes each kind of agent that has its own MCP client, from the rest of its SPEC and the run's options."""
+_BUILT_IN: dict[str, Callable[[str], Participant]] = {
+    "reference": lambda rest: Reference(),
+    "noop": lambda rest: Noop(),
+    "scripted": lambda rest: ScriptedUser(),
+    "replay:FILE": lambda path: Replay(read_episodes(Path(path))),
+    "human": lambda rest: Human(attached_agents.show),
 }
+AGENTS = ("reference", "noop", "llm:MODEL", "replay:FILE", *_ATTACHED, *PRESETS, "human")
+USERS = ("llm:MODEL", "scripted", "replay:FILE", "reference", "human")
 _UPSTREAM_NAMES = ("llm", "llm_agent", "llm_agent_solo", "user_simulator", "dummy_user")
 """What tau2-bench's users pass to `--agent` and `--user`, along with a model."""
+
+
+class Choice(NamedTuple):
+    """Who plays a role, and the arguments for its model if it is one."""
+
+    spec: str
+    arguments: dict[str, Any] | None
 
 
 def with_specs(options: RunOptions) -> RunOptions:
@@ -76,36 +61,38 @@ def with_specs(options: RunOptions) -> RunOptions:
     return options.model_copy(update={"agent": agent, "user": user})
 
 
+def resolve(options: RunOptions) -> dict[str, Choice]:
+    """The agent, the user and the judge, from options that have been through `with_specs`, as saved ones have."""
+    agent = Choice(options.agent or "", options.agent_llm_args)
+    user = Choice(options.user or "", agent.arguments if user_borrows(options) else options.user_llm_args)
+    if options.judge or not user.spec.startswith("llm:"):
+        judge = Choice(options.judge or "none", options.judge_llm_args)
+    else:
+        judge = user if options.judge_llm_args is None else Choice(user.spec, options.judge_llm_args)
+    return {"agent": agent, "user": user, "judge": judge}
+
+
+def user_borrows(options: RunOptions) -> bool:
+    """A user that runs on the agent's model, and has no arguments of its own, uses the agent's."""
+    return options.user_llm_args is None and options.user in (options.agent, f"llm:{options.agent_llm}")
+
+
 def make_participants(
     options: RunOptions, limits: Limits, agent: Participant | None = None
 ) -> tuple[Participant, Participant, Model | None]:
     """The agent, the user and the judge. An `agent` that is given takes the place of the one in the options."""
-    user = _make("user", options.user or "", USERS, options, limits)
-    return _agent(options, limits, agent), user, _judge(options, limits, user.model)
-
-
-def _agent(options: RunOptions, limits: Limits, ready_made: Participant | None) -> Participant:
-    spec = options.agent or ""
-    for flag, given, kind in [
-        ("continue", options.agent_continue, "chat:"),
-        ("python", options.agent_python, "python:"),
-    ]:
-        if given and not spec.startswith(kind):
+    chosen = resolve(options)
+    user = _make("user", chosen["user"], USERS, options, limits)
+    for flag, kind in ("continue", "chat:"), ("python", "python:"):
+        if getattr(options, f"agent_{flag}") and not chosen["agent"].spec.startswith(kind):
             raise InputError(f"--agent-{flag} is only for an agent that is written as {kind}...")
-    agent = ready_made or _make("agent", spec, AGENTS, options, limits)
+    agent = agent or _make("agent", chosen["agent"], AGENTS, options, limits)
     if isinstance(agent, RelayedAgent) and options.agent_timeout:
         agent.patience = options.agent_timeout
-    return agent
-
-
-def _judge(options: RunOptions, limits: Limits, users_model: Model | None) -> Model | None:
-    if options.judge == "none":
-        return None
-    if options.judge:
-        return Model(options.judge.removeprefix("llm:"), options.judge_llm_args, limits=limits)
-    if users_model and options.judge_llm_args is not None:
-        return Model(users_model.name, options.judge_llm_args, limits=limits)
-    return users_model
+    if chosen["judge"] is chosen["user"]:
+        return agent, user, user.model
+    spec, arguments = chosen["judge"]
+    return agent, user, None if spec == "none" else Model(spec.removeprefix("llm:"), arguments, limits=limits)
 
 
 def _spec(party: str, spec: str | None, model: str | None) -> str | None:
@@ -120,11 +107,15 @@ def _spec(party: str, spec: str | None, model: str | None) -> str | None:
     return model and f"llm:{model}"
 
 
-def _make(party: str, spec: str, makers: Mapping[str, Maker], options: RunOptions, limits: Limits) -> Participant:
-    kind, _, rest = spec.partition(":")
-    form = next((form for form in makers if form.partition(":")[0] == kind), None)
+def _make(party: str, choice: Choice, forms: Collection[str], options: RunOptions, limits: Limits) -> Participant:
+    kind, _, rest = choice.spec.partition(":")
+    form = next((form for form in forms if form.partition(":")[0] == kind), None)
     if form is None:
-        raise InputError(f"unknown {party} {kind!r}; choose one of {', '.join(makers)}")
+        raise InputError(f"unknown {party} {kind!r}; choose one of {', '.join(forms)}")
     if bool(rest) != (":" in form):
         raise InputError(f"write the {party} as {form}")
-    return makers[form](rest, options, limits)
+    if kind == "llm":
+        return LLM(Model(rest, choice.arguments, needs_tools=party == "agent", limits=limits))
+    if kind in PRESETS:
+        return attached_agents.preset(PRESETS[kind], options)
+    return _ATTACHED[form](rest, options) if form in _ATTACHED else _BUILT_IN[form](rest)

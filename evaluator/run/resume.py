@@ -6,6 +6,7 @@ from typing import Any
 
 from client.models.model import ADDRESSES, settings_of
 from evaluator.options import RunOptions
+from evaluator.run.participants import resolve
 from evaluator.storage.folder import RunFolder
 from evaluator.storage.saved import Header
 from servers.core.errors import InputError
@@ -63,9 +64,8 @@ def _settings(header: Header) -> dict[str, Any]:
     plain = options.model_dump(exclude={*_FREE, *_SELECTION, *_ARGUMENTS, "num_trials", "user_llm"})
     if (options.agent or "").startswith("llm:"):  # the SPEC says the same
         del plain["agent_llm"]
-    arguments = {name: getattr(options, name) for name in _ARGUMENTS} | {"variant_args": header.source.settings}
-    if options.user_llm_args is None and options.user == options.agent:
-        arguments["user_llm_args"] = options.agent_llm_args
+    arguments = {f"{role}_llm_args": choice.arguments for role, choice in resolve(options).items()}
+    arguments["variant_args"] = header.source.settings
     each = {f"{flag} {name}": value for flag, given in arguments.items() for name, value in settings_of(given).items()}
     return _suite(header) | {"solo": header.source.solo} | plain | each
 

@@ -25,10 +25,7 @@ from servers.core.task import Task
 if TYPE_CHECKING:
     from evaluator.training.gym import GymEnv
 
-_OPTIONS = (
-    *("user", "user_llm", "user_llm_args", "judge", "judge_llm_args", "max_rpm", "cache"),
-    *("task_ids", "num_tasks", "seed", "max_steps", "max_errors", "policy"),
-)
+_OPTIONS = sorted(RunOptions.marked("training"))
 _REQUESTS_AT_ONCE = 1 << 16
 _log = logging.getLogger("evaluator")
 

@@ -42,7 +42,7 @@ def add_serving_arguments(parser: ArgumentParser) -> None:
     add_suite_arguments(parser)
     add = parser.add_argument
     add("--task", metavar="ID", help="start from this task's state, with the tools that it allows")
-    add("--http", type=int, metavar="PORT", help="serve Streamable HTTP on 127.0.0.1 in place of stdio")
+    add("--http", type=int, metavar="PORT", help="serve HTTP on 127.0.0.1 in place of stdio; port 0 picks a free one")
     whose = "whose tools to serve (default: agent); `both` needs --http and gives each party a URL"
     add("--side", choices=("agent", "user", "both"), default="agent", help=whose)
     add("--out", type=Path, metavar="DIR", help="save the calls and changes here, for `evaluator grade` to read")
