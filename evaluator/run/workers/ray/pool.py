@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import ExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
 from itertools import cycle, islice
+from typing import TYPE_CHECKING
 
 import anyio
 import ray
@@ -15,7 +16,6 @@ from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 from client.keys import redact
 from client.models.limits import Budget, Limits
 from evaluator.grading import Verdict
-from evaluator.run.plan import RunPlan
 from evaluator.run.workers.ray.actors import Handle, Meter, Worker, limits_through
 from evaluator.run.workers.ray.connection import LOCAL
 from evaluator.run.workers.ray.setup import WorkerSetup
@@ -23,6 +23,9 @@ from evaluator.storage.saved import Graded
 from servers.core.episode import Episode, episode_id
 from servers.core.errors import InputError
 from servers.core.task import Task
+
+if TYPE_CHECKING:
+    from evaluator.run.plan import RunPlan
 
 _RETRIES = 20
 """Ray also counts its tries to reach a node that it does not yet know to be dead."""
@@ -76,7 +79,7 @@ class RayWorkers:
 
 
 @asynccontextmanager
-async def ray_workers(plan: RunPlan, at_once: int) -> AsyncIterator[RayWorkers]:
+async def ray_workers(plan: "RunPlan", at_once: int) -> AsyncIterator[RayWorkers]:
     options, budget = plan.options, plan.limits.budget
     setup = WorkerSetup.of(plan.source, plan.player, plan.tasks, home=options.ray == LOCAL)
     with ExitStack() as stack:
