@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Collection, Iterable
 from contextlib import asynccontextmanager
 
 import anyio
 
+from evaluator.grading import Verdict
 from evaluator.storage.saved import Graded
 from servers.core.episode import Episode
 
@@ -36,6 +37,20 @@ def common_crash(episodes: Iterable[Episode]) -> str | None:
         elif episode.ending != "infrastructure_error":
             return None
     return crashes.most_common(1)[0][0] if crashes else None
+
+
+def newly_broken(saved: Iterable[tuple[Episode, Verdict]], earlier: Collection[str]) -> list[Graded]:
+    """A resume's episodes, however few, if an agent that never crashed in the `earlier` ones no longer gets going."""
+    new = []
+    for episode, verdict in saved:
+        if episode.id in earlier:
+            if crashed(episode):
+                return []
+        elif crashed(episode) and not episode.calls and sum(m.role == "assistant" for m in episode.messages) <= 1:
+            new.append(Graded(None, episode, verdict))  # the one message is the greeting, which is not its own
+        elif episode.ending != "infrastructure_error":
+            return []
+    return new
 
 
 class FirstEpisodes:

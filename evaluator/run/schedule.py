@@ -6,7 +6,7 @@ from itertools import chain, takewhile
 from typing import Protocol
 
 from client.models.limits import LimitReached
-from evaluator.results.crashes import FIRST_FEW, FirstEpisodes
+from evaluator.results.crashes import FIRST_FEW, FirstEpisodes, newly_broken
 from evaluator.run.estimate import estimate
 from evaluator.run.plan import RunPlan
 from evaluator.run.player import UNJUDGED
@@ -93,7 +93,7 @@ async def play_missing(
             await for_each(pending, play_in_turn, at_once)
     except BaseExceptionGroup as group:
         raise first_cause(group) from None
-    return first.broken
+    return first.broken or (newly_broken(plan.folder.episodes(), done) if done else [])
 
 
 def _id_of(job: Job) -> str:

@@ -60,6 +60,14 @@ def test_crashes_that_stop_a_resume_are_not_scored_beside_the_earlier_episodes()
     assert play(crashing(lambda number: False), resume=True).endings == {"agent_stop": 20}
 
 
+def test_an_agent_that_no_longer_starts_gets_no_score_for_the_last_few_episodes_of_a_resume():
+    play(crashing(lambda number: False), trials=2)
+    for _ in range(2):
+        with pytest.raises(InputError, match="no database"):
+            play(crashing(lambda number: True), trials=4, resume=True)
+    assert play(crashing(lambda number: number == 0), trials=4, resume=True).endings["agent_error"] == 1
+
+
 def test_a_stopped_run_has_status_2_and_still_writes_its_files(script):
     stopped = run(*CRASHER, *ONE_TASK, "--num-trials", 9, "--max-concurrency", 2, "--junit", "junit.xml")
     assert (stopped.status, stopped.json["errors"], stopped.json["pass_hat_k"]) == (2, 5, {})
