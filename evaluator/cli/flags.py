@@ -28,7 +28,7 @@ def add_options(parser: ArgumentParser, names: Collection[str]) -> None:
     for name, option in RunOptions.declared().items():
         if name in names and option.flags:
             how = by_type[RunOptions.__annotations__[name] | None]
-            value = {"metavar": option.metavar} if option.metavar else {}
+            value: dict[str, Any] = {"metavar": option.metavar} if option.metavar else {}
             field = RunOptions.model_fields[name]
             sentence = str(field.description).removesuffix(".").replace("%", "%%")
             text = sentence[0].lower() + sentence[1:] + (f" (default: {field.default})" if field.default else "")
