@@ -1,4 +1,4 @@
-"""Any task in the plain schema of docs/task-files.md, such that reading it back gives the same verdicts."""
+"""Any task in the plain schema of docs/tasks.md, such that reading it back gives the same verdicts."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
