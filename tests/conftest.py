@@ -1,5 +1,6 @@
 import importlib
 import os
+import signal
 
 import pytest
 from hypothesis import settings
@@ -18,6 +19,8 @@ pytest_plugins = ["tests.support.copies", "tests.support.knowledge", "tests.supp
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "slow: takes about a second or more, so `make quick` leaves it out")
+    if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:  # as in a background job, whose children would ignore it too
+        signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture
