@@ -5,6 +5,7 @@ import pytest
 
 from evaluator.catalog import OURS, find_domain
 from evaluator.formats.task_export import plain_forms
+from evaluator.grading import Outcome
 from servers.core import SuiteOptions, load_suite
 from servers.core.generation.scenarios import generate
 from servers.core.suites.taskfile.documents import write_documents
@@ -63,9 +64,11 @@ def check_round_trip(suite, chosen, path, options):
     graded_alike = replace(read, official=suite.official)
     for task in chosen:
         for actions in (task.actions, task.actions[:-1], []):
-            before, after = play(suite, task, actions)[1], play(graded_alike, read.task(task.id), actions)[1]
+            (episode, before), after = play(suite, task, actions), play(graded_alike, read.task(task.id), actions)[1]
+            # An erratum belongs to the official task, so the strict verdict of an exported copy goes without it.
+            scores = set(SCORES) - {"strict"} if Outcome(suite, task, episode).erratum else SCORES
             assert before.error is None
-            assert after.model_dump(include=SCORES) == before.model_dump(include=SCORES), task.id
+            assert after.model_dump(include=scores) == before.model_dump(include=scores), task.id
 
 
 @pytest.mark.parametrize("server", OURS)
