@@ -16,7 +16,7 @@ from client.models.pacing import simulators_turn, time_limit
 from client.models.replies import UNREADABLE_CALL
 from client.participant import Participant, PartyContext, Speaker
 from client.transcript import Transcript
-from servers.core.episode import NO_CALLS, Call, Episode, Usage, episode_id
+from servers.core.episode import NO_CALLS, Call, Episode, TurnTime, Usage, episode_id
 from servers.core.errors import InputError, first_cause
 from servers.core.message import ENDED_EARLY, ROLE, Message, Party, ToolCall, early_end
 from servers.core.serving.backend import Backend, Listener, Result
@@ -52,6 +52,7 @@ class EpisodeLoop(Listener):
     def __post_init__(self) -> None:
         self.tool_usage = Usage()
         self.notes: list[str] = []
+        self.turn_times: list[TurnTime] = []
         self.contexts: dict[Party, PartyContext] = {
             "agent": self._context("agent", self.agent),
             "user": self._context("user", self.user),
@@ -115,6 +116,7 @@ class EpisodeLoop(Listener):
             agent_output=output,
             started=self._started,
             seconds=time.monotonic() - self._clock,
+            turn_times=self.turn_times,
         )
 
     def on_call(self, call: Call) -> None:
@@ -145,11 +147,24 @@ class EpisodeLoop(Listener):
                     await stack.enter_async_context(context.connected())
                 speakers[party] = await stack.enter_async_context(participant.open(context))
             with anyio.CancelScope() as self._talking:
-                try:
-                    while not self.transcript.ending:
-                        await self._turn(self.contexts[self.transcript.next], speakers[self.transcript.next])
-                except Ended as ended:
-                    self._fail(ended)
+                while not self.transcript.ending:
+                    await self._answer(self.contexts[self.transcript.next], speakers[self.transcript.next])
+
+    async def _answer(self, context: PartyContext, speaker: Speaker) -> None:
+        """Let a party go on until it has spoken or the episode has ended, and record how long that took."""
+        messages, party = self.transcript.messages, context.party
+        first = len(messages)
+        context.stopwatch.restart()
+        try:
+            with context.stopwatch.paused_by_waits():
+                while self._is_turn_of(party):
+                    await self._turn(context, speaker)
+        except Ended as ended:
+            self._fail(ended)
+        finally:
+            own = (n for n in range(first, len(messages)) if messages[n].role == ROLE[party])
+            seconds = round(context.stopwatch.seconds, 6)
+            self.turn_times.append(TurnTime(by=party, seconds=seconds, last_message=max(own, default=None)))
 
     def _context(self, party: Party, participant: Participant) -> PartyContext:
         task = self.task if participant.sees_answers else self.task.without_answers()

@@ -10,6 +10,7 @@ import mcp
 import mcp_types
 
 from client.models.model import Model
+from client.models.pacing import Stopwatch
 from servers.core.episode import Usage
 from servers.core.message import ROLE, Message, Party, ToolCall
 from servers.core.prompts import agent_prompt, user_prompt
@@ -55,6 +56,8 @@ class PartyContext:
     usage: Usage = field(default_factory=Usage)
     output: str | None = None
     """What an agent's process printed, to be saved with the episode."""
+    stopwatch: Stopwatch = field(default_factory=Stopwatch)
+    """Times the turn that the party is taking."""
     _client: mcp.Client | None = None
 
     @property

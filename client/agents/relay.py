@@ -64,6 +64,8 @@ class Relay:
 
     async def hear(self) -> str | None:
         """The user's next message, or None once the conversation is over."""
+        if not self.connected:
+            self._context.stopwatch.restart()  # the time that it took to start is no part of its first turn
         self._listening = True
         try:
             return await self._inbox.receive()

@@ -17,6 +17,41 @@ FIRST_WAIT, LONGEST_BACKOFF, LONGEST_WAIT = 1.0, 30.0, 300.0
 SHORTEST_TURN_LIMIT = OVERTIME = 30.0
 
 _timer: ContextVar[anyio.CancelScope | None] = ContextVar("timer", default=None)
+_stopwatch: ContextVar["Stopwatch | None"] = ContextVar("stopwatch", default=None)
+
+
+class Stopwatch:
+    """Times a party's turn. The time for which we hold its model requests back is not its own, and is left out."""
+
+    def __init__(self) -> None:
+        self._pauses = 0
+        self.restart()
+
+    @property
+    def seconds(self) -> float:
+        return self._counted + (0 if self._pauses else time.monotonic() - self._since)
+
+    def restart(self) -> None:
+        self._counted, self._since = 0.0, time.monotonic()
+
+    @contextmanager
+    def paused_by_waits(self) -> Iterator[None]:
+        """It is paused during each `wait` inside the block."""
+        token = _stopwatch.set(self)
+        try:
+            yield
+        finally:
+            _stopwatch.reset(token)
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        self._counted = self.seconds
+        self._pauses += 1
+        try:
+            yield
+        finally:
+            self._pauses -= 1
+            self._since = time.monotonic()
 
 
 class RateLimit:
@@ -99,5 +134,5 @@ def simulators_turn(limit: float | None) -> Iterator[None]:
 
 async def wait(seconds: float) -> None:
     if seconds > 0:
-        with clock_stopped():
+        with clock_stopped(), (_stopwatch.get() or Stopwatch()).paused():
             await anyio.sleep(seconds)

@@ -23,12 +23,21 @@ def junit(results: Results) -> str:
     warnings = [("warning", warning) for warning in results.disagreements]
     for label, text in [*warnings, ("run", phrases.title(results)), ("result", phrases.headline(results))]:
         SubElement(properties, "property", name=label, value=_legal(text))
+    for label, figure in _figures(results).items():
+        if figure is not None:
+            SubElement(properties, "property", name=label, value=f"{figure:.6f}")
     suite.extend([_case(name, episode) for episode in results.episodes])
     if missing:
         case = SubElement(suite, "testcase", classname=name, name="the run is complete")
         SubElement(case, "error", message=f"{phrases.counted(missing, 'episode')} not run")
     indent(root)
     return f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(root, "us-ascii").decode()}\n'
+
+
+def _figures(results: Results) -> dict[str, float | None]:
+    """In dollars and seconds, as plain numbers that a CI service can chart."""
+    speed = {"latency_median": results.latency.median, "latency_p95": results.latency.p95} if results.latency else {}
+    return {"cost_per_pass": results.cost_per_pass, **speed}
 
 
 def _case(suite: str, episode: EpisodeResult) -> Element:

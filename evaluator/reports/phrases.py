@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from evaluator.results.compare import Comparison, Side
-from evaluator.results.metrics import Estimate
+from evaluator.results.metrics import Estimate, Latency
 from evaluator.results.records import EpisodeResult, Results
 from servers.core.episode import Usage
 
@@ -52,6 +52,7 @@ def facts(results: Results, quote: Quote = str) -> dict[str, str]:
         "conduct": _kinds((episode.conduct for episode in episodes), quote),
         "user faults": _kinds((episode.simulator_faults for episode in episodes), quote),
         "agent cost": _costs(results.cost_per_task, results.cost_per_pass),
+        "latency": latency(results.latency),
         **{f"{role} tokens": _tokens(usage) for role, usage in results.usage.items()},
     }
     return {label: text for label, text in found.items() if text}
@@ -113,7 +114,8 @@ def comparison_headline(comparison: Comparison) -> str:
 def comparison_facts(comparison: Comparison, quote: Quote = str) -> dict[str, str]:
     def side(run: Side) -> str:
         score = "" if run.score is None or comparison.ungraded else f"{run.score:.1%} by {comparison.score}; "
-        return f"{score}agent {quote(str(run.agent))}; cost {_costs(run.cost_per_task, run.cost_per_pass)}"
+        speed = f"; latency {latency(run.latency)}" if run.latency else ""
+        return f"{score}agent {quote(str(run.agent))}; cost {_costs(run.cost_per_task, run.cost_per_pass)}{speed}"
 
     left_out = f"; {comparison.left_out:,} others left out" if comparison.left_out else ""
     return {
@@ -123,6 +125,18 @@ def comparison_facts(comparison: Comparison, quote: Quote = str) -> dict[str, st
         "fixed": _ids(comparison.fixed, quote) or "none",
         "broken": _ids(comparison.broken, quote) or "none",
     }
+
+
+def latency(found: Latency | None) -> str:
+    if found is None:
+        return ""
+    return f"median {duration(found.median)}, p95 {duration(found.p95)} over {counted(found.turns, 'turn')}"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 0.001:
+        return "under 1 ms"
+    return f"{seconds * 1000:.0f} ms" if seconds < 1 else f"{seconds:,.1f} s"
 
 
 def counted(count: int, noun: str) -> str:

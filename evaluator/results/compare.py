@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from evaluator.results.metrics import mean_difference, mean_score
+from evaluator.results.metrics import Latency, mean_difference, mean_score
 from evaluator.results.records import Results, Score, TaskResult
 from servers.core.errors import InputError
 
@@ -15,8 +15,9 @@ class Side(BaseModel):
     score: float | None
     """On the tasks that are graded in both runs."""
     cost_per_task: float | None
-    """Over its whole run, like `cost_per_pass`."""
+    """Over its whole run, like `cost_per_pass` and `latency`."""
     cost_per_pass: float | None
+    latency: Latency | None = None
 
 
 class Comparison(BaseModel):
@@ -98,6 +99,7 @@ def _side(results: Results, rates: Sequence[float]) -> Side:
         score=mean_score(rates).value if rates else None,
         cost_per_task=results.cost_per_task,
         cost_per_pass=results.cost_per_pass,
+        latency=results.latency,
     )
 
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from math import comb, fsum, sqrt
-from statistics import NormalDist, fmean
+from math import ceil, comb, fsum, sqrt
+from statistics import NormalDist, fmean, median
 from typing import NamedTuple
 
 _Z = NormalDist().inv_cdf(0.975)
@@ -29,6 +29,21 @@ class Estimate:
     value: float
     low: float
     high: float
+
+
+@dataclass(frozen=True)
+class Latency:
+    """How long the agent's turns took, in seconds."""
+
+    median: float
+    p95: float
+    """The shortest time within which 95% of the turns had ended."""
+    turns: int
+
+    @classmethod
+    def of(cls, seconds: Iterable[float]) -> "Latency | None":
+        times = sorted(seconds)
+        return cls(median(times), times[ceil(len(times) * 95 / 100) - 1], len(times)) if times else None
 
 
 def mean_score(scores: Iterable[float]) -> Estimate:

@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from evaluator.grading.floor import Floor
-from evaluator.results.metrics import Estimate, Tally
+from evaluator.results.metrics import Estimate, Latency, Tally
 from evaluator.results.recorded import Agreement
 from evaluator.storage.saved import Graded
 from servers.core.episode import Ending, Usage
@@ -105,6 +105,8 @@ class Results(BaseModel):
     cost_per_task: float | None
     """The agent's, in US dollars, for one trial of a task. None where the price is unknown."""
     cost_per_pass: float | None
+    latency: Latency | None = None
+    """Of the agent's turns in the graded episodes. None where no turn was timed."""
     warnings: list[str]
     out: str | None = None
     report: str | None = None

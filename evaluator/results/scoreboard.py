@@ -1,5 +1,6 @@
 """From graded episodes to the results of a run, keeping no transcripts."""
 
+from array import array
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -7,7 +8,7 @@ from statistics import fmean
 
 from evaluator.grading.floor import do_nothing_floor
 from evaluator.results.crashes import common_crash, crashed
-from evaluator.results.metrics import Estimate, mean_score
+from evaluator.results.metrics import Estimate, Latency, mean_score
 from evaluator.results.odd_replies import OddReplies
 from evaluator.results.recorded import AgreementCheck
 from evaluator.results.records import EpisodeResult, Results, TaskResult
@@ -41,6 +42,7 @@ class Scoreboard:
         self._unjudged_tasks: set[str] = set()
         self._left_out = self._without_calls = 0
         self._spent_on_errors = 0.0
+        self._turn_seconds = array("d")
         self._odd_replies = OddReplies()
         self._only_crashes: list[Episode] | None = []
         """The crashes, without their transcripts. None once an episode has been played to another end."""
@@ -59,6 +61,8 @@ class Scoreboard:
             self._only_crashes = None
         if result.reward is None:
             self._spent_on_errors += graded.episode.agent_usage.cost or 0
+        else:
+            self._turn_seconds.extend(_agents_turns(graded.episode))
         if graded.task and graded.task.needs_judge and graded.episode.judgements is None:
             self._unjudged_tasks.add(graded.task.id)
         self._left_out += graded.verdict.unjudged
@@ -102,6 +106,7 @@ class Scoreboard:
             usage=usage,
             cost_per_task=cost / len(graded) if cost is not None and graded else None,
             cost_per_pass=cost / passes if cost is not None and passes else None,
+            latency=None if crash else Latency.of(self._turn_seconds),
             warnings=[*self._warnings(), *([f"every episode crashed, so there is no score: {crash}"] if crash else [])],
             tasks=tasks,
             episodes=episodes,
@@ -151,6 +156,13 @@ class Scoreboard:
         yield from self._odd_replies.warnings(count)
         if repeats := count - len({episode.id for episode in self._episodes}):
             yield f"an earlier id is used again by {repeats} of {count} conversations; each counts as a trial"
+
+
+def _agents_turns(episode: Episode) -> Iterator[float]:
+    """A turn in which it sent nothing counts only if it ran out of time, so that a quick crash is no quick answer."""
+    for turn in episode.turn_times:
+        if turn.by == "agent" and (turn.last_message is not None or episode.ending == "timeout"):
+            yield turn.seconds
 
 
 def _estimates(tasks: Sequence[TaskResult], ks: range) -> dict[str, Estimate]:

@@ -42,10 +42,16 @@ class Call(BaseModel):
     refused: bool = False
     """Declined without the error flag; see `SoftRefusal`."""
     changes: list[Change] = Field(default_factory=list)
+    seconds: float | None = None
+    """How long the tool took. None where the call was not timed, as in a replay."""
 
     @property
     def ok(self) -> bool:
         return not (self.error or self.refused)
+
+    def __eq__(self, other: object) -> bool:
+        """A call that is played again is the same call, however long it takes."""
+        return isinstance(other, Call) and vars(self) | {"seconds": None} == vars(other) | {"seconds": None}
 
 
 class Usage(BaseModel):
@@ -62,6 +68,15 @@ class Usage(BaseModel):
         self.input_tokens += other.input_tokens
         self.output_tokens += other.output_tokens
         self.cost = None if self.cost is None or other.cost is None else self.cost + other.cost
+
+
+class TurnTime(BaseModel):
+    """How long one party took to answer the other, with all the tool calls that it made on the way."""
+
+    by: Party
+    seconds: float
+    last_message: int | None = None
+    """The position of its last message in the turn, if it sent any."""
 
 
 class Judgement(BaseModel):
@@ -108,3 +123,4 @@ class Episode(BaseModel):
     """The end of what the agent's process printed."""
     started: str | None = None
     seconds: float = 0.0
+    turn_times: list[TurnTime] = Field(default_factory=list)

@@ -43,7 +43,8 @@ def driver(environment, *arguments):
 
 def outcomes(path):
     graded = open_saved(Path(path)).graded()
-    return {g.episode.id: (g.episode.model_dump(exclude={"started", "seconds"}), g.verdict) for g in graded}
+    times = {"started": True, "seconds": True, "turn_times": True, "calls": {"__all__": {"seconds"}}}
+    return {g.episode.id: (g.episode.model_dump(exclude=times), g.verdict) for g in graded}
 
 
 def customer(request):

@@ -1,5 +1,6 @@
 """What answers the tool calls of one episode, one at a time, and logs them."""
 
+import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -64,6 +65,7 @@ class Backend:
                 return Result(f"Error: {ENDED}", error=True)
             tool = self.world.tool(by, name)
             args = args if deeper_than(args, MAX_ARGUMENT_DEPTH) else self.admit(args)
+            started = time.monotonic()
             try:
                 with metered() as requests:
                     if tool and tool.slow:  # with its own limiter, or 40 slow calls would hold up all other Worlds
@@ -78,5 +80,6 @@ class Backend:
             finally:
                 for _, usage in requests:
                     self.listener.on_usage(usage)
+            call.seconds = round(time.monotonic() - started, 6)
             self.listener.on_call(call)
             return Result(call.output, call.error)

@@ -18,14 +18,14 @@ from evaluator.grading.floor import Floor
 from evaluator.grading.verdict import Cause, Check, Verdict
 from evaluator.reports.html import REPORT_FILE
 from evaluator.results.compare import Comparison, Side
-from evaluator.results.metrics import Estimate
+from evaluator.results.metrics import Estimate, Latency
 from evaluator.results.recorded import Agreement
 from evaluator.results.records import EpisodeResult, Results, TaskResult
 from evaluator.run.estimate import CostEstimate
 from evaluator.run.participants import AGENTS, USERS
 from evaluator.storage.folder import RUN_FILES
 from evaluator.storage.saved import Header
-from servers.core.episode import Call, Ending, Episode, Judgement, Origin, Usage
+from servers.core.episode import Call, Ending, Episode, Judgement, Origin, TurnTime, Usage
 from servers.core.message import Message, ToolCall
 from servers.core.serving.call_log import CALLS_FILE, STATE_FILE, Served
 from servers.core.state.diff import Change
@@ -44,6 +44,7 @@ RECORDS = {
     "An estimate": Estimate,
     "The floor": Floor,
     "Usage": Usage,
+    "Latency": Latency,
     "Agreement with a results file": Agreement,
     "A comparison": Comparison,
     "One side of a comparison": Side,
@@ -52,6 +53,7 @@ RECORDS = {
     "The settings of a run": Header,
     "The state of a server": Served,
     "An episode": Episode,
+    "The time of a turn": TurnTime,
     "The origin of a fork": Origin,
     "A message": Message,
     "A requested call": ToolCall,
