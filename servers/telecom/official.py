@@ -16,7 +16,7 @@ from servers.telecom.records import TABLES, as_tables
 from servers.telecom.tools import OFFICIAL_AGENT_TOOLS
 
 VARIANTS = ("manual", "workflow")
-QUIRKS = ("any_mmsc_url", "ill_typed_arguments", "numbers_as_strings", "refuel_inactive_line")
+QUIRKS = ("any_mmsc_url", "ill_typed_arguments", "numbers_as_strings", "refuel_inactive_line", "speed_test_remark")
 
 
 def tau3(domain: Domain, options: SuiteOptions) -> Suite:

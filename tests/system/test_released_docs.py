@@ -14,8 +14,6 @@ from tests.support.data import ROOT
 RELEASE = "4984db7"
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 COMMANDS = {"bash": ["bash", "-euo", "pipefail", "-c"], "python": [sys.executable, "-c"]}
-UPGRADES = {'== "Speed Test Result: 44.00 Mbps (Good)."': '.startswith("Speed Test Result: 44.00 Mbps (Good).")'}
-"""The edits that CHANGELOG.md asks of users. Telecom's results were reworded to tell all that tau2-bench's tell."""
 
 
 def git(*arguments):
@@ -32,10 +30,7 @@ def pages_with_examples():
 @pytest.mark.parametrize("page", pages_with_examples())
 def test_the_examples_of_a_released_page_still_run(page):
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-    text = git("show", page)
-    for old, new in UPGRADES.items():
-        text = text.replace(old, new)
-    blocks = BLOCK.findall(text)
+    blocks = BLOCK.findall(git("show", page))
     assert blocks
     for kind, code in blocks:
         if file := re.match(r"# file: (\S+)\n", code):

@@ -64,7 +64,8 @@ def run_speed_test(world: World) -> str:
     mbps, rating = speed(world)
     if mbps is None:
         return f"Speed test failed: {rating}."
-    return f"Speed Test Result: {mbps:.2f} Mbps ({rating}). {_FIT_FOR[rating]}"
+    result = f"Speed Test Result: {mbps:.2f} Mbps ({rating})."
+    return f"{result} {_FIT_FOR[rating]}" if world.keeps("speed_test_remark") else result
 
 
 @tool("read")
