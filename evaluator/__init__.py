@@ -1,48 +1,14 @@
-"""Test any MCP agent, unchanged, on tau-bench. The names in `__all__` are the public interface."""
+"""Test any MCP agent, unchanged, on tau-bench.
 
-from importlib import import_module
+`__init__.pyi` lists the public names. Each is imported on its first use, so that `evaluator --help` loads none.
+"""
+
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
-if TYPE_CHECKING:
-    from client.agents.function import Conversation
-    from evaluator.api import Harness, TauBench
-    from evaluator.audit.contract import check_contract
-    from evaluator.results.records import EpisodeResult, Results
-    from evaluator.training.environment import Environment
-    from evaluator.training.rollout import Rollout
-    from servers.core.errors import InputError
+import lazy_loader
 
-__all__ = [
-    "Conversation",
-    "Environment",
-    "EpisodeResult",
-    "Harness",
-    "InputError",
-    "Results",
-    "Rollout",
-    "TauBench",
-    "check_contract",
-]
-
-_HOMES = {  # imported on first use, so that `evaluator --help` loads none of them
-    "Conversation": "client.agents.function",
-    "Environment": "evaluator.training.environment",
-    "EpisodeResult": "evaluator.results.records",
-    "Harness": "evaluator.api",
-    "InputError": "servers.core.errors",
-    "Results": "evaluator.results.records",
-    "Rollout": "evaluator.training.rollout",
-    "TauBench": "evaluator.api",
-    "check_contract": "evaluator.audit.contract",
-}
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'evaluator' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 
 
 def _refuse_shadowed_packages() -> None:

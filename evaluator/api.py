@@ -7,7 +7,7 @@ from typing import Any
 
 from anyio.from_thread import start_blocking_portal
 
-from client.agents.function import AgentFunction, FunctionAgent
+from client.agents.function import AgentFunction, Conversation, FunctionAgent
 from client.keys import load_keys
 from evaluator.catalog import open_suite
 from evaluator.options import RunOptions
@@ -21,6 +21,8 @@ from servers.core.errors import InputError
 from servers.core.io.printing import plain
 from servers.core.suites.source import SuiteSpec
 from servers.core.task import Task
+
+__all__ = ["Conversation", "Harness", "InputError", "TauBench"]
 
 StrPath = str | PathLike[str]
 _FLAG_ALIASES = {

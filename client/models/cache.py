@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from servers.core.episode import Usage
-from servers.core.errors import InputError
+from servers.core.errors import os_errors
 from servers.core.io.files import write_atomically
 
 
@@ -28,10 +28,8 @@ class ReplyCache:
         return any(self._folder.glob("*.json"))
 
     def prepare(self) -> None:
-        try:
+        with os_errors(self._folder.parent, "used as a cache"):
             self._folder.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise InputError(f"{self._folder.parent}: cannot hold a cache: {error.strerror}") from None
 
     def get(self, request: object) -> Reply | None:
         """A file that cannot be read is as good as none."""

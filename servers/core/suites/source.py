@@ -25,14 +25,7 @@ class SuiteSpec(BaseModel):
 
     @classmethod
     def from_arguments(cls, server: str, args: Namespace) -> "SuiteSpec":
-        return cls(
-            server=server,
-            suite=args.suite,
-            data=args.data,
-            variant=args.variant,
-            settings=args.settings,
-            solo=args.solo,
-        )
+        return cls.model_validate(vars(args) | {"server": server})
 
     def load(self, domain: Domain, models: Models | None = None, *, grading_only: bool = False) -> Suite:
         data = Path(self.data) if self.data else None

@@ -1,0 +1,9 @@
+from .api import Conversation as Conversation
+from .api import Harness as Harness
+from .api import InputError as InputError
+from .api import TauBench as TauBench
+from .audit.contract import check_contract as check_contract
+from .results.records import EpisodeResult as EpisodeResult
+from .results.records import Results as Results
+from .training.environment import Environment as Environment
+from .training.rollout import Rollout as Rollout

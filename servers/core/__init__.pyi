@@ -1,0 +1,16 @@
+from .common_tools import calculate as calculate
+from .common_tools import transfer_to_human_agents as transfer_to_human_agents
+from .conventions import Conventions as Conventions
+from .domain import Domain as Domain
+from .errors import InputError as InputError
+from .errors import Refusal as Refusal
+from .state.shapes import conform as conform
+from .state.table import Table as Table
+from .suite import Rules as Rules
+from .suite import Suite as Suite
+from .suite import SuiteOptions as SuiteOptions
+from .suites.loading import load_suite as load_suite
+from .task import Task as Task
+from .tools import Tool as Tool
+from .tools import tool as tool
+from .world import World as World
