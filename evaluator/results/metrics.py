@@ -48,21 +48,32 @@ class Latency:
 
 def mean_score(scores: Iterable[float]) -> Estimate:
     """Of one score from 0 to 1 for each task. With a single trial, this is the Agresti-Coull interval."""
-    return _padded_mean(list(scores), lowest=0.0, padding=_Z**2 / 2)
+    return mean_of_means([list(scores)])
+
+
+def mean_of_means(domains: Sequence[Sequence[float]]) -> Estimate:
+    """Of each domain's mean score. The domains are fixed, and their tasks are samples.
+
+    The domains share out the made-up tasks, as in Price and Bonett's interval for a sum of proportions.
+    """
+    return _padded_mean(domains, lowest=0.0, padding=_Z**2 / 2 / len(domains))
 
 
 def mean_difference(differences: Iterable[float]) -> Estimate:
     """Of one paired difference from -1 to 1 for each task. With a single trial, this is the Bonett-Price interval."""
-    return _padded_mean(list(differences), lowest=-1.0, padding=1)
+    return _padded_mean([list(differences)], lowest=-1.0, padding=1)
 
 
-def _padded_mean(values: Sequence[float], lowest: float, padding: float) -> Estimate:
-    """The normal interval, after adding `padding` made-up tasks at each end of the scale.
+def _padded_mean(groups: Sequence[Sequence[float]], lowest: float, padding: float) -> Estimate:
+    """The normal interval of the mean over groups, after giving each `padding` made-up tasks at each end of the scale.
 
     Without them, tasks that all agree would give an interval of no width.
     """
-    count = len(values) + 2 * padding
-    centre = (fsum(values) + padding * (lowest + 1)) / count
-    mean_square = (fsum(value**2 for value in values) + padding * (lowest**2 + 1)) / count
-    margin = _Z * sqrt((mean_square - centre**2) / count)
-    return Estimate(fmean(values), max(centre - margin, lowest), min(centre + margin, 1.0))
+    centres, variances = [], []
+    for values in groups:
+        count = len(values) + 2 * padding
+        centres.append((fsum(values) + padding * (lowest + 1)) / count)
+        mean_square = (fsum(value**2 for value in values) + padding * (lowest**2 + 1)) / count
+        variances.append((mean_square - centres[-1] ** 2) / count)
+    centre, margin = fmean(centres), _Z * sqrt(fsum(variances)) / len(groups)
+    return Estimate(fmean(map(fmean, groups)), max(centre - margin, lowest), min(centre + margin, 1.0))
