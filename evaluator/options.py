@@ -84,6 +84,8 @@ class RunOptions(BaseModel):
     """The interpreter for a python: agent (default: this one)."""
     agent_timeout: PositiveFloat | None = _option(_ATTACHED, "--agent-timeout SECONDS", "fork_keeps_with_agent")
     """How long to wait for the agent's next reply or tool call (default: 300, or 1800 for external)."""
+    no_sandbox: bool = _option(_ATTACHED, "--no-sandbox", "resume_may_change", default=False)
+    """Start the agent without the sandbox that hides the answers from it."""
     listen: str | None = _option(_ATTACHED, "--listen [HOST:]PORT", "resume_may_change")
     """Where to serve the episodes' tools (default: a free port on 127.0.0.1)."""
     public_url: str | None = _option(_ATTACHED, "--public-url URL", "resume_may_change")

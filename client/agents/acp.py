@@ -13,8 +13,8 @@ from acp.client.connection import ClientSideConnection
 from pydantic import ValidationError
 
 from client.agents.outages import raise_if_providers_words, raise_unless_agents_fault
-from client.agents.process import Process
-from client.agents.program import ProgramAgent, Workspace, as_text
+from client.agents.processes.process import Process
+from client.agents.processes.program import ProgramAgent, Workspace, as_text
 from client.agents.relay import Relay
 from client.endings import AgentFault
 from client.keys import redact

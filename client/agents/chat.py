@@ -1,6 +1,6 @@
 """`chat:COMMAND`: a chat program, started once a turn. What it prints on standard output is its reply."""
 
-from client.agents.program import ProgramAgent, as_text
+from client.agents.processes.program import ProgramAgent, as_text
 from client.agents.relay import Relay
 from client.participant import PartyContext
 

@@ -1,6 +1,6 @@
 """`cmd:COMMAND`: any program, started once an episode, that talks to the user through MCP tools."""
 
-from client.agents.program import ProgramAgent
+from client.agents.processes.program import ProgramAgent
 from client.agents.relay import Relay
 from client.agents.talk import HOW_TO_TALK, Talk
 from client.endings import AgentFault

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from client.agents.program import Program, mcp_config, workspace
+from client.agents.processes.program import Program, mcp_config, workspace
 from client.agents.relay import Relay, RelayedAgent
 from client.agents.talk import HOW_TO_TALK, Talk
 from client.participant import PartyContext

@@ -10,7 +10,7 @@ import anyio.to_thread
 
 from client.agents.function_runner import Conversation, failed_requests
 from client.agents.outages import raise_if_reported, raise_unless_agents_fault
-from client.agents.process import OUTAGE_STATUS
+from client.agents.processes.process import OUTAGE_STATUS
 from client.agents.relay import Relay, RelayedAgent
 from client.endings import AgentFault, HangUp
 from client.participant import PartyContext

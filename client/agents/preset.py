@@ -8,7 +8,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from client.agents.program import Program
+from client.agents.processes.program import Program
 from servers.core.errors import InputError, explain
 from servers.core.io.files import read_text
 from servers.core.prompts import fill

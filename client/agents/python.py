@@ -3,13 +3,14 @@
 import site
 import sys
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 
 import anyio
 
 from client.agents import function_runner
 from client.agents.outages import raise_if_reported, raise_unless_agents_fault
-from client.agents.program import Program, ProgramAgent, workspace
+from client.agents.processes.program import Program, ProgramAgent, workspace
 from client.agents.relay import Relay
 from client.endings import AgentFault, Ended, HangUp
 from client.participant import PartyContext
@@ -33,7 +34,8 @@ class PythonAgent(ProgramAgent):
         super().__init__(Program(command, model=model, env={**imports, **env}))
 
     async def check(self) -> None:
-        with workspace(self.program, url="", policy="") as place, anyio.move_on_after(self.patience):
+        sandbox = partial(self.sandbox_command, notes=[])
+        with workspace(self.program, url="", policy="", sandbox=sandbox) as place, anyio.move_on_after(self.patience):
             try:
                 async with place.start(self.program.command) as process:
                     await process.finish()

@@ -1,15 +1,17 @@
 """Run folders, and the logs of Worlds that were served alone."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 
-from evaluator.formats.reopening import reopen_suite
+from evaluator.catalog import open_suite
+from evaluator.formats.reopening import data_at_hand, reopen_suite
 from evaluator.grading import Verdict
 from evaluator.options import RunOptions
 from evaluator.results.crashes import common_crash
 from evaluator.storage.folder import RunFolder
 from evaluator.storage.saved import Header, SavedRun
+from evaluator.storage.sealing import fingerprint
 from servers.core.episode import Episode
 from servers.core.errors import InputError
 from servers.core.serving.call_log import read_call_log
@@ -18,7 +20,8 @@ from servers.core.task import Task
 
 
 def open_run(folder: RunFolder, data: str | None) -> SavedRun:
-    header, tasks = folder.header(), folder.tasks()
+    header, withheld = folder.header(), folder.withheld()
+    folder.known_tasks = tasks = _withheld_tasks(folder, header, withheld, data) if withheld else folder.tasks()
     run = SavedRun(folder.path, header, tasks, cache(lambda: _suite(header, tasks.values(), data)), folder.episodes)
     if common_crash(episode for episode, _ in folder.episodes()):  # then no episode has a score
         run.episodes = lambda: ((each, Verdict(error=each.problem or each.ending)) for each, _ in folder.episodes())
@@ -43,6 +46,23 @@ def open_call_log(path: Path, data: str | None) -> SavedRun:
     )
     suite = cache(lambda: _suite(header, [task], data))
     return SavedRun(path, header, {task.id: task}, suite, lambda: iter([(episode, None)]))
+
+
+def _withheld_tasks(
+    folder: RunFolder, header: Header, fingerprints: Mapping[str, str], data: str | None
+) -> dict[str, Task]:
+    """The tasks of a run without a sandbox that is still going or was killed, taken from its suite."""
+    source = header.source.model_copy(update={"data": data_at_hand(header.source, data)})
+    try:
+        suite = open_suite(source if header.suite.name != "builtin" else header.source, grading_only=True)
+        tasks = {name: suite.task(name) for name in fingerprints}
+        if changed := [name for name, task in tasks.items() if fingerprint(task) != fingerprints[name]]:
+            raise InputError(f"task {changed[0]!r} has changed since the run began")
+    except InputError as error:
+        raise InputError(
+            f"{folder.path} does not hold its tasks until the run has ended, so its suite is needed: {error}"
+        ) from None
+    return tasks
 
 
 def _suite(header: Header, tasks: Iterable[Task], data: str | None) -> Suite:

@@ -16,6 +16,10 @@ class DomainAbsent(InputError):
     """The code of somebody's own domain is not on this machine. Grading needs it, and reading verdicts does not."""
 
 
+def data_at_hand(source: SuiteSpec, data: str | None) -> str | None:
+    return data or (source.data if source.data and Path(source.data).is_dir() else None)
+
+
 def reopen_suite(source: SuiteSpec, stamp: SuiteStamp | None, tasks: Iterable[Task], data: str | None) -> Suite:
     """The tasks were saved, so a task file is never read again. The database was not, so it must be the same one.
 
@@ -30,7 +34,7 @@ def reopen_suite(source: SuiteSpec, stamp: SuiteStamp | None, tasks: Iterable[Ta
     name = source.suite
     if from_file := bool(file.root):
         name = stamp.version.partition("-")[0] if stamp else None  # the suite that the file's tasks ran over
-    data = data or (source.data if source.data and Path(source.data).is_dir() else None)
+    data = data_at_hand(source, data)
     base = {"suite": name, "data": None if name == "builtin" else data, "solo": source.solo and not from_file}
     suite = open_suite(source.model_copy(update=base), grading_only=True)
     if stamp and suite.data_hash != stamp.data_hash:

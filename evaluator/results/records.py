@@ -79,6 +79,8 @@ class Results(BaseModel):
     solo: bool
     self_check: bool
     """The agent played the tasks' own answers, so this is no score."""
+    sandboxed: bool | None = None
+    """Whether the answers were hidden from the agent in every episode. None for an agent that our own loop drives."""
     planned: int
     graded: int
     errors: int

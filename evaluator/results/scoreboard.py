@@ -13,7 +13,7 @@ from evaluator.results.odd_replies import OddReplies
 from evaluator.results.recorded import AgreementCheck
 from evaluator.results.records import EpisodeResult, Results, TaskResult
 from evaluator.storage.saved import Graded, SavedRun
-from servers.core.episode import NO_CALLS, Episode, Usage
+from servers.core.episode import NO_CALLS, NO_SANDBOX, Episode, Usage
 
 _HIGHEST_K = 32
 _HOW_IT_ENDED = {"id", "task_id", "ending", "problem"}
@@ -43,6 +43,7 @@ class Scoreboard:
         self._left_out = self._without_calls = 0
         self._spent_on_errors = 0.0
         self._turn_seconds = array("d")
+        self._without_sandbox: Counter[str] = Counter()
         self._odd_replies = OddReplies()
         self._only_crashes: list[Episode] | None = []
         """The crashes, without their transcripts. None once an episode has been played to another end."""
@@ -67,6 +68,7 @@ class Scoreboard:
             self._unjudged_tasks.add(graded.task.id)
         self._left_out += graded.verdict.unjudged
         self._without_calls += NO_CALLS in graded.episode.notes
+        self._without_sandbox.update(note for note in graded.episode.notes if note.startswith(NO_SANDBOX))
         self._odd_replies.add(graded.episode)
         return result
 
@@ -88,6 +90,7 @@ class Scoreboard:
             user=header.options.user,
             solo=header.source.solo,
             self_check=header.options.agent == "reference",
+            sandboxed=header.sandboxed and not self._without_sandbox,
             planned=header.planned,
             graded=len(graded),
             errors=len(episodes) - len(graded),
@@ -153,6 +156,8 @@ class Scoreboard:
             yield no_judge(len(self._unjudged_tasks))
         if self._without_calls:
             yield f"{NO_CALLS} in {self._without_calls} of {count} episodes; can it see and use the tools?"
+        for note, episodes in self._without_sandbox.items():
+            yield f"in {episodes} of {count} episodes {note}, so it could read the answers"
         yield from self._odd_replies.warnings(count)
         if repeats := count - len({episode.id for episode in self._episodes}):
             yield f"an earlier id is used again by {repeats} of {count} conversations; each counts as a trial"

@@ -10,7 +10,7 @@ from pathlib import Path
 from client.agents.chat import ChatAgent
 from client.agents.command import CommandAgent
 from client.agents.preset import Preset
-from client.agents.program import Program, split_command
+from client.agents.processes.program import Program, split_command
 from client.agents.python import PythonAgent
 from client.keys import is_secret, names_a_model, remember
 from client.participant import Participant

@@ -15,6 +15,7 @@ from evaluator.catalog import OURS
 from evaluator.options import RunOptions
 from evaluator.results.crashes import common_crash
 from evaluator.results.scoreboard import no_judge
+from evaluator.run.answers import Answers, confine
 from evaluator.run.estimate import CostEstimate, estimate
 from evaluator.run.fork import ForkSource
 from evaluator.run.named_files import digests
@@ -23,7 +24,7 @@ from evaluator.run.player import EpisodePlayer
 from evaluator.run.resume import check_resumable
 from evaluator.run.selection import refused_writes, select_tasks, split_warnings, suite_warnings
 from evaluator.run.workers.ray.connection import check_for_ray
-from evaluator.storage.folder import RunFolder
+from evaluator.storage.folder import RUNS_FOLDER, RunFolder
 from evaluator.storage.saved import Graded, Header, Outline
 from servers.core.episode import episode_id
 from servers.core.errors import InputError
@@ -54,6 +55,9 @@ class RunPlan:
         self.tasks = [original.task] if original else select_tasks(suite, options, self.player.participants)
         self.tasks_by_id = {task.id: task for task in self.tasks}
         prompted = bool(self.player.models(self.tasks)) or self.player.agent.has_own_client
+        answers = Answers.of(self.source, suite, options, self.folder.path, original.run.path if original else None)
+        self.exposure = confine(self.player.agent, answers, options)
+        """Why the agent could read the answers, if it could."""
         self.header = Header(
             release=version("tau-mcp"),
             created=datetime.now().astimezone().isoformat(timespec="seconds"),
@@ -63,11 +67,13 @@ class RunPlan:
             options=options.safe_to_save(),
             default_agent=given.agent is None and options.agent == "reference",
             files=digests(options),
+            sandboxed=not self.exposure if self.player.agent.has_own_client else None,
             planned=len(self.tasks) * options.num_trials,
             warnings=[
                 *suite_warnings(suite, prompted),
                 *split_warnings(suite, options.split),
                 *refused_writes(suite, self.tasks),
+                *([self.exposure] if self.exposure else []),
             ],
         )
         if options.ray:
@@ -140,4 +146,4 @@ def limits_for(options: RunOptions, record_spent: Callable[[float], None] = lamb
 def _new_folder(suite: Suite, options: RunOptions) -> Path:
     agent = (options.agent or "").partition(":")[0]
     name = f"{datetime.now():%Y%m%d-%H%M%S}-{suite.domain.name}-{agent}-{token_hex(2)}"
-    return Path("runs", re.sub(r"[^\w-]+", "-", name))
+    return Path(RUNS_FOLDER, re.sub(r"[^\w-]+", "-", name))

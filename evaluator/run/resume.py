@@ -29,7 +29,7 @@ def check_resumable(folder: RunFolder, now: Header, task_ids: Collection[str], k
         changed += _edited_files(was.files or {}, now.files or {})
     if now.options.num_trials < was.options.num_trials:
         changed.append(f"num_trials was {was.options.num_trials}, now {now.options.num_trials}, and can only grow")
-    if was.suite.hash == now.suite.hash and folder.tasks().keys() != set(task_ids):
+    if was.suite.hash == now.suite.hash and (folder.withheld() or folder.tasks()).keys() != set(task_ids):
         chosen = _differences(*(header.options.model_dump(include=_SELECTION) for header in (was, now)))
         changed += list(chosen) or ["the tasks differ"]
     if changed:

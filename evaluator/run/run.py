@@ -20,6 +20,7 @@ from evaluator.run.slow_tools import running_tools
 from evaluator.run.workers.local import for_each
 from evaluator.storage.episode_log import EpisodeLog
 from evaluator.storage.saved import Graded, SavedRun
+from evaluator.storage.withholding import withholding
 from servers.core.episode import Episode
 from servers.core.errors import InputError
 from servers.core.io.held_folder import FolderLost
@@ -79,7 +80,11 @@ def _writing(plan: RunPlan) -> Iterator[EpisodeLog]:
             plan.header.created = was.created
             if was.files is not None and plan.keeps_episodes():
                 plan.header.files = was.files  # without those that the agent has written since, such as a log
-        yield log
+            if plan.header.sandboxed and not was.sandboxed and plan.keeps_episodes():
+                plan.header.sandboxed = False
+                plan.header.warnings.append("before a resume the agent had no sandbox, so it could read the answers")
+        with withholding(plan.folder, log, plan.tasks_by_id, needed=bool(plan.exposure)):
+            yield log
 
 
 async def _take_over(plan: RunPlan, log: EpisodeLog, count: Callable[[Graded], None]) -> set[str]:

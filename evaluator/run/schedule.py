@@ -19,7 +19,7 @@ from servers.core.episode import Episode, episode_id
 from servers.core.errors import first_cause
 from servers.core.task import Task
 
-_FILES_AN_EPISODE, _SPARE_FILES = 8, 256
+_FILES_AN_EPISODE, _SPARE_FILES = 10, 256
 
 
 class Workers(Protocol):

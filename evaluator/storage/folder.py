@@ -3,10 +3,11 @@
 import json
 import logging
 import os
-import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+
+from pydantic import TypeAdapter
 
 from evaluator.grading import Verdict
 from evaluator.storage.episode_log import EpisodeLog, json_line, read_episodes, read_lines
@@ -15,17 +16,22 @@ from servers.core.episode import Episode
 from servers.core.errors import InputError, os_errors, validating
 from servers.core.io.files import parse_json, read_json, read_text, write_atomically
 from servers.core.io.held_folder import LOCK_FILE, FolderLost, locked
+from servers.core.io.scratch import swept
 from servers.core.task import Task
 
 HEADER_FILE, TASKS_FILE, EPISODES_FILE = "run.json", "tasks.jsonl", "episodes.jsonl"
-_SPENT_FILE = "spent.txt"
-RUN_FILES = (HEADER_FILE, TASKS_FILE, _SPENT_FILE, EPISODES_FILE, LOCK_FILE)
+_SPENT_FILE, WITHHELD_FILE, REPORT_FILE = "spent.txt", "withheld.json", "report.html"
+RUN_FILES = (HEADER_FILE, TASKS_FILE, _SPENT_FILE, WITHHELD_FILE, EPISODES_FILE, LOCK_FILE)
+RUNS_FOLDER = "runs"
+"""Where a run goes that is given no `--out`."""
 _log = logging.getLogger("evaluator")
 
 
 class RunFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
+        self.known_tasks: Mapping[str, Task] = {}
+        """They open the sealed parts of their episodes."""
         self._warned = False
         self._open_log: EpisodeLog | None = None
 
@@ -51,10 +57,18 @@ class RunFolder:
             tasks = [Task.model_validate(parse_json(line, str(path))) for line in read_text(path).split("\n") if line]
         return {task.id: task for task in tasks}
 
+    def withheld(self) -> dict[str, str] | None:
+        """Each task's fingerprint by its id, while the tasks themselves are kept out of the folder."""
+        path = self.path / WITHHELD_FILE
+        if (self.path / TASKS_FILE).exists() or not path.exists():
+            return None
+        with validating(f"{path} is damaged: "):
+            return TypeAdapter(dict[str, str]).validate_python(read_json(path))
+
     def episodes(self) -> Iterator[tuple[Episode, Verdict]]:
         path, damaged = self.path / EPISODES_FILE, list[int]()
         if self.holds_episodes:
-            yield from read_episodes(path, damaged)
+            yield from read_episodes(path, damaged, self.known_tasks)
         if damaged and not self._warned:
             self._warned = True
             more = f" (and {len(damaged) - 1} more)" if len(damaged) > 1 else ""
@@ -88,7 +102,7 @@ class RunFolder:
         if self.holds_episodes:
             raise InputError(f"{self.path} holds episodes, but its {HEADER_FILE} is gone; name another --out")
         if not (self.path / EPISODES_FILE).exists():
-            for name in (HEADER_FILE, TASKS_FILE, _SPENT_FILE):
+            for name in (HEADER_FILE, TASKS_FILE, _SPENT_FILE, WITHHELD_FILE):
                 if (self.path / name).exists():
                     raise InputError(f"{self.path} has a {name} that a run would overwrite; name another --out")
 
@@ -115,7 +129,7 @@ class RunFolder:
             with os_errors(self.path):
                 stack.enter_context(locked(self.path))
                 log = EpisodeLog(stack.enter_context((self.path / EPISODES_FILE).open("a+b", buffering=0)))
-            stack.callback(log.sync)
+            stack.callback(log.close)
             self._open_log = log
             try:
                 yield log
@@ -129,25 +143,26 @@ class RunFolder:
     def write_header(self, header: Header) -> None:
         write_atomically(self.path / HEADER_FILE, json.dumps(header.model_dump(), indent=2) + "\n")
 
+    def write_tasks(self, tasks: Iterable[Task]) -> None:
+        write_atomically(self.path / TASKS_FILE, map(json_line, tasks))
+
     def _create(self, header: Header, tasks: Iterable[Task]) -> None:
         with os_errors(self.path):
             (self.path / _SPENT_FILE).unlink(missing_ok=True)
             (self.path / EPISODES_FILE).touch()
-        write_atomically(self.path / TASKS_FILE, map(json_line, tasks))
+        self.write_tasks(tasks)
         self.write_header(header)
 
     def _appear(self, header: Header, tasks: Iterable[Task]) -> bool:
         """Build the folder under another name, so that it appears whole. False if another process came first."""
         draft = RunFolder(self.path.parent / f".{self.path.name}.{os.getpid()}.partial")
-        try:
+        with swept(draft.path):
             with os_errors(self.path):
                 draft.path.mkdir(parents=True, exist_ok=True)
             draft._create(header, tasks)
             with suppress(OSError):
                 draft.path.rename(self.path)
             return not draft.path.exists()
-        finally:
-            shutil.rmtree(draft.path, ignore_errors=True)
 
     def _remove(self, folders: Iterable[Path]) -> None:
         with suppress(OSError):

@@ -50,6 +50,8 @@ class Header(BaseModel):
     """No agent was named, so `reference` played. A gate refuses such a run."""
     files: dict[str, str] | None = None
     """The SHA-256 of each file that the SPECs named when the run began. Older run folders have none."""
+    sandboxed: bool | None = None
+    """Whether the agent's processes ran in the sandbox. None where we drive the agent, and in older run folders."""
     planned: PositiveInt
     floor: Floor | None = None
     """Saved with a run, so that showing the run does not need its suite."""

@@ -25,6 +25,8 @@ FINISHED: frozenset[Ending] = frozenset({"user_stop", "agent_stop", "transfer"})
 """The endings after which the outcome is checked. `infrastructure_error` has no reward, and the rest score 0."""
 NO_CALLS = "no tool call of the agent's reached the server"
 """The note on an episode in which the agent may never have seen its tools."""
+NO_SANDBOX = "the agent had no sandbox"
+"""The start of the note on an episode that was played where the run's sandbox could not be had."""
 
 
 def episode_id(task_id: str, trial: int) -> str:

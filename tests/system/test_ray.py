@@ -14,6 +14,7 @@ from tempfile import TemporaryDirectory
 
 import pytest
 
+from client.agents.processes.sandbox import Sandbox
 from evaluator.catalog import open_suite
 from evaluator.formats import open_saved
 from evaluator.run.workers.ray.setup import PackedSuite
@@ -80,6 +81,13 @@ def test_two_nodes_give_the_local_verdicts_though_a_worker_is_killed_and_the_fil
     written = [path for top in ("ray", keyed["RAY_TMPDIR"]) for path in Path(top).rglob("*") if path.is_file()]
     assert [path for path in written if KEY.encode() in path.read_bytes()] == []
     assert KEY not in finished.out + finished.err
+
+
+@pytest.mark.skipif(bool(Sandbox(list).obstacle([])), reason="needs bubblewrap and user namespaces")
+def test_an_agent_on_a_worker_cannot_read_the_run_folder(cluster):
+    flags = "--server", "mock", "--num-tasks", 1, "--agent", "cmd:cat ./ray/tasks.jsonl", "--out", "ray"
+    results = driver(cluster.environment, *flags, "--ray", cluster.address).json
+    assert results["sandboxed"] and "tasks.jsonl: Permission denied" in results["episodes"][0]["reason"]
 
 
 def test_the_limits_on_cost_and_rate_hold_for_all_workers_together(cluster):

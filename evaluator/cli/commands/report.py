@@ -7,9 +7,10 @@ from pathlib import Path
 from evaluator.cli import DONE, INCOMPLETE
 from evaluator.cli.outputs import check_destination
 from evaluator.formats import open_saved
-from evaluator.reports.html import REPORT_FILE, report
+from evaluator.reports.html import report
 from evaluator.reports.terminal import notice, print_json
 from evaluator.results.crashes import common_crash
+from evaluator.storage.folder import REPORT_FILE
 from servers.core.io.files import write_output
 from servers.core.io.printing import plain
 

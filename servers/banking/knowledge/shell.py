@@ -3,11 +3,10 @@
 import io
 import os
 import re
-import shutil
 import tarfile
 from collections.abc import Callable, Sequence
-from pathlib import Path
-from tempfile import TemporaryFile, mkdtemp
+from contextlib import ExitStack
+from tempfile import TemporaryFile
 from weakref import WeakKeyDictionary, finalize
 
 from servers.banking.knowledge import sandbox
@@ -15,6 +14,7 @@ from servers.banking.knowledge.documents import Document
 from servers.banking.knowledge.once import once
 from servers.banking.knowledge.sandbox import Outcome
 from servers.core import Refusal, World
+from servers.core.io.scratch import scratch_folder
 
 MAX_OUTPUT_BYTES = 200_000
 
@@ -52,13 +52,14 @@ def shell_over(documents: Sequence[Document], writable: bool, seconds: float) ->
 
 def _read_only(documents: Sequence[Document]) -> Runner:
     """All episodes share one temporary folder, which is removed with the suite, or when the process ends."""
-    folder = Path(mkdtemp(prefix="tau-mcp-knowledge-"))
+    stack = ExitStack()
+    folder = stack.enter_context(scratch_folder("tau-mcp-knowledge-")).path
     mount = ["--ro-bind", str(folder)]
 
     def run(world: World, command: str, seconds: float) -> Outcome:
         return sandbox.run(mount, [command], seconds)
 
-    finalize(run, shutil.rmtree, folder, ignore_errors=True)
+    finalize(run, stack.close)
     folder.chmod(0o755)
     for name, data in _files(documents).items():
         (folder / name).write_bytes(data)

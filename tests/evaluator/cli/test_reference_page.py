@@ -10,20 +10,19 @@ from typing import get_args
 
 import pytest
 
-from client.agents.program import INHERITED, Program, workspace
+from client.agents.processes.program import INHERITED, Program, workspace
 from evaluator import cli
 from evaluator.audit import Finding, Kind
 from evaluator.cli.parsers import build_parsers
 from evaluator.grading.floor import Floor
 from evaluator.grading.verdict import Cause, Check, Verdict
-from evaluator.reports.html import REPORT_FILE
 from evaluator.results.compare import Comparison, Side
 from evaluator.results.metrics import Estimate, Latency
 from evaluator.results.recorded import Agreement
 from evaluator.results.records import EpisodeResult, Results, TaskResult
 from evaluator.run.estimate import CostEstimate
 from evaluator.run.participants import AGENTS, USERS
-from evaluator.storage.folder import RUN_FILES
+from evaluator.storage.folder import REPORT_FILE, RUN_FILES
 from evaluator.storage.saved import Header
 from servers.core.episode import Call, Ending, Episode, Judgement, Origin, TurnTime, Usage
 from servers.core.message import Message, ToolCall

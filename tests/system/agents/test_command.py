@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from client.agents.preset import PRESETS, Preset
-from client.agents.program import as_text, split_command
+from client.agents.processes.program import as_text, split_command
 from client.agents.talk import OVER
 from servers.core import InputError
 from tests.support.agents import (

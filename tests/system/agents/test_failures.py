@@ -3,6 +3,7 @@
 import os
 import signal
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -19,6 +20,7 @@ def misbehaving(kind, ending):
         pytest.importorskip("acp", reason="needs the `acp` extra")
     Path("pids").touch()
     Path("agent.sh").write_text(f"""
+        export MARK="$1"
         sleep 60 & child=$!
         detached=$(setsid sleep 60 >/dev/null & echo $!)
         echo "$$ $child $detached" >> "$1"
@@ -29,9 +31,17 @@ def misbehaving(kind, ending):
 
 
 def survivors():
-    pids = Path("pids").read_text().split()
-    assert pids
-    return [pid for pid in pids if Path("/proc", pid).exists()]
+    """Found by the mark that they carry, since the ids that they noted are those inside their sandbox."""
+    assert Path("pids").read_text()
+    found = []
+    for process in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):
+            if (
+                bytes(Path("pids").absolute())
+                in (process / "cmdline").read_bytes() + (process / "environ").read_bytes()
+            ):
+                found.append(process.name)
+    return found
 
 
 def wait_until(condition):
@@ -86,15 +96,16 @@ def test_a_reply_beyond_the_limit_is_the_agents_fault():
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=lambda number: number.name)
-def test_stopping_the_run_stops_agents_that_ignore_sigterm(number):
+@pytest.mark.parametrize("flags", [(), ("--no-sandbox",)], ids=["sandbox", "none"])
+def test_stopping_the_run_stops_agents_that_ignore_sigterm(number, flags):
     agent = misbehaving("cmd", "trap '' TERM; echo $$ >> \"$1\"; exec sleep 60")
     Path("tmp").mkdir()
     env = os.environ | {"TMPDIR": str(Path("tmp").absolute())}
-    with start_run("--server", "mock", "--agent", agent, "--num-tasks", 3, env=env) as run:
+    with start_run("--server", "mock", "--agent", agent, "--num-tasks", 3, *flags, env=env) as run:
         wait_until(lambda: len(Path("pids").read_text().split()) == 12)
         run.send_signal(number)
         assert "Traceback" not in run.communicate(timeout=60)[1]
     if number == signal.SIGKILL:
-        wait_until(lambda: not survivors())
+        wait_until(lambda: not (survivors() or any(Path("tmp").iterdir())))
     else:
         assert (survivors(), list(Path("tmp").iterdir())) == ([], [])

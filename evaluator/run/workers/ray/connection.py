@@ -13,12 +13,12 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from secrets import token_hex
-from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
 
 from evaluator.options import RunOptions
 from evaluator.run.player import EpisodePlayer
 from servers.core.errors import InputError, missing_extra
+from servers.core.io.scratch import scratch_folder
 
 LOCAL = "local"
 _CONNECT_SECONDS = 5
@@ -51,7 +51,7 @@ def connected(address: str) -> Iterator[None]:
     with ExitStack() as stack:
         settings = {name: value for name, value in _SETTINGS.items() if name not in os.environ}
         if address == LOCAL:
-            settings = keeping_to_this_machine(Path(stack.enter_context(TemporaryDirectory(prefix="tau-ray-"))))
+            settings = keeping_to_this_machine(stack.enter_context(scratch_folder("tau-ray-")).path)
         elif address != "auto":
             _check_reachable(address)
         stack.enter_context(redirect_stdout(sys.stderr))  # Ray prints that a worker has died, whatever it is told

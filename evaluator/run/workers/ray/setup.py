@@ -7,12 +7,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from client.keys import remember, remembered
 from evaluator.catalog import open_suite
 from evaluator.run.player import EpisodePlayer
 from servers.core.errors import InputError
+from servers.core.io.scratch import scratch_folder
 from servers.core.suite import Rules, Suite
 from servers.core.suites.official.checkout import Checkout, suite_in
 from servers.core.suites.official.releases import RELEASES
@@ -48,7 +48,8 @@ class PackedSuite:
         return cls(base, files, suite.data_hash, suite.official, suite.rules, policies)
 
     def load(self) -> Suite:
-        with TemporaryDirectory(prefix="tau-data-") as folder:
+        with scratch_folder("tau-data-") as scratch:
+            folder = str(scratch.path)
             for name, content in self.files.items():
                 (path := Path(folder, name)).parent.mkdir(parents=True, exist_ok=True)
                 path.write_bytes(content)

@@ -9,7 +9,7 @@ import sys
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import anyio
 import anyio.abc
@@ -47,8 +47,8 @@ class Output:
 
 
 class Process:
-    def __init__(self, child: anyio.abc.Process, output: Output) -> None:
-        self._child, self._output = child, output
+    def __init__(self, child: anyio.abc.Process, lifeline: BinaryIO, output: Output) -> None:
+        self._child, self._lifeline, self._output = child, lifeline, output
         self._printed = 0
         self._drained = anyio.Event()
         self._unread, self._chunks = anyio.create_memory_object_stream[bytes](math.inf)
@@ -104,9 +104,9 @@ class Process:
         return b"".join([chunk async for chunk in self._stdout]).decode(errors="replace")
 
     def _stop(self) -> None:
-        if self._child.returncode is None:
-            with suppress(ProcessLookupError):  # `terminate` may reap the child, and asyncio then logs a warning
-                os.kill(self._child.pid, signal.SIGTERM)
+        if not self._lifeline.closed:
+            with self._lifeline, suppress(BrokenPipeError):
+                self._lifeline.write(b"\n")  # closing is not enough, since a fork of this process may hold it too
 
     async def _drain(self, scope: anyio.CancelScope) -> None:
         with scope, self._unread:
@@ -127,17 +127,29 @@ class Process:
 
 @asynccontextmanager
 async def running(
-    command: Sequence[str], folder: Path, env: Mapping[str, str], output: Output
+    command: Sequence[str],
+    folder: Path,
+    env: Mapping[str, str],
+    output: Output,
+    sandbox: Sequence[str],
+    holds: Sequence[int],
 ) -> AsyncIterator[Process]:
-    words = [sys.executable, "-I", "-S", _KEEPER, str(os.getpid()), *command]
-    kept = [word.encode(errors="surrogateescape") for word in words]  # as UTF-8, whatever the locale
-    try:
-        with anyio.CancelScope(shield=True):
-            child = await anyio.open_process(kept, cwd=folder, env=env, start_new_session=True)
-    except OSError as error:
-        raise AgentFault(f"the agent could not be started: {error.strerror}") from None
-    async with Process(child, output).watched() as process:
-        yield process
+    """`sandbox` is the start of a command line. The file descriptors in `holds` stay open until all has ended."""
+    theirs, ours = os.pipe()
+    with os.fdopen(ours, "wb", buffering=0) as lifeline:
+        words = [*sandbox, sys.executable, "-I", "-S", _KEEPER, str(theirs), *command]
+        try:
+            kept = [word.encode(errors="surrogateescape") for word in words]  # as UTF-8, whatever the locale
+            with anyio.CancelScope(shield=True):
+                child = await anyio.open_process(
+                    kept, cwd=folder, env=env, start_new_session=True, pass_fds=[theirs, *holds]
+                )
+        except OSError as error:
+            raise AgentFault(f"the agent could not be started: {error.strerror}") from None
+        finally:
+            os.close(theirs)
+        async with Process(child, lifeline, output).watched() as process:
+            yield process
 
 
 def _signal_name(status: int) -> str:

@@ -1,11 +1,13 @@
 """Runs a program, and sees to it that nothing the program started outlives it, or outlives the evaluator.
 
-A script for the standard library alone: `python keeper.py PARENT_PID PROGRAM [ARGUMENT ...]`. Being a process of its
-own, it still does its work when the evaluator is killed outright.
+A script for the standard library alone: `python keeper.py LIFELINE PROGRAM [ARGUMENT ...]`. LIFELINE is the file
+descriptor of a pipe from the evaluator. The program is stopped when the evaluator writes to that, or is killed
+outright. In a sandbox, this is process 1.
 """
 
 import ctypes
 import os
+import select
 import signal
 import subprocess
 import sys
@@ -18,18 +20,22 @@ SECONDS_TO_OBEY = 2
 _PR_SET_CHILD_SUBREAPER = 36
 
 
-def main(parent: int, command: list[str]) -> int:
+def main(lifeline: int, command: list[str]) -> int:
     signals: list[int] = []  # not an Event, whose lock a second signal would wait on for ever
     signal.signal(signal.SIGTERM, lambda number, frame: signals.append(number))
     if sys.platform == "linux":  # orphans become our children, even those that left the process group
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    if os.getpid() == 1:
+        os.environ.pop("PWD", None)  # bubblewrap adds it
     try:
         program = subprocess.Popen(command, process_group=0)
     except OSError as error:
         print(f"cannot start {command[0]}: {error.strerror}", file=sys.stderr)
         return 126
-    while program.poll() is None and not signals and os.getppid() == parent:
-        time.sleep(0.02)
+    evaluator = select.poll()
+    evaluator.register(lifeline, select.POLLIN)
+    while program.poll() is None and not signals and not evaluator.poll(20):
+        pass
     _signal_group(program.pid, signal.SIGTERM)
     with suppress(subprocess.TimeoutExpired):
         program.wait(SECONDS_TO_OBEY)

@@ -5,18 +5,25 @@ import os
 import re
 import shlex
 import shutil
-from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager
+import sys
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
+from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import gettempdir
 
-from client.agents.process import Output, Process, running
+import anyio.to_thread
+
+from client.agents.processes.process import Output, Process, running
+from client.agents.processes.sandbox import Sandbox
 from client.agents.relay import RelayedAgent
 from client.keys import is_secret, remember
 from client.participant import PartyContext
+from servers.core.episode import NO_SANDBOX
 from servers.core.errors import InputError
+from servers.core.io.scratch import scratch_folder
 from servers.core.prompts import fill
 from servers.core.serving.endpoint import ExtraTool
 
@@ -36,6 +43,13 @@ class Program:
     """Written under its HOME."""
     has_policy: bool = False
     """Its settings make the policy its system prompt, so it is not told a second time."""
+
+    def needed_paths(self) -> set[Path]:
+        """What its command and its variables name, and what any agent needs. A sandbox leaves their folders in view."""
+        texts = (*self.command, *self.resume, *self.env.values(), os.environ.get("PATH", ""))
+        named = [name for text in texts for name in (text, *re.split(r"""[\s:=<>'"]+""", text))]
+        named += [gettempdir(), sys.prefix, __file__, str(Path.cwd())]
+        return {Path(os.path.realpath(name)) for name in named if name.startswith("/") and "\0" not in name}
 
 
 def split_command(line: str) -> list[str]:
@@ -82,11 +96,18 @@ class Workspace:
     values: Mapping[str, str]
     """Of the placeholders."""
     output: Output
+    holds: Sequence[int]
+    """They keep the folder for as long as a process may write to it."""
+    sandbox: Callable[[], Sequence[str]]
+    """Gives the words to put before a command."""
 
-    def start(self, command: Sequence[str], prompt: str = "") -> AbstractAsyncContextManager[Process]:
+    @asynccontextmanager
+    async def start(self, command: Sequence[str], prompt: str = "") -> AsyncIterator[Process]:
         texts = {"{prompt}": prompt, "{policy}": self.values["policy"]}
         words = [as_text(texts[word]) if word in texts else fill(word, **self.values) for word in command]
-        return running(words, self.folder, self.env, self.output)
+        sandbox = await anyio.to_thread.run_sync(self.sandbox)
+        async with running(words, self.folder, self.env, self.output, sandbox, self.holds) as process:
+            yield process
 
 
 def as_text(text: str) -> str:
@@ -96,9 +117,11 @@ def as_text(text: str) -> str:
 
 
 @contextmanager
-def workspace(program: Program, url: str, policy: str) -> Iterator[Workspace]:
-    with TemporaryDirectory(prefix="tau-agent-", ignore_cleanup_errors=True) as name:
-        root = Path(name).resolve()
+def workspace(
+    program: Program, url: str, policy: str, sandbox: Callable[[], Sequence[str]] = tuple
+) -> Iterator[Workspace]:
+    with scratch_folder("tau-agent-") as scratch:
+        root = scratch.path
         folder, home, temporary = root / "work", root / "home", root / "tmp"
         for path in (folder, home, temporary):
             path.mkdir()
@@ -116,16 +139,28 @@ def workspace(program: Program, url: str, policy: str) -> Iterator[Workspace]:
         for relative, text in program.files.items():
             (home / relative).parent.mkdir(parents=True, exist_ok=True)
             (home / relative).write_text(fill(text, **quoted), "utf-8", "replace")
-        yield Workspace(folder, env, values, Output())
+        yield Workspace(folder, env, values, Output(), scratch.holds, sandbox)
 
 
 class ProgramAgent(RelayedAgent):
+    sandbox: Sandbox | None = None
+
     def __init__(self, program: Program) -> None:
         if os.name != "posix":
             raise InputError("agents that are programs need Linux or macOS; on Windows use WSL, or --agent external")
         self.program = replace(
             program, command=_ready(program.command, program), resume=_ready(program.resume or program.command, program)
         )
+
+    def sandbox_command(self, notes: list[str]) -> Sequence[str]:
+        """A Ray worker may lack the sandbox that the run's own machine has. The episode's notes then say so."""
+        try:
+            if self.sandbox:
+                return self.sandbox.command(self.program.needed_paths())
+        except OSError as error:
+            if (note := f"{NO_SANDBOX}: {error}") not in notes:
+                notes.append(note)
+        return ()
 
     def introduced(self, context: PartyContext, text: str) -> str:
         """The text after the policy, unless the agent has that already."""
@@ -142,7 +177,8 @@ class ProgramAgent(RelayedAgent):
             if self.program.has_policy
             else context
         )
-        with served.publish(*extras) as url, workspace(self.program, url, context.policy) as place:
+        sandbox = partial(self.sandbox_command, context.notes)
+        with served.publish(*extras) as url, workspace(self.program, url, context.policy, sandbox) as place:
             try:
                 yield place
             finally:
