@@ -66,8 +66,9 @@ class EpisodeLoop(Listener):
     async def play(self) -> Episode:
         """Every failure is recorded in the episode, but for an `InputError`, which no other episode would escape."""
         with self._recording_failure():
-            with time_limit(self.timeout):
-                await self._open_and_talk()
+            async with self.backend.open():
+                with time_limit(self.timeout):
+                    await self._open_and_talk()
             self.transcript.end("timeout", f"the episode took more than {self.timeout} seconds")
         return self.record()
 

@@ -17,7 +17,7 @@ from servers.core.prompts import agent_prompt, user_prompt
 from servers.core.serving.backend import Result
 from servers.core.serving.endpoint import Endpoint, ExtraTool
 from servers.core.serving.http import HttpServer
-from servers.core.serving.protocol import endpoint_server
+from servers.core.serving.protocol import endpoint_server, text_of
 from servers.core.suite import Suite
 from servers.core.task import Task
 from servers.core.tools import Tool
@@ -100,9 +100,13 @@ class PartyContext:
 
     async def call(self, call: ToolCall) -> Result:
         async with self._connection() as client:
-            result = await client.call_tool(call.name, call.arguments)
-        text = "".join(part.text for part in result.content if isinstance(part, mcp_types.TextContent))
-        return Result(text, result.is_error)
+            try:
+                result = await client.call_tool(call.name, call.arguments)
+            except mcp.MCPError as error:
+                if not self.suite.external:
+                    raise
+                return Result(f"Error: {error.message}", error=True)  # some servers refuse a call in this way
+        return Result(text_of(result), result.is_error)
 
     def _connection(self) -> AbstractAsyncContextManager[mcp.Client]:
         if self._client:

@@ -16,13 +16,15 @@ from servers.core.episode import Episode
 from servers.core.errors import InputError
 from servers.core.serving.call_log import read_call_log
 from servers.core.suite import Suite
+from servers.core.suites.saved import SUITE_FILE, SavedSuite
 from servers.core.task import Task
 
 
 def open_run(folder: RunFolder, data: str | None) -> SavedRun:
     header, withheld = folder.header(), folder.withheld()
     folder.known_tasks = tasks = _withheld_tasks(folder, header, withheld, data) if withheld else folder.tasks()
-    run = SavedRun(folder.path, header, tasks, cache(lambda: _suite(header, tasks.values(), data)), folder.episodes)
+    suite = cache(lambda: _suite(folder.path, header, tasks.values(), data))
+    run = SavedRun(folder.path, header, tasks, suite, folder.episodes)
     if common_crash(episode for episode, _ in folder.episodes()):  # then no episode has a score
         run.episodes = lambda: ((each, Verdict(error=each.problem or each.ending)) for each, _ in folder.episodes())
     return run
@@ -44,7 +46,7 @@ def open_call_log(path: Path, data: str | None) -> SavedRun:
     episode = Episode(
         id=task.id, task_id=task.id, ending="agent_stop", unheard=True, calls=calls, changes=served.changes
     )
-    suite = cache(lambda: _suite(header, [task], data))
+    suite = cache(lambda: _suite(path, header, [task], data))
     return SavedRun(path, header, {task.id: task}, suite, lambda: iter([(episode, None)]))
 
 
@@ -65,5 +67,7 @@ def _withheld_tasks(
     return tasks
 
 
-def _suite(header: Header, tasks: Iterable[Task], data: str | None) -> Suite:
+def _suite(folder: Path, header: Header, tasks: Iterable[Task], data: str | None) -> Suite:
+    if (folder / SUITE_FILE).is_file():
+        return header.options.adapt(SavedSuite.read(folder).suite(tasks))
     return header.options.adapt(reopen_suite(header.source, header.suite, tasks, data))

@@ -9,7 +9,7 @@ from evaluator.grading.states import StateDiff, lies_in
 from servers.core.conventions import Conventions, Erratum
 from servers.core.episode import Call, Episode
 from servers.core.message import without_reasoning
-from servers.core.replay import play_actions, replay_call
+from servers.core.replay import may_write, play_actions, replay_call
 from servers.core.state.diff import ABSENT, pointer, same
 from servers.core.suite import Suite
 from servers.core.task import Task
@@ -117,8 +117,7 @@ class Outcome:
         return ComparableCall.of(self.suite.domain, call.by, call.tool, call.args)
 
     def mutates(self, call: Call) -> bool:
-        tool = self.suite.domain.tools(call.by).get(call.tool)
-        return tool is not None and tool.mutates
+        return may_write(self.suite, call)
 
     @cached_property
     def said(self) -> list[str]:

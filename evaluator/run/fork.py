@@ -15,6 +15,7 @@ from evaluator.run.participants import AGENTS, USERS, user_borrows
 from evaluator.storage.saved import SavedRun
 from servers.core.episode import Episode, Origin
 from servers.core.errors import InputError, unknown
+from servers.core.external import refuse_external
 from servers.core.message import Message
 from servers.core.suite import Suite
 from servers.core.suites.source import SuiteSpec
@@ -63,6 +64,7 @@ class ForkSource:
         return RunOptions.model_validate(kept | given | {"fork_from": name})
 
     def fork(self, suite: Suite, options: RunOptions) -> Fork:
+        refuse_external(suite, "--from")
         if suite.rules.solo != self.run.header.source.solo:
             raise InputError("a fork cannot change whether the agent works solo")
         if suite.data_hash != self.run.header.suite.data_hash:

@@ -17,6 +17,7 @@ from evaluator.run.plan import RunPlan
 from evaluator.run.resume import warn_of_moved_servers
 from evaluator.run.schedule import OpenWorkers, own_workers, play_missing
 from evaluator.run.slow_tools import running_tools
+from evaluator.run.solving import solve_tasks
 from evaluator.run.workers.local import for_each
 from evaluator.storage.episode_log import EpisodeLog
 from evaluator.storage.saved import Graded, SavedRun
@@ -25,6 +26,7 @@ from servers.core.episode import Episode
 from servers.core.errors import InputError
 from servers.core.io.held_folder import FolderLost
 from servers.core.io.printing import plain
+from servers.core.suites.saved import save_suite
 
 _log = logging.getLogger("evaluator")
 
@@ -42,6 +44,7 @@ async def execute(
 ) -> Results:
     """`on_result` also hears of the episodes that an earlier attempt finished."""
     suite, budget = plan.player.suite, plan.limits.budget
+    await solve_tasks(plan)
     plan.header.floor = await running_tools(suite, lambda: do_nothing_floor(suite, plan.tasks))
     saved = SavedRun(plan.folder.path, plan.header, plan.tasks_by_id, lambda: suite, plan.folder.episodes)
     board = Scoreboard(saved)
@@ -84,7 +87,8 @@ def _writing(plan: RunPlan) -> Iterator[EpisodeLog]:
                 plan.header.sandboxed = False
                 plan.header.warnings.append("before a resume the agent had no sandbox, so it could read the answers")
         with withholding(plan.folder, log, plan.tasks_by_id, needed=bool(plan.exposure)):
-            yield log
+            save_suite(plan.player.suite, plan.folder.path)
+        yield log
 
 
 async def _take_over(plan: RunPlan, log: EpisodeLog, count: Callable[[Graded], None]) -> set[str]:

@@ -58,6 +58,7 @@ async def play_missing(
     budget, left = plan.limits.budget, plan.header.planned - len(done)
     guess = estimate(plan.player, plan.tasks, 1, 1).cost if plan.options.max_cost else None
     limits = [participant.most_at_once for participant in plan.player.participants]
+    limits.append(server.most_at_once if (server := plan.player.suite.external) else None)
     at_once = min(left, plan.options.max_concurrency, *filter(None, limits))
     allow_open_files(at_once * _FILES_AN_EPISODE + _SPARE_FILES)
 

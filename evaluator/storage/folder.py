@@ -17,11 +17,12 @@ from servers.core.errors import InputError, os_errors, validating
 from servers.core.io.files import parse_json, read_json, read_text, write_atomically
 from servers.core.io.held_folder import LOCK_FILE, FolderLost, locked
 from servers.core.io.scratch import swept
+from servers.core.suites.saved import SUITE_FILE
 from servers.core.task import Task
 
 HEADER_FILE, TASKS_FILE, EPISODES_FILE = "run.json", "tasks.jsonl", "episodes.jsonl"
 _SPENT_FILE, WITHHELD_FILE, REPORT_FILE = "spent.txt", "withheld.json", "report.html"
-RUN_FILES = (HEADER_FILE, TASKS_FILE, _SPENT_FILE, WITHHELD_FILE, EPISODES_FILE, LOCK_FILE)
+RUN_FILES = (HEADER_FILE, TASKS_FILE, SUITE_FILE, _SPENT_FILE, WITHHELD_FILE, EPISODES_FILE, LOCK_FILE)
 RUNS_FOLDER = "runs"
 """Where a run goes that is given no `--out`."""
 _log = logging.getLogger("evaluator")
@@ -102,7 +103,7 @@ class RunFolder:
         if self.holds_episodes:
             raise InputError(f"{self.path} holds episodes, but its {HEADER_FILE} is gone; name another --out")
         if not (self.path / EPISODES_FILE).exists():
-            for name in (HEADER_FILE, TASKS_FILE, _SPENT_FILE, WITHHELD_FILE):
+            for name in (HEADER_FILE, TASKS_FILE, SUITE_FILE, _SPENT_FILE, WITHHELD_FILE):
                 if (self.path / name).exists():
                     raise InputError(f"{self.path} has a {name} that a run would overwrite; name another --out")
 
@@ -149,6 +150,7 @@ class RunFolder:
     def _create(self, header: Header, tasks: Iterable[Task]) -> None:
         with os_errors(self.path):
             (self.path / _SPENT_FILE).unlink(missing_ok=True)
+            (self.path / SUITE_FILE).unlink(missing_ok=True)
             (self.path / EPISODES_FILE).touch()
         self.write_tasks(tasks)
         self.write_header(header)

@@ -19,6 +19,7 @@ from evaluator.run.selection import select_tasks, split_warnings
 from evaluator.run.workers.local import allow_open_files
 from evaluator.training.rollout import Rollout
 from servers.core.errors import InputError, missing_extra, unknown
+from servers.core.external import refuse_external
 from servers.core.generation.scenarios import generate
 from servers.core.task import Task
 
@@ -47,6 +48,7 @@ class Environment:
     def __init__(self, benchmark: TauBench, *, fresh_tasks: bool = False, **options: Any) -> None:
         for name in options.keys() - _OPTIONS:
             raise unknown("option", name, _OPTIONS)
+        refuse_external(benchmark._suite, "training")
         load_keys()
         self._options = with_specs(run_options(benchmark, agent="caller", **options))
         self._player = EpisodePlayer.of(benchmark._suite, self._options, limits_for(self._options), _Caller())

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 from servers.core.domain import Domain
 from servers.core.episode import Ending, Usage
 from servers.core.errors import InputError, unknown
+from servers.core.external import ExternalServer
 from servers.core.prompts import Wording
 from servers.core.state.store import Database
 from servers.core.task import Task
@@ -105,6 +106,8 @@ class Suite:
     """Shown before a run and saved with it."""
     trial_requests: Sequence[tuple[str, Usage]] = ()
     """The models that its tools tried while it was loaded, each with what the request used."""
+    external: ExternalServer | None = None
+    """Where the tools run, if not in a World."""
 
     @cached_property
     def data_hash(self) -> str:

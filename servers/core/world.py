@@ -32,7 +32,9 @@ class World:
         self.store = Store(suite.data)
         self.calls: list[Call] = []
         self._tables: dict[str, Table] = {}
-        if task:
+        if task and suite.external and task.id in suite.external.solved:
+            self.store.restore(suite.external.solved[task.id].start)
+        elif task and not suite.external:
             try:
                 self._set_up(task)
             except (Refusal, *_MISFIT) as error:

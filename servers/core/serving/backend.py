@@ -1,7 +1,8 @@
 """What answers the tool calls of one episode, one at a time, and logs them."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -21,6 +22,8 @@ ENDED = "This episode has ended, so no more calls are accepted."
 class Result(NamedTuple):
     text: str
     error: bool = False
+    answer: Mapping[str, Any] | None = None
+    """Another MCP server's own answer, as `{"result": ...}` or `{"error": ...}`. Clients get it, not the text."""
 
 
 class Listener:
@@ -36,9 +39,26 @@ class Listener:
         """A tool made a request to a model. The tool may have failed afterwards."""
 
 
+class Runner:
+    """Runs one episode's tools. This one runs them in the World; a subclass sends them to another process."""
+
+    def open(self, world: World) -> AbstractAsyncContextManager[object]:
+        """Hold whatever the calls need, such as a process, for as long as the episode lasts."""
+        return nullcontext()
+
+    async def run(self, world: World, by: Party, name: str, args: Mapping[str, Any]) -> Result:
+        """Add one entry to the World's log, and bring its state up to date. An exception is not the caller's fault."""
+        tool = world.tool(by, name)
+        if tool and tool.slow:  # with its own limiter, or 40 slow calls would hold up all other Worlds
+            call = await anyio.to_thread.run_sync(world.call, by, name, args, limiter=anyio.CapacityLimiter(1))
+        else:
+            call = world.call(by, name, args)
+        return Result(call.output, call.error)
+
+
 @dataclass(eq=False)
 class Backend:
-    """A World in service. Calls from both parties run one at a time, until it is closed."""
+    """A World in service. Calls from both parties go to its `runner` one at a time, until it is closed."""
 
     world: World
     admit: Callable[[Any], Any] = lambda args: args
@@ -46,6 +66,19 @@ class Backend:
     listener: Listener = field(default_factory=Listener)
     closed: bool = False
     _turn: anyio.Lock = field(default_factory=lambda: anyio.Lock(fast_acquire=True))
+
+    def __post_init__(self) -> None:
+        external = self.world.suite.external
+        self.runner = external.runner() if external else Runner()
+
+    @asynccontextmanager
+    async def open(self) -> AsyncIterator[None]:
+        """Needed only where the tools run in another process. Leaving waits for a call that is under way."""
+        async with self.runner.open(self.world):
+            yield
+            if self.world.suite.external:
+                async with self._turn:
+                    self.closed = True
 
     @property
     def calls(self) -> list[Call]:
@@ -63,23 +96,18 @@ class Backend:
         async with self._turn:
             if self.closed:
                 return Result(f"Error: {ENDED}", error=True)
-            tool = self.world.tool(by, name)
             args = args if deeper_than(args, MAX_ARGUMENT_DEPTH) else self.admit(args)
             started = time.monotonic()
             try:
                 with metered() as requests:
-                    if tool and tool.slow:  # with its own limiter, or 40 slow calls would hold up all other Worlds
-                        call = await anyio.to_thread.run_sync(
-                            self.world.call, by, name, args, limiter=anyio.CapacityLimiter(1)
-                        )
-                    else:
-                        call = self.world.call(by, name, args)
+                    result = await self.runner.run(self.world, by, name, args)
             except Exception as error:
                 self.listener.on_crash(f"the tool {name} failed: {type(error).__name__}: {error}")
                 return Result(f"Error: {name} failed inside the server.", error=True)
             finally:
                 for _, usage in requests:
                     self.listener.on_usage(usage)
+            call = self.calls[-1]
             call.seconds = round(time.monotonic() - started, 6)
             self.listener.on_call(call)
-            return Result(call.output, call.error)
+            return result

@@ -11,6 +11,7 @@ from mcp import MCPError
 from mcp.server import Server
 
 from servers.core.common_tools import calculate
+from servers.core.external import ExternalTool
 from servers.core.message import encodable
 from servers.core.serving.backend import ENDED, Result
 from servers.core.serving.endpoint import Endpoint
@@ -47,6 +48,10 @@ def mcp_server(name: str, find: Callable[[Any], Endpoint | None]) -> Server[Any]
         endpoint = find(context)
         arguments = _plain_json(params.arguments or {})
         result = await endpoint.call(params.name, arguments) if endpoint else Result(f"Error: {ENDED}", True)
+        if result.answer and "error" in result.answer:
+            raise MCPError(**result.answer["error"])
+        if result.answer:
+            return types.CallToolResult.model_validate(result.answer["result"])
         content = types.TextContent(type="text", text=encodable(result.text))
         return types.CallToolResult(content=[content], is_error=result.error)
 
@@ -92,6 +97,18 @@ def mcp_server(name: str, find: Callable[[Any], Endpoint | None]) -> Server[Any]
     return server
 
 
+def text_of(result: types.CallToolResult) -> str:
+    """A result as the log and our own participants read it. Content that is not text is only named."""
+    parts = []
+    for part in result.content:
+        inner = part.resource if isinstance(part, types.EmbeddedResource) else part
+        name = getattr(inner, "uri", None) or getattr(inner, "mime_type", "")
+        parts.append(getattr(inner, "text", f"[{part.type}: {name}]"))
+    if not parts and result.structured_content is not None:
+        return json.dumps(result.structured_content)
+    return "\n".join(parts)
+
+
 def _plain_json(arguments: dict[str, Any]) -> Any:
     """NaN and infinity become null, as the SDK's own client sends them. No saved episode could hold them."""
     return json.loads(json.dumps(arguments), parse_constant=lambda name: None)
@@ -103,7 +120,9 @@ def _only_reads(tool: Tool) -> bool:
 
 
 def _listing(tool: Tool) -> types.Tool:
-    if tool not in _listings:
+    if tool not in _listings and isinstance(tool, ExternalTool):
+        _listings[tool] = types.Tool.model_validate(tool.listing)
+    elif tool not in _listings:
         _listings[tool] = types.Tool(
             name=tool.name,
             description=tool.text.description,

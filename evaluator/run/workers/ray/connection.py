@@ -18,6 +18,7 @@ from urllib.parse import urlsplit
 from evaluator.options import RunOptions
 from evaluator.run.player import EpisodePlayer
 from servers.core.errors import InputError, missing_extra
+from servers.core.external import refuse_external
 from servers.core.io.scratch import scratch_folder
 
 LOCAL = "local"
@@ -31,6 +32,7 @@ _SETTINGS = {
 
 
 def check_for_ray(options: RunOptions, player: EpisodePlayer) -> None:
+    refuse_external(player.suite, "--ray")
     for party, participant in zip(("agent", "user"), player.participants, strict=False):
         if participant.interactive:
             raise InputError(f"--{party} {getattr(options, party)} needs this terminal, so it cannot run with --ray")

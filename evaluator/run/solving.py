@@ -1,0 +1,17 @@
+"""Finding the targets of tasks whose tools run in another process, before any episode is played."""
+
+from evaluator.run.plan import RunPlan
+from evaluator.run.selection import refused_writes
+from servers.core.suites.saved import SUITE_FILE, SavedSuite
+
+
+async def solve_tasks(plan: RunPlan) -> None:
+    """A resumed run keeps the targets that its earlier episodes were graded against."""
+    suite = plan.player.suite
+    if not (server := suite.external):
+        return
+    if plan.resuming and (plan.folder.path / SUITE_FILE).is_file():
+        plan.check_resumable()
+        server.solved.update(SavedSuite.read(plan.folder.path).solved)
+    await server.solve(suite, [task for task in plan.tasks if task.id not in server.solved])
+    plan.header.warnings += [text for text in refused_writes(suite, plan.tasks) if text not in plan.header.warnings]
