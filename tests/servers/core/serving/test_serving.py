@@ -8,7 +8,7 @@ import mcp
 import pytest
 
 from servers.core import Domain, Suite, World, tool
-from servers.core.serving.backend import Backend
+from servers.core.serving.backend import Backend, Result
 from servers.core.serving.endpoint import Endpoint
 from servers.core.serving.http import serve_http
 from servers.core.serving.protocol import POLICY_URI
@@ -113,4 +113,4 @@ async def test_any_number_of_worlds_can_be_in_a_slow_call_at_once():
     async with anyio.create_task_group() as group:
         for _ in range(together.parties):
             group.start_soon(call)
-    assert results == [("Met", False)] * together.parties
+    assert results == [Result("Met")] * together.parties
