@@ -22,6 +22,7 @@ from servers.core.message import ENDED_EARLY, ROLE, Message, Party, ToolCall, ea
 from servers.core.serving.backend import Backend, Listener, Result
 from servers.core.serving.endpoint import Endpoint
 from servers.core.serving.http import HttpServer
+from servers.core.serving.routing import Route
 from servers.core.suite import Suite
 from servers.core.task import Task
 
@@ -146,6 +147,7 @@ class EpisodeLoop(Listener):
                 context = self.contexts[party]
                 if not participant.has_own_client and context.endpoint.tools():
                     await stack.enter_async_context(context.connected())
+                    stack.enter_context(context.routed(Route(context.endpoint, self.notes)))
                 speakers[party] = await stack.enter_async_context(participant.open(context))
             with anyio.CancelScope() as self._talking:
                 while not self.transcript.ending:
@@ -171,7 +173,9 @@ class EpisodeLoop(Listener):
         task = self.task if participant.sees_answers else self.task.without_answers()
         endpoint = Endpoint(self.backend, party, self.suite.policy_for(self.task) if party == "agent" else None)
         late = bool(self.task.history or (self.starts_from and self.starts_from.turns))
-        return PartyContext(self.suite, task, self.trial, self.seed, endpoint, self.http_server, self.notes, late)
+        return PartyContext(
+            self.suite, task, self.trial, self.seed, endpoint, self.http_server, self.notes, late, participant.fixed_url
+        )
 
     def _is_turn_of(self, party: Party) -> bool:
         return not self.transcript.ending and self.transcript.next == party

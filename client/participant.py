@@ -1,10 +1,17 @@
 """An agent or a user: opened for one episode, then asked for its next message until the episode ends."""
 
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Sequence
-from contextlib import AbstractAsyncContextManager, AbstractContextManager, asynccontextmanager, nullcontext
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Iterator, Sequence
+from contextlib import (
+    AbstractAsyncContextManager,
+    AbstractContextManager,
+    asynccontextmanager,
+    contextmanager,
+    nullcontext,
+)
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from typing import TypeVar
 
 import mcp
 import mcp_types
@@ -16,8 +23,10 @@ from servers.core.message import ROLE, Message, Party, ToolCall
 from servers.core.prompts import agent_prompt, user_prompt
 from servers.core.serving.backend import Result
 from servers.core.serving.endpoint import Endpoint, ExtraTool
+from servers.core.serving.fixed_url import FixedUrl
 from servers.core.serving.http import HttpServer
 from servers.core.serving.protocol import endpoint_server, text_of
+from servers.core.serving.routing import Route, new_session
 from servers.core.suite import Suite
 from servers.core.task import Task
 from servers.core.tools import Tool
@@ -29,6 +38,7 @@ Tool calls in the message are sent to the party's endpoint, and the speaker is t
 MCP client makes its calls itself, and returns only speech.
 """
 
+_Answer = TypeVar("_Answer")
 _IN_PROCESS_REVISION = "2026-07-28"  # named, so that connecting needs no discovery request
 
 
@@ -53,6 +63,9 @@ class PartyContext:
     """Saved with the episode."""
     joins_late: bool = False
     """The conversation began without it: in the task's history, or before a fork."""
+    fixed_url: FixedUrl | None = None
+    session: str = field(default_factory=new_session)
+    """Names the episode to a remote agent, and in that agent's calls to the `fixed_url`."""
     usage: Usage = field(default_factory=Usage)
     output: str | None = None
     """What an agent's process printed, to be saved with the episode."""
@@ -78,10 +91,26 @@ class PartyContext:
     def message(self, text: str | None, calls: Sequence[ToolCall] = ()) -> Message:
         return Message(role=ROLE[self.party], content=text, tool_calls=list(calls) or None)
 
-    def publish(self, *extras: ExtraTool) -> AbstractContextManager[str]:
-        """Serve this party's tools over HTTP, and give the URL. Only for a participant that `has_own_client`."""
+    @contextmanager
+    def publish(self, *extras: ExtraTool, expects_calls: bool = True) -> Iterator[str]:
+        """Serve this party's tools over HTTP, and give their own URL. Only for a participant that `has_own_client`.
+
+        They are served at the fixed URL too, if there is one. `expects_calls` is that of their `Route`.
+        """
         assert self.http_server is not None
-        return self.http_server.publish(replace(self.endpoint, extras={extra.tool.name: extra for extra in extras}))
+        endpoint = replace(self.endpoint, extras={extra.tool.name: extra for extra in extras})
+        with self.http_server.publish(endpoint) as url, self.routed(Route(endpoint, self.notes, expects_calls)):
+            yield url
+
+    def routed(self, route: Route) -> AbstractContextManager[None]:
+        return self.fixed_url.router.open(self.session, route) if self.fixed_url else nullcontext()
+
+    async def remote_turn(self, request: Callable[[], Awaitable[_Answer]]) -> _Answer:
+        """Make a request to a remote agent, during which it may call the fixed URL."""
+        if not self.fixed_url:
+            return await request()
+        await self.fixed_url.relisted()
+        return await self.fixed_url.router.turn(self.session, request)
 
     @asynccontextmanager
     async def connected(self) -> AsyncIterator[None]:
@@ -126,6 +155,12 @@ class Participant(ABC):
     """It uses the terminal, so no progress bar is drawn."""
     task_ids: Collection[str] | None = None
     """The only tasks that it can play, if it cannot play them all."""
+    fixed_url: FixedUrl | None = None
+    """Where its episodes are also served, under `--mcp-at`."""
+
+    def announced_tools(self) -> Sequence[ExtraTool]:
+        """What the fixed URL lists beside the domain's tools, before the first episode."""
+        return ()
 
     async def check(self) -> None:
         """Raise `InputError`, before the first episode, if it cannot work."""

@@ -4,13 +4,14 @@ To add one, give `RunOptions` a field and list its flag in docs/reference.md. Th
 fork and training treat it all follow from the field. `--help` imports this module, so keep its imports light.
 """
 
+import json
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, field_validator
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, field_validator, model_validator
 
 from servers.core.errors import InputError, unknown, validating
 from servers.core.io.files import read_text
@@ -57,9 +58,9 @@ class RunOptions(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True, defer_build=True, use_attribute_docstrings=True)
 
     agent: str | None = _option(_PARTIES, "--agent SPEC", "fork_keeps_with_agent")
-    """The agent to test: llm:MODEL, python:FILE:NAME, cmd:COMMAND, chat:COMMAND, acp:COMMAND, a2a:URL, claude, codex,
-    gemini, opencode, qwen, preset:FILE, external, human, replay:FILE, noop or reference (default: the `reference`
-    agent, which plays each task's reference actions as a self-check)."""
+    """The agent to test: http://HOST/PATH, https://HOST/PATH, llm:MODEL, python:FILE:NAME, cmd:COMMAND, chat:COMMAND,
+    acp:COMMAND, a2a:URL, claude, codex, gemini, opencode, qwen, preset:FILE, external, human, replay:FILE, noop or
+    reference (default: the `reference` agent, which plays each task's reference actions as a self-check)."""
     agent_llm: str | None = _option(_PARTIES, "--agent-llm MODEL", "fork_keeps_with_agent")
     """The agent's model, by its litellm name."""
     agent_llm_args: dict[str, Any] = _option(_PARTIES, "--agent-llm-args JSON", default={})
@@ -86,13 +87,23 @@ class RunOptions(BaseModel):
     """How long to wait for the agent's next reply or tool call (default: 300, or 1800 for external)."""
     no_sandbox: bool = _option(_ATTACHED, "--no-sandbox", "resume_may_change", default=False)
     """Start the agent without the sandbox that hides the answers from it."""
+    agent_request: str | None = _option(_ATTACHED, "--agent-request JSON", "fork_keeps_with_agent")
+    """What a service is sent, with {session}, {message}, {messages}, {policy} and {mcp_url} filled in."""
+    agent_reply: str | None = _option(_ATTACHED, "--agent-reply POINTER", "fork_keeps_with_agent")
+    """Where the reply stands in a service's answer, such as /answer/text."""
+    agent_header: list[str] = _option(_ATTACHED, "--agent-header HEADER", "resume_may_change", default=[])
+    """Send these headers to a service, each written like 'Authorization: Bearer $VARIABLE'."""
+    agent_wait: PositiveFloat | None = _option(_ATTACHED, "--agent-wait SECONDS", "resume_may_change")
+    """How long to wait for a service to start (default: 20)."""
+    mcp_at: str | None = _option(_ATTACHED, "--mcp-at [HOST:]PORT", "resume_may_change", "fork_keeps_with_agent")
+    """Serve every episode at /mcp on this port, one at a time unless --max-concurrency is given."""
     listen: str | None = _option(_ATTACHED, "--listen [HOST:]PORT", "resume_may_change")
     """Where to serve the episodes' tools (default: a free port on 127.0.0.1)."""
     public_url: str | None = _option(_ATTACHED, "--public-url URL", "resume_may_change")
     """The address at which agents reach that port, such as a tunnel's."""
 
-    policy: str | None = _option(_PARTIES, "--policy FILE", "resume_may_change", "fork_keeps", "training")
-    """Give the agent this policy in place of the suite's."""
+    policy: str | None = _option(_PARTIES, "--policy FILE|none", "resume_may_change", "fork_keeps", "training")
+    """Give the agent this policy in place of the suite's, or none if it has its own."""
     policy_text: str | None = _option(_PARTIES, "", "fork_keeps")
     """This has no flag. It is what the policy's file held when the run began."""
     fork_from: str | None = _option(_FORKS, "--from RUN:EPISODE")
@@ -139,6 +150,17 @@ class RunOptions(BaseModel):
     def _env_may_be_a_mapping(cls, env: Any) -> Any:
         return [f"{name}={value}" for name, value in env.items()] if isinstance(env, Mapping) else env
 
+    @field_validator("agent_request", mode="before")
+    @classmethod
+    def _request_may_be_a_mapping(cls, request: Any) -> Any:
+        return json.dumps(request) if isinstance(request, Mapping) else request
+
+    @model_validator(mode="before")
+    @classmethod
+    def _one_at_a_time_at_a_fixed_url(cls, values: Any) -> Any:
+        fixed = isinstance(values, Mapping) and values.get("mcp_at") is not None
+        return {"max_concurrency": 1, **values} if fixed else values
+
     @classmethod
     def declared(cls) -> dict[str, Option]:
         fields = cls.model_fields.items()
@@ -155,7 +177,9 @@ class RunOptions(BaseModel):
             raise unknown("option", name, cls.model_fields)
         with validating():
             options = cls(**{name: value for name, value in values.items() if value is not None})
-        if options.policy is not None:
+        if options.policy == "none":
+            options.policy_text = ""
+        elif options.policy is not None:
             options.policy_text = read_text(Path(options.policy), _LARGEST_POLICY)
             if not options.policy_text.strip():
                 raise InputError(f"{options.policy}: the policy is empty")
@@ -165,17 +189,18 @@ class RunOptions(BaseModel):
         """The suite with these limits and this policy. Its tasks, and so its hash, stay the same."""
         if limits := self.model_dump(include={"max_steps", "max_errors"}, exclude_none=True):
             suite = replace(suite, rules=replace(suite.rules, **limits))
-        if policy := self.policy_text:
+        if (policy := self.policy_text) is not None:
             suite = replace(suite, task_policy=lambda task: policy, wording=suite.wording.with_parts(policy="own"))
         return suite
 
     def safe_to_save(self) -> "RunOptions":
-        """With keys hidden. Of a variable for the agent only the name is saved, unless it says which model is used."""
+        """With keys hidden. Of a header or a variable only the name is saved, unless it says which model is used."""
         from client.keys import names_a_model, without_keys
 
         variables = [
             f"{name}={value if given else os.environ.get(name, '')}" if names_a_model(name) else name
             for name, given, value in (setting.partition("=") for setting in self.agent_env)
         ]
-        values = self.model_dump() | {"agent_env": variables}
+        headers = [header.partition(":")[0] for header in self.agent_header]
+        values = self.model_dump() | {"agent_env": variables, "agent_header": headers}
         return self.model_validate({name: without_keys(value) for name, value in values.items()})

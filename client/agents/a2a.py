@@ -16,19 +16,20 @@ from a2a.utils.errors import InvalidParamsError, InvalidRequestError, TaskNotFou
 
 from client.agents.function_runner import failed_requests
 from client.agents.outages import fault_of, raise_if_providers_words
-from client.agents.relay import Relay, RelayedAgent
+from client.agents.relay import Relay, RemoteAgent
 from client.endings import AgentFault, Outage
 from client.keys import redact
 from client.models.pacing import backoff, wait
 from client.participant import PartyContext
 from servers.core.errors import InputError
+from servers.core.serving.routing import session_headers
 
 _Answer = TypeVar("_Answer")
 _CARD_PATH = "/.well-known/agent-card.json"
 _SECONDS_FOR_CARD = 30
 
 
-class A2AAgent(RelayedAgent):
+class A2AAgent(RemoteAgent):
     def __init__(self, url: str, token: str | None = None) -> None:
         if not url.startswith(("http://", "https://")):
             raise InputError("write the agent as a2a:URL, such as a2a:http://localhost:9999")
@@ -49,10 +50,17 @@ class A2AAgent(RelayedAgent):
         async def send(text: str) -> str:
             message = new_text_message(text, None, thread.context_id, thread.task_id, Role.ROLE_USER)
             message.metadata.update({"tau_mcp_url": url, "tau_policy": context.policy})
-            return thread.reply(await _persist(partial(_answer, client, message), relay))
+            try:
+                request = partial(context.remote_turn, partial(_answer, client, message))
+                return thread.reply(await _persist(request, relay))
+            except Outage:
+                if context.fixed_url:
+                    context.fixed_url.router.lost_track()
+                raise
 
-        with context.publish() as url:
+        with context.publish(expects_calls=False) as url:
             async with self._http() as http:
+                http.headers.update(session_headers(context.session))
                 client = await _persist(partial(self._client, http), relay)
                 first = True
                 while (text := await relay.hear()) is not None:

@@ -8,8 +8,9 @@ from contextlib import asynccontextmanager, contextmanager, suppress
 import anyio
 
 from client.chat_format import to_chat
-from client.endings import AgentFault, Ended, HangUp
+from client.endings import AgentFault, Ended, HangUp, Outage
 from client.keys import hide_remembered
+from client.models.pacing import clock_stopped
 from client.participant import Participant, PartyContext, Speaker
 from servers.core.errors import first_cause
 from servers.core.message import Message
@@ -44,6 +45,8 @@ class Relay:
         self._listening = False
         self._excused = False
         self.gave_up = False
+        self.seen: Sequence[Message] = ()
+        """The conversation as it stood when the agent's latest turn began."""
         self._to_agent, self._inbox = anyio.create_memory_object_stream[str](math.inf)
         self._to_loop, self._replies = anyio.create_memory_object_stream[str | Ended](math.inf)
 
@@ -53,9 +56,12 @@ class Relay:
         return self._listening or any(call.by == "agent" for call in self._context.endpoint.backend.calls)
 
     async def speak(self, seen: Sequence[Message]) -> Message:
+        self.seen = seen
         self._to_agent.send_nowait(news(self._context, seen, self._first))
         self._first = False
         reply = await self._reply()
+        if self._context.fixed_url and (problem := self._context.fixed_url.router.problem(self._context.session)):
+            raise Outage(problem)
         if isinstance(reply, HangUp):
             raise HangUp(_admitted(reply.last_words))
         if isinstance(reply, Ended):
@@ -123,6 +129,8 @@ class RelayedAgent(Participant):
 
     has_own_client = True
     patience = PATIENCE_SECONDS
+    lingers = True
+    """It is given `GRACE_SECONDS` to wind up."""
 
     @abstractmethod
     async def run(self, context: PartyContext, relay: Relay) -> None:
@@ -138,7 +146,8 @@ class RelayedAgent(Participant):
                 yield relay.speak
             finally:
                 relay.close()
-                tasks.cancel_scope.deadline = anyio.current_time() + (0 if relay.gave_up else GRACE_SECONDS)
+                grace = GRACE_SECONDS if self.lingers and not relay.gave_up else 0
+                tasks.cancel_scope.deadline = anyio.current_time() + grace
 
     async def _run_to_its_end(self, context: PartyContext, relay: Relay) -> None:
         try:
@@ -149,3 +158,15 @@ class RelayedAgent(Participant):
             relay.leave(ended)
         else:
             relay.leave(HangUp())
+
+
+class RemoteAgent(RelayedAgent):
+    """An agent that outlives its episodes, and that we cannot stop. It makes its requests with `remote_turn`."""
+
+    @asynccontextmanager
+    async def open(self, context: PartyContext) -> AsyncIterator[Speaker]:
+        if context.fixed_url:
+            with clock_stopped():
+                await context.fixed_url.router.settle(self.patience)
+        async with super().open(context) as speak:
+            yield speak

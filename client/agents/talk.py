@@ -62,6 +62,15 @@ class Talk:
         self._latest = OVER if message is None else message
         return self._latest
 
+    @staticmethod
+    def announced() -> list[ExtraTool]:
+        """The tools as they are listed while there is no conversation."""
+
+        async def refuse(arguments: dict[str, Any]) -> Result:
+            return Result(f"Error: {ENDED}", error=True)
+
+        return [ExtraTool(each, refuse) for each in _TOOLS]
+
     def tools(self) -> list[ExtraTool]:
         return [ExtraTool(each, partial(self._call, each)) for each in _TOOLS]
 

@@ -19,6 +19,7 @@ from client.participants.scripted.scripted import ScriptedUser
 from evaluator.formats import read_episodes
 from evaluator.options import RunOptions
 from evaluator.run import attached_agents
+from evaluator.run.services import is_service, service
 from servers.core.errors import InputError
 
 _ATTACHED: dict[str, Callable[[str, RunOptions], Participant]] = {
@@ -38,7 +39,17 @@ _BUILT_IN: dict[str, Callable[[str], Participant]] = {
     "replay:FILE": lambda path: Replay(read_episodes(Path(path))),
     "human": lambda rest: Human(attached_agents.show),
 }
-AGENTS = ("reference", "noop", "llm:MODEL", "replay:FILE", *_ATTACHED, *PRESETS, "human")
+AGENTS = (
+    "reference",
+    "noop",
+    "llm:MODEL",
+    "replay:FILE",
+    "http://HOST/PATH",
+    "https://HOST/PATH",
+    *_ATTACHED,
+    *PRESETS,
+    "human",
+)
 USERS = ("llm:MODEL", "scripted", "replay:FILE", "reference", "human")
 _UPSTREAM_NAMES = ("llm", "llm_agent", "llm_agent_solo", "user_simulator", "dummy_user")
 """What tau2-bench's users pass to `--agent` and `--user`, along with a model."""
@@ -56,7 +67,7 @@ def with_specs(options: RunOptions) -> RunOptions:
     agent = _spec("agent", options.agent, options.agent_llm) or "reference"
     user = _spec("user", options.user, options.user_llm)
     if user is None:
-        otherwise = f"llm:{options.agent_llm}" if options.agent_llm else "scripted"
+        otherwise = f"llm:{options.agent_llm}" if options.agent_llm and not is_service(agent) else "scripted"
         user = agent if agent.startswith("llm:") or agent == "reference" else otherwise
     return options.model_copy(update={"agent": agent, "user": user})
 
@@ -74,7 +85,8 @@ def resolve(options: RunOptions) -> dict[str, Choice]:
 
 def user_borrows(options: RunOptions) -> bool:
     """A user that runs on the agent's model, and has no arguments of its own, uses the agent's."""
-    return options.user_llm_args is None and options.user in (options.agent, f"llm:{options.agent_llm}")
+    shared = options.user in (options.agent, f"llm:{options.agent_llm}") and not is_service(options.agent)
+    return shared and options.user_llm_args is None
 
 
 def make_participants(
@@ -86,6 +98,9 @@ def make_participants(
     for flag, kind in ("continue", "chat:"), ("python", "python:"):
         if getattr(options, f"agent_{flag}") and not chosen["agent"].spec.startswith(kind):
             raise InputError(f"--agent-{flag} is only for an agent that is written as {kind}...")
+    for flag in "request", "reply", "header", "wait":
+        if getattr(options, f"agent_{flag}") and not is_service(chosen["agent"].spec):
+            raise InputError(f"--agent-{flag} is only for an agent that is a service's URL")
     agent = agent or _make("agent", chosen["agent"], AGENTS, options, limits)
     if isinstance(agent, RelayedAgent) and options.agent_timeout:
         agent.patience = options.agent_timeout
@@ -114,6 +129,8 @@ def _make(party: str, choice: Choice, forms: Collection[str], options: RunOption
         raise InputError(f"unknown {party} {kind!r}; choose one of {', '.join(forms)}")
     if bool(rest) != (":" in form):
         raise InputError(f"write the {party} as {form}")
+    if kind in ("http", "https"):
+        return service(choice.spec, options, limits)
     if kind == "llm":
         return LLM(Model(rest, choice.arguments, needs_tools=party == "agent", limits=limits))
     if kind in PRESETS:

@@ -13,6 +13,7 @@ from evaluator.reports.html import with_report
 from evaluator.results.crashes import crashed, problem_of
 from evaluator.results.records import EpisodeResult, Results
 from evaluator.results.scoreboard import Scoreboard, results_of
+from evaluator.run.fixed_url import holding
 from evaluator.run.plan import RunPlan
 from evaluator.run.resume import warn_of_moved_servers
 from evaluator.run.schedule import OpenWorkers, own_workers, play_missing
@@ -52,7 +53,7 @@ async def execute(
     def count(graded: Graded) -> None:
         on_result(board.add(graded))
 
-    async with connections():
+    async with connections(), holding(plan):
         if not plan.resuming:
             plan.folder.check_vacant()
             await plan.check_models()

@@ -25,6 +25,9 @@ FINISHED: frozenset[Ending] = frozenset({"user_stop", "agent_stop", "transfer"})
 """The endings after which the outcome is checked. `infrastructure_error` has no reward, and the rest score 0."""
 NO_CALLS = "no tool call of the agent's reached the server"
 """The note on an episode in which the agent may never have seen its tools."""
+LATE_CALLS = "a tool call came too late for its own episode, and was refused"
+UNPLACED_CALLS = "a tool call named no episode while several could be under way, and was refused"
+"""The notes on the episodes that were under way when the fixed URL refused a call."""
 NO_SANDBOX = "the agent had no sandbox"
 """The start of the note on an episode that was played where the run's sandbox could not be had."""
 

@@ -13,7 +13,7 @@ import uvicorn
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
 from starlette.responses import PlainTextResponse
-from starlette.types import Receive, Scope, Send
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from servers.core.errors import InputError
 from servers.core.serving.endpoint import Endpoint
@@ -30,12 +30,9 @@ class HttpServer:
         self._origin = origin
         self._endpoints: dict[str, Endpoint] = {}
         self._key = secrets.token_bytes(32)
-        hosts = [urlsplit(origin).netloc, *(pattern for name in _LOOPBACK_NAMES for pattern in (name, f"{name}:*"))]
-        origins = [origin, *(f"http://{host}" for host in hosts)]
-        security = TransportSecuritySettings(allowed_hosts=hosts, allowed_origins=origins)
         server = mcp_server("tau", lambda context: self._endpoints.get(context.request.scope["path"].rstrip("/")))
         self.sessions = StreamableHTTPSessionManager(
-            server, stateless=True, json_response=True, security_settings=security
+            server, stateless=True, json_response=True, security_settings=loopback_only(origin)
         )
 
     @contextmanager
@@ -68,17 +65,27 @@ class _EmbeddedServer(uvicorn.Server):
         return nullcontext()  # Ctrl-C belongs to the program that runs this server
 
 
-@asynccontextmanager
-async def serve_http(host: str = LOOPBACK, port: int = 0, origin: str | None = None) -> AsyncIterator[HttpServer]:
-    """Listen on `host`. `origin` is how clients reach it, if not by that name; other names in Host are refused."""
+def loopback_only(url: str) -> TransportSecuritySettings:
+    """Refuses any name in Host or Origin but this URL's and this machine's, so that no web page can call the tools."""
+    parts = urlsplit(url)
+    hosts = [parts.netloc, *(pattern for name in _LOOPBACK_NAMES for pattern in (name, f"{name}:*"))]
+    origins = [f"{parts.scheme}://{parts.netloc}", *(f"http://{host}" for host in hosts)]
+    return TransportSecuritySettings(allowed_hosts=hosts, allowed_origins=origins)
+
+
+def listen(host: str, port: int) -> socket.socket:
     try:
         listener = socket.create_server((host, port), backlog=2048)
     except (OSError, OverflowError) as error:
         raise InputError(f"cannot listen on {host}:{port}: {getattr(error, 'strerror', None) or error}") from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each reply waits 40 ms for a delayed ACK
-    http_server = HttpServer(origin or f"http://{host}:{listener.getsockname()[1]}")
+    return listener
+
+
+@asynccontextmanager
+async def serving(app: ASGIApp, listener: socket.socket) -> AsyncIterator[None]:
     config = uvicorn.Config(
-        http_server, lifespan="off", ws="none", log_config=None, access_log=False, timeout_graceful_shutdown=1
+        app, lifespan="off", ws="none", log_config=None, access_log=False, timeout_graceful_shutdown=1
     )
     server = _EmbeddedServer(config)
 
@@ -86,10 +93,18 @@ async def serve_http(host: str = LOOPBACK, port: int = 0, origin: str | None = N
         with anyio.CancelScope(shield=True):  # it is stopped by `should_exit`, which lets it close its connections
             await server.serve([listener])
 
-    with listener:
-        async with http_server.sessions.run(), anyio.create_task_group() as tasks:
-            tasks.start_soon(serve)
-            try:
-                yield http_server
-            finally:
-                server.should_exit = True
+    async with anyio.create_task_group() as tasks:
+        tasks.start_soon(serve)
+        try:
+            yield
+        finally:
+            server.should_exit = True
+
+
+@asynccontextmanager
+async def serve_http(host: str = LOOPBACK, port: int = 0, origin: str | None = None) -> AsyncIterator[HttpServer]:
+    """Listen on `host`. `origin` is how clients reach it, if not by that name; other names in Host are refused."""
+    with listen(host, port) as listener:
+        http_server = HttpServer(origin or f"http://{host}:{listener.getsockname()[1]}")
+        async with http_server.sessions.run(), serving(http_server, listener):
+            yield http_server

@@ -38,8 +38,9 @@ def check_for_ray(options: RunOptions, player: EpisodePlayer) -> None:
             raise InputError(f"--{party} {getattr(options, party)} needs this terminal, so it cannot run with --ray")
     if options.cache:
         raise InputError("--cache is a folder on this machine, which workers cannot reach; leave out it or --ray")
-    if options.listen:
-        raise InputError("--listen is one port, and every worker needs its own; leave out it or --ray")
+    if options.listen or options.mcp_at:
+        flag = "--listen" if options.listen else "--mcp-at"
+        raise InputError(f"{flag} is one port, and every worker needs its own; leave out it or --ray")
     if find_spec("ray") is None:
         raise missing_extra("--ray", "ray")
 

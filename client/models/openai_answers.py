@@ -1,0 +1,140 @@
+"""The reply in an answer of OpenAI's Chat Completions or Responses API, whole or streamed, as plain JSON."""
+
+import json
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from client.keys import hide_remembered_in, redact
+from client.models.cache import Reply
+from client.models.failures import ModelFailure
+from client.models.plain_http import Answer, HttpFailed
+from servers.core.episode import Usage
+from servers.core.message import ENDED_EARLY
+
+BROKEN_OFF = ("error", "network_error", "abort", "insufficient_system_resource")
+"""The finish reasons of a reply that the provider failed to complete."""
+_TEXTS = ("content", "refusal", "reasoning_content")
+_LAST_EVENTS = ("response.completed", "response.incomplete", "response.failed")
+
+
+def chat_reply(answer: Answer) -> Reply:
+    """Raises `HttpFailed` unless the answer holds a whole reply."""
+    return _reply(answer, _streamed_chat if answer.streamed else _whole_chat, "Chat Completions")
+
+
+def responses_reply(answer: Answer) -> Reply:
+    """The same for the Responses API. The message is in the chat format."""
+    return _reply(answer, _response, "Responses")
+
+
+def usage_in(answer: Answer) -> Usage:
+    """The last counts that an answer gives, under either API's names. It has a cost only if the answer states one."""
+    for event in reversed(answer.events):
+        counts = _field(event, "usage") or _field(_field(event, "response"), "usage")
+        used, made = (_count(counts, *names) for names in (("prompt", "input"), ("completion", "output")))
+        cost = _field(counts, "cost")
+        cost = cost if isinstance(cost, int | float) and 0 <= cost < 1e9 else None
+        if used or made or cost is not None:
+            return Usage(requests=1, input_tokens=used, output_tokens=made, cost=cost)
+    return Usage(requests=1, cost=None)
+
+
+def raise_if_error(answer: Answer) -> None:
+    """A stream has sent its status before it fails, and some gateways give 200 to any answer."""
+    for event in answer.events:
+        error = _field(event, "error") or _field(_field(event, "response"), "error")
+        if error := error or (_field(event, "type") == "error" and event):
+            code = _field(error, "code")
+            status = code if isinstance(code, int) and 400 <= code < 600 else 500
+            raise HttpFailed(ModelFailure.of_answer(status, {}, json.dumps(error)), status)
+
+
+def _reply(answer: Answer, read: Callable[[Answer], tuple[dict[str, Any], Any]], api: str) -> Reply:
+    raise_if_error(answer)
+    try:
+        message, reason = read(answer)
+        message = {**message, "role": "assistant"} | {name: _text(message.get(name)) or None for name in _TEXTS}
+        reason = "refusal" if message["refusal"] else reason
+        message["finish_reason"] = reason if reason in ENDED_EARLY else None
+    except (LookupError, TypeError, AttributeError):
+        start = redact(json.dumps(answer.events[:1]))[1:-1][:200]
+        raise HttpFailed(ModelFailure("rejected", f"the answer is not in the {api} format: {start}"), 200) from None
+    if reason in BROKEN_OFF:
+        raise HttpFailed(ModelFailure("passing", f"the reply was broken off (finish_reason: {reason})"), 500)
+    message = {name: value for name, value in message.items() if value is not None}
+    return Reply(message=hide_remembered_in(message), usage=usage_in(answer))
+
+
+def _whole_chat(answer: Answer) -> tuple[dict[str, Any], Any]:
+    choice = answer.events[0]["choices"][0]
+    return choice["message"], choice.get("finish_reason")
+
+
+def _streamed_chat(answer: Answer) -> tuple[dict[str, Any], Any]:
+    choices = [choice for event in answer.events for choice in event.get("choices") or [] if not choice.get("index")]
+    reason = next((choice["finish_reason"] for choice in reversed(choices) if choice.get("finish_reason")), None)
+    if not (reason or answer.done):
+        raise _cut_short()
+    if not choices:
+        raise LookupError
+    deltas = [choice.get("delta") or {} for choice in choices]
+    message: dict[str, Any] = {name: "".join(_text(delta.get(name)) for delta in deltas) for name in _TEXTS}
+    calls: dict[object, dict[str, Any]] = {}
+    for piece in (piece for delta in deltas for piece in delta.get("tool_calls") or []):
+        empty = {"id": piece.get("id"), "type": "function", "function": {"name": "", "arguments": ""}}
+        function = calls.setdefault(piece.get("index", piece.get("id")), empty)["function"]
+        part = piece.get("function") or {}
+        function["name"] = function["name"] or part.get("name") or ""
+        function["arguments"] += part.get("arguments") or ""
+    return message | {"tool_calls": list(calls.values()) or None}, reason
+
+
+def _response(answer: Answer) -> tuple[dict[str, Any], Any]:
+    """The reply is what was said after the last tool call, apart from commentary."""
+    ends = [event["response"] for event in answer.events if event.get("type") in _LAST_EVENTS]
+    if answer.streamed and not ends:
+        raise _cut_short()
+    response = ends[-1] if answer.streamed else answer.events[0]
+    items = (response.get("output") or _streamed_items(answer)) if answer.streamed else response["output"]
+    said: list[list[Any]] = []
+    calls = []
+    for item in items:
+        kind = item.get("type", "message")
+        if kind == "message" and item.get("phase") != "commentary":
+            said.append(item["content"])
+        elif kind.endswith("_call"):
+            said.clear()
+        if kind == "function_call":
+            function = {"name": item["name"], "arguments": item.get("arguments")}
+            calls.append({"id": item.get("call_id"), "type": "function", "function": function})
+    refusal = "".join(_field(part, "refusal") or "" for parts in said for part in parts)
+    message = {"content": "\n\n".join(map(_text, said)), "refusal": refusal, "tool_calls": calls or None}
+    if response.get("status") in ("failed", "cancelled", "queued", "in_progress"):
+        return message, "error"
+    reason = _field(response.get("incomplete_details"), "reason")
+    return message, "length" if reason == "max_output_tokens" else reason
+
+
+def _streamed_items(answer: Answer) -> list[Any]:
+    """For a server whose last event does not repeat the output."""
+    items = [event["item"] for event in answer.events if event.get("type") == "response.output_item.done"]
+    pieces = [event["delta"] for event in answer.events if event.get("type") == "response.output_text.delta"]
+    return items or [{"content": "".join(pieces)}]
+
+
+def _text(content: Any) -> str:
+    """Content is a text, or a list of parts."""
+    return content if isinstance(content, str) else "".join(part.get("text") or "" for part in content or [])
+
+
+def _cut_short() -> HttpFailed:
+    return HttpFailed(ModelFailure("passing", "the stream ended before the reply did"))
+
+
+def _field(value: Any, name: str) -> Any:
+    return value.get(name) if isinstance(value, Mapping) else None
+
+
+def _count(counts: Any, *names: str) -> int:
+    found = (_field(counts, f"{name}_tokens") for name in names)
+    return next((count for count in found if isinstance(count, int) and 0 < count < 1 << 53), 0)
