@@ -87,9 +87,9 @@ def _writing(plan: RunPlan) -> Iterator[EpisodeLog]:
             if plan.header.sandboxed and not was.sandboxed and plan.keeps_episodes():
                 plan.header.sandboxed = False
                 plan.header.warnings.append("before a resume the agent had no sandbox, so it could read the answers")
+        save_suite(plan.player.suite, plan.folder.path)
         with withholding(plan.folder, log, plan.tasks_by_id, needed=bool(plan.exposure)):
-            save_suite(plan.player.suite, plan.folder.path)
-        yield log
+            yield log
 
 
 async def _take_over(plan: RunPlan, log: EpisodeLog, count: Callable[[Graded], None]) -> set[str]:
