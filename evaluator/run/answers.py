@@ -48,6 +48,8 @@ class Answers:
         named = [Hidden(_whole_run(path.expanduser().absolute()), _OF_RESULTS) for path in saved]
         if file := task_file(source.suite, suite.domain):
             named.append(Hidden(file))
+        if suite.external:
+            named += (Hidden(path.absolute()) for path in suite.external.private_paths)
         if options.cache:
             named.append(Hidden(Path(options.cache).expanduser().absolute(), _OF_THE_REPLY_CACHE))
         if source.data:
