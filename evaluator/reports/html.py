@@ -7,34 +7,42 @@ and the browser unpacks only the chunk that is clicked on.
 import json
 import zlib
 from base64 import b64encode
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from hashlib import sha256
 from html import escape
 from importlib.resources import files
-from string import Template
+from string import Template, ascii_uppercase
 from typing import Any
 
 from evaluator.reports import phrases
 from evaluator.results.compare import compare
+from evaluator.results.grouping import Groups, group
 from evaluator.results.records import Results
 from evaluator.results.scoreboard import Scoreboard
+from evaluator.results.table import table_of
 from evaluator.storage.episode_log import episode_line, json_line
-from evaluator.storage.folder import RunFolder
+from evaluator.storage.folder import REPORT_FILE, RunFolder
 from evaluator.storage.saved import SavedRun
 from servers.core.errors import InputError
 from servers.core.io.files import write_atomically
 from servers.core.task import Task
 
-REPORT_FILE = "report.html"
 MOST_EPISODES_WITH_PASSES = 5000
 """A larger run's report leaves out the conversations that pass both verdicts."""
 
 _CHUNK_BYTES = 1 << 18
-_SCRIPTS = ("dom.js", "data.js", "curve.js", "overview.js", "transcript.js", "drawer.js", "grid.js", "main.js")
+_STYLES = ("base", "overview", "plots", "grid", "drawer", "conversation")
+_SCRIPTS = (
+    *("core/dom", "core/wording", "core/terms", "core/shelves", "core/data", "core/address"),
+    *("scores/plots", "scores/overview", "scores/standings"),
+    *("tasks/search", "tasks/filters", "tasks/pairs", "tasks/grid"),
+    *("drawer/markdown", "drawer/values", "drawer/task", "drawer/verdict", "drawer/transcript", "drawer/drawer"),
+    "main",
+)
 _TASK_FIELDS = {"description", "user_scenario", "evaluation_criteria"}
 
 
-def report(runs: Sequence[SavedRun]) -> Iterator[str]:
+def report(runs: Mapping[str, SavedRun]) -> Iterator[str]:
     return _page(_saved_runs(runs))
 
 
@@ -53,45 +61,62 @@ def _finished_run(run: SavedRun, results: Results) -> Iterator[str]:
     """The saved lines are copied unparsed, which is what keeps this cheap."""
     left_out = {episode.id for episode in results.episodes if episode.passed_both and _is_large(run)}
     yield from _chunks("episodes-0", ((key, line) for key, line in RunFolder(run.path).lines() if key not in left_out))
-    yield from _index(0, run, results)
+    yield from _tasks(0, run, results)
+    name = run.path.resolve().name
+    yield from _indexes(group({name: run}), {name: results})
 
 
-def _saved_runs(runs: Sequence[SavedRun]) -> Iterator[str]:
-    first = None
-    for n, run in enumerate(runs):
+def _saved_runs(runs: Mapping[str, SavedRun]) -> Iterator[str]:
+    results = {}
+    for n, (name, run) in enumerate(runs.items()):
         board = Scoreboard(run)
         shown = (graded for graded in run.graded() if not (board.add(graded).passed_both and _is_large(run)))
         yield from _chunks(f"episodes-{n}", ((g.episode.id, episode_line(g.episode, g.verdict)) for g in shown))
-        results = board.results()
-        yield from _index(n, run, results, first)
-        first = first or results
+        results[name] = board.results()
+        yield from _tasks(n, run, results[name])
+    yield from _indexes(group(runs), results)
 
 
 def _is_large(run: SavedRun) -> bool:
     return run.header.planned > MOST_EPISODES_WITH_PASSES
 
 
-def _index(n: int, run: SavedRun, results: Results, first: Results | None = None) -> Iterator[str]:
-    """A run's tasks, and all that the page needs before anything is clicked."""
+def _tasks(n: int, run: SavedRun, results: Results) -> Iterator[str]:
     wanted = {episode.task_id for episode in results.episodes if not (episode.passed_both and _is_large(run))}
-    yield from _chunks(f"tasks-{n}", (_task_line(task) for task in run.tasks.values() if task.id in wanted))
-    index = results.model_dump(exclude={"out", "report"}) | {
-        "name": run.path.resolve().name,
+    return _chunks(f"tasks-{n}", (_task_line(task) for task in run.tasks.values() if task.id in wanted))
+
+
+def _indexes(groups: Groups, results: Mapping[str, Results]) -> Iterator[str]:
+    """All that the page needs before anything is clicked. Each run is compared with the first of its group."""
+    numbers = {name: n for n, name in enumerate(results)}
+    for names in groups.suites.values():
+        for place, name in enumerate(names):
+            letter = ascii_uppercase[place] if place < len(ascii_uppercase) else str(place + 1)
+            comparison = _comparison(results[names[0]], results[name], letter) if place else None
+            about = {"n": numbers[name], "name": name, "letter": letter, "comparison": comparison}
+            yield _json("run", _index(results[name]) | about)
+    yield _json("layout", {"groups": list(groups.suites.items()), "table": table_of(groups, results).model_dump()})
+
+
+def _index(results: Results) -> dict[str, Any]:
+    return results.model_dump(exclude={"out", "report"}) | {
         "title": phrases.title(results),
         "headline": phrases.headline(results),
         "facts": phrases.facts(results),
         "caveats": [*phrases.caveats(results), *results.warnings],
-        "comparison": first and _comparison(first, results),
     }
-    text = json.dumps(index, separators=(",", ":")).replace("<", "\\u003c")
-    yield f'<script type="application/json" class="run">{text}</script>\n'
+
+
+def _json(kind: str, value: Mapping[str, Any]) -> str:
+    text = json.dumps(value, separators=(",", ":")).replace("<", "\\u003c")
+    return f'<script type="application/json" class="{kind}">{text}</script>\n'
 
 
 def _task_line(task: Task) -> tuple[str, bytes]:
     return task.id, json_line(task, _TASK_FIELDS).encode()
 
 
-def _comparison(a: Results, b: Results) -> Mapping[str, Any]:
+def _comparison(a: Results, b: Results, letter: str) -> Mapping[str, Any]:
     try:
         comparison = compare(a, b, common_only=True)
     except InputError as error:
@@ -120,7 +145,8 @@ def _chunk(shelf: str, keys: list[str], data: bytearray) -> str:
 
 def _page(data: Iterable[str]) -> Iterator[str]:
     """The page's policy lets it run its own script and style, and load nothing."""
-    style, script = _asset("report.css"), "\n".join(map(_asset, _SCRIPTS))
+    style = "\n".join(_asset(f"styles/{name}.css") for name in _STYLES)
+    script = "\n".join(_asset(f"scripts/{name}.js") for name in _SCRIPTS)
     values = {"style": style, "script": script, "style_hash": _hash(style), "script_hash": _hash(script)}
     before, after = (Template(half).substitute(values) for half in _asset("report.html").split("$data"))
     yield before

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from evaluator.cli import DONE, INCOMPLETE
 from evaluator.cli.outputs import check_destination
-from evaluator.formats import open_saved
+from evaluator.formats.several import open_all
 from evaluator.reports.html import report
 from evaluator.reports.terminal import notice, print_json
 from evaluator.results.crashes import common_crash
@@ -21,9 +21,9 @@ def run(args: Namespace) -> int:
     if out.is_dir() or args.out.endswith(("/", os.sep)):
         out /= REPORT_FILE
     check_destination(out, *args.paths)
-    runs = [open_saved(path, args.data, args.server, args.suite) for path in args.paths]
+    runs = open_all(args.paths, args.data, args.server, args.suite)
     write_output(out, report(runs))
-    crashes = [(run, crash) for run in runs if (crash := common_crash(episode for episode, _ in run.episodes()))]
+    crashes = [(run, crash) for run in runs.values() if (crash := common_crash(each for each, _ in run.episodes()))]
     for run, crash in crashes:
         notice("warning", f"{run.path} has no score, since every episode crashed: {crash}")
     if args.json:

@@ -1,8 +1,6 @@
 // Building elements. Strings only ever become text nodes, so nothing that a model wrote can turn into markup.
 
 const byId = (id) => document.getElementById(id);
-const words = (name) => name.replaceAll("_", " ");
-const percent = (share) => `${(share * 100).toFixed(1)}%`;
 const present = (children) => children.flat(Infinity).filter((child) => child || child === 0);
 
 function fill(element, attributes, children) {
@@ -23,6 +21,10 @@ function h(selector, ...rest) {
   return fill(element, rest[0]?.constructor === Object ? rest.shift() : {}, rest);
 }
 
+function redraw(id, ...children) {
+  byId(id).replaceChildren(...present(children));
+}
+
 function svg(tag, attributes, ...children) {
   return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
@@ -35,4 +37,8 @@ function breakable(name) {
 function definitions(entries) {
   const shown = entries.filter(([, value]) => present([value]).length);
   return h("dl", shown.map(([label, value]) => [h("dt", label), h("dd", value)]));
+}
+
+function notes(texts) {
+  return texts.length > 0 && h("ul.notes", texts.map((text) => h("li", text)));
 }

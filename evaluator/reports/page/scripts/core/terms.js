@@ -1,0 +1,66 @@
+// The words that the report uses, and what they mean.
+
+const OUTCOMES = {
+  pass: { mark: "✓", label: "passed" },
+  fail: { mark: "✕", label: "failed" },
+  "pass-disputed": { mark: "✓", label: "passed, but fails strict" },
+  "fail-disputed": { mark: "✕", label: "failed, but passes strict" },
+  error: { mark: "!", label: "error" },
+};
+
+const TERMS = {
+  episode: "One conversation on one task. Each trial of a task is an episode.",
+  reward: "The verdict by the suite's own rule. On an official suite, it is the verdict of tau2-bench.",
+  strict: "A second verdict, which mends the known false passes and false fails of the reward.",
+  "either verdict": "The reward or strict. An episode has a cause if it fails at least one of the two.",
+  "strict differs": "The episode passes one verdict and fails the other.",
+  "pass^k": "The chance that all of k trials of a task pass. The score is pass^1.",
+  "pass@k": "The chance that at least one of k trials of a task passes.",
+  interval: "Where the score would lie on other tasks of the same kind, with 95% confidence.",
+  floor: "The score of an agent that does nothing, on the same tasks.",
+  error: "An episode that could not be run or graded, as in an outage. It neither passes nor fails.",
+  bounds: "The score if every episode without a verdict had failed, and if every one had passed.",
+  flaky: "A task that both passed and failed in one run.",
+  fixed: "A task that a run passes more often than run A does.",
+  broken: "A task that a run passes less often than run A does.",
+  "partial credit": "Of the database fields that were changed or should have been, the share that ended right.",
+  conduct: "A warning about how the agent went about its work. It changes no score.",
+  "user fault": "Something that the simulated user did wrong. It changes no score.",
+  "cost per pass": "What the agent's model cost, divided by the number of episodes that passed.",
+  latency: "How long the agent took over a turn. Half of the turns took at most the median, and 95% at most p95.",
+};
+
+const CAUSES = {
+  wrong_argument: "A call that was due was made with other arguments.",
+  extra_write: "A call changed the database, and should not have been made.",
+  missing_write: "A call that should have changed the database was never made, or failed.",
+  missing_hand_over: "The user should have been handed over to a person, and was not.",
+  extra_hand_over: "The user was handed over to a person without need.",
+  missing_look_up: "A record should have been looked up, and was not.",
+  fact_not_given: "The agent did not tell the user a fact that the task asks for.",
+  assertion_not_met: "An assertion or the judge failed the episode, and no call explains why.",
+  other_form: "The outcome is right, but it is written differently from the target, so only the reward fails.",
+  reply_ended_early: "A reply of the agent was cut off, filtered or refused by its model, and work was left undone.",
+  limit: "The episode ran out of steps, allowed errors, time or context.",
+  crash: "The episode ended early, for another reason than a limit.",
+  simulator_fault: "The agent made no wrong call, and the simulated user kept it from finishing.",
+};
+
+/** Text that shows the meaning of a term when it is pointed at. Text that is no term stays as it is. */
+function term(name, text = name) {
+  const meaning = TERMS[name] ?? TERMS[name.replace(/\d+$/, "k")];
+  return meaning ? h("abbr", { title: meaning }, text) : text;
+}
+
+function causeBadge(cause) {
+  return h("span.badge.cause", { title: CAUSES[cause] }, words(cause));
+}
+
+function drawGlossary() {
+  const causes = Object.entries(CAUSES).map(([cause, meaning]) => [words(cause), meaning]);
+  redraw(
+    "terms",
+    h("div", h("h3", "Scores and tasks"), definitions(Object.entries(TERMS))),
+    h("div", h("h3", "Causes of a failure"), definitions(causes)),
+  );
+}
