@@ -190,10 +190,11 @@ def test_focus_follows_the_keyboard_and_shift_leaves_the_conversation_alone(make
     page.press(".jump", "Enter")
     assert "first wrong call" in focused(page).inner_text()
     address = page.url
-    page.locator(".said p").first.evaluate("p => getSelection().setBaseAndExtent(p.firstChild, 0, p.firstChild, 1)")
+    page.locator(".said p").first.dblclick(position={"x": 3, "y": 8})
+    word = page.evaluate("getSelection().toString()")
     for key in ("Shift+ArrowRight", "Shift+ArrowRight", "Shift+ArrowLeft"):
         page.keyboard.press(key)
-    assert (page.url, len(page.evaluate("getSelection().toString()"))) == (address, 2)
+    assert (page.url, len(page.evaluate("getSelection().toString()"))) == (address, len(word) + 1)
     page.keyboard.press("Escape")
     assert focused(page).get_attribute("title").startswith("Task 2,")
 
