@@ -2,10 +2,8 @@
 
 import json
 import math
-import os
 import re
 import signal
-import sys
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
@@ -16,6 +14,7 @@ import anyio.abc
 from anyio.streams.buffered import BufferedByteReceiveStream
 
 from client.endings import AgentFault, Outage
+from servers.core.io.processes import start_kept
 
 OUTAGE_STATUS = 75
 """`EX_TEMPFAIL`, with which an agent says that something it depends on is down."""
@@ -26,7 +25,6 @@ MAX_STRAY_LINES = 1000
 """In a row, where JSON is expected."""
 _SECONDS_TO_GO = 10
 _COLOURS = re.compile(rb"\x1b\[[0-9;]*m")
-_KEEPER = str(Path(__file__).with_name("keeper.py"))
 
 
 class Output:
@@ -135,19 +133,11 @@ async def running(
     holds: Sequence[int],
 ) -> AsyncIterator[Process]:
     """`sandbox` is the start of a command line. The file descriptors in `holds` stay open until all has ended."""
-    theirs, ours = os.pipe()
-    with os.fdopen(ours, "wb", buffering=0) as lifeline:
-        words = [*sandbox, sys.executable, "-I", "-S", _KEEPER, str(theirs), *command]
-        try:
-            kept = [word.encode(errors="surrogateescape") for word in words]  # as UTF-8, whatever the locale
-            with anyio.CancelScope(shield=True):
-                child = await anyio.open_process(
-                    kept, cwd=folder, env=env, start_new_session=True, pass_fds=[theirs, *holds]
-                )
-        except OSError as error:
-            raise AgentFault(f"the agent could not be started: {error.strerror}") from None
-        finally:
-            os.close(theirs)
+    try:
+        child, lifeline = await start_kept(command, sandbox, holds, cwd=folder, env=env)
+    except OSError as error:
+        raise AgentFault(f"the agent could not be started: {error.strerror}") from None
+    with lifeline:
         async with Process(child, lifeline, output).watched() as process:
             yield process
 

@@ -67,7 +67,7 @@ class SavedSuite(BaseModel):
         )
 
 
-def save_suite(suite: Suite, folder: Path) -> None:
+def save_suite(suite: Suite, folder: Path, with_targets: bool = True) -> None:
     """A suite whose tools run here is not saved, since it is loaded again by its name."""
     if not suite.external:
         return
@@ -81,7 +81,7 @@ def save_suite(suite: Suite, folder: Path) -> None:
         quirks=suite.quirks,
         policy=suite.policy,
         upstream_name=suite.upstream_name,
-        solved=suite.external.solved,
+        solved=suite.external.solved if with_targets else {},
         data=dict(suite.data),
     )
     write_atomically(folder / SUITE_FILE, saved.model_dump_json())
