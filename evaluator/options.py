@@ -11,7 +11,16 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, field_validator, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeFloat,
+    PositiveFloat,
+    PositiveInt,
+    field_validator,
+    model_validator,
+)
 
 from servers.core.errors import InputError, unknown, validating
 from servers.core.io.files import read_text
@@ -27,11 +36,13 @@ Mark = Literal[
     "fork_keeps",  # a fork takes it from the original run, unless it is given again
     "fork_keeps_with_agent",  # the same, but only if the fork keeps the original's agent
     "training",  # `Environment` accepts it too
+    "limit",  # it is a condition of the gate, and `evaluator compare` has its flag too
     "selects_tasks",  # `evaluator tasks` and `evaluator audit` have its flag too
 ]
 
 # The headings of `evaluator run --help`.
 _PARTIES, _ATTACHED = "agent, user and judge", "agents that have their own MCP client"
+_BASELINE = "comparing with a baseline"
 _FORKS, _TASKS, _EPISODES, _SPENDING, _FOLDER = "forks", "tasks", "episodes", "spending", "run folder"
 
 
@@ -50,6 +61,10 @@ def _option(group: str, usage: str, *marks: Mark, default: Any = None, **limits:
     field = Field(default, **limits)
     field.metadata.append(Option(group, flags, metavar, marks))
     return field
+
+
+def _limit(usage: str, **bounds: Any) -> Any:
+    return _option(_BASELINE, usage, "resume_may_change", "limit", allow_inf_nan=False, **bounds)
 
 
 class RunOptions(BaseModel):
@@ -144,6 +159,22 @@ class RunOptions(BaseModel):
     """Save the run here (default: a new folder in ./runs)."""
     resume: bool = _option(_FOLDER, "--resume --auto-resume", "resume_may_change", default=False)
     """Play only the episodes that are missing from --out, or that ended in an outage."""
+
+    baseline: str | None = _option(_BASELINE, "--baseline RUN", "resume_may_change", min_length=1)
+    """Fail the gate if the tasks got worse than in this run or batch, beyond trial noise."""
+    max_drop: NonNegativeFloat | None = _limit("--max-drop POINTS", le=100)
+    """Fail the gate if pass^1 is more than this many points, out of 100, below the baseline's."""
+    max_cost_increase: NonNegativeFloat | None = _limit("--max-cost-increase PERCENT")
+    """Fail the gate if the agent's cost for a task is more than this many percent above the baseline's."""
+    max_latency_increase: NonNegativeFloat | None = _limit("--max-latency-increase PERCENT")
+    """Fail the gate if the agent's median turn takes more than this many percent longer than the baseline's."""
+    common_tasks: bool = _option(_BASELINE, "--common-tasks", "resume_may_change", default=False)
+    """Leave out of the comparison the tasks and runs that one side lacks, and tasks whose content differs."""
+
+    @field_validator("max_drop", "max_cost_increase", "max_latency_increase", mode="before")
+    @classmethod
+    def _limit_may_end_in_percent(cls, limit: Any) -> Any:
+        return limit.removesuffix("%") if isinstance(limit, str) else limit
 
     @field_validator("agent_env", mode="before")
     @classmethod

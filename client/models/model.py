@@ -8,8 +8,9 @@ from typing import Any
 import anyio
 
 from client.endings import Ended, Outage
-from client.keys import is_secret, remember, without_keys
+from client.keys import remember, without_keys
 from client.models import ollama
+from client.models.arguments import ADDRESSES, settings_of, with_defaults
 from client.models.cache import Reply, ReplyCache
 from client.models.dropped_arguments import why_not_sent
 from client.models.failures import ModelFailure, RequestFailed
@@ -21,11 +22,6 @@ from client.models.sending import Chat, listed_prices, send
 from servers.core.episode import Usage
 from servers.core.errors import InputError, located
 
-ADDRESSES = ("api_base", "base_url")
-_DELIVERY = (
-    *ADDRESSES,
-    *("timeout", "num_retries", "max_retries", "ssl_verify", "enable_prompt_caching", "stream", "stream_options"),
-)
 _OURS = ("model", "messages", "tools")
 _SOME_TOOLS = [{"type": "function", "function": {"name": name, "parameters": {"type": "object"}}} for name in "fg"]
 _REQUEST_SECONDS = 600
@@ -36,12 +32,6 @@ _MOST_TRIES = 100
 class ContextOverflow(Ended):
     def __init__(self, problem: str) -> None:
         super().__init__("context_window_exceeded", problem)
-
-
-def settings_of(arguments: Mapping[str, Any] | None) -> dict[str, Any]:
-    """The arguments that can change a model's replies: not keys, prices, or how requests are delivered."""
-    chosen = {"temperature": 0.0, **without_keys(arguments or {})}
-    return {name: value for name, value in chosen.items() if not (name in _DELIVERY or is_secret(name))}
 
 
 class Model:
@@ -55,13 +45,11 @@ class Model:
         limits: Limits | None = None,
     ) -> None:
         self.name, self.limits = name, limits or Limits()
-        self.arguments = dict(arguments or {})
+        self.arguments = with_defaults(name, arguments or {})
         self._needs_tools = needs_tools
-        self._chosen = set(self.arguments)
+        self._chosen = set(arguments or {})
         self._rehearsed: set[bool] = set()
         self._ollama_context = ollama.Context()
-        if not ("claude" in name and self.arguments.keys() & {"thinking", "reasoning_effort"}):  # which refuses it
-            self.arguments.setdefault("temperature", 0.0)
         self._settings = settings_of(arguments)
         self._answered = 0
         self._retries = self.arguments.pop("num_retries", self.arguments.pop("max_retries", None))
@@ -99,6 +87,14 @@ class Model:
             about_this_check = failure.kind == "argument" and "tokens" in failure.message.lower()
             if (failure.stops_run and not about_this_check) or "connect" in failure.message.lower():
                 raise InputError(self._problem(failure)) from None
+
+    async def sent_arguments(self) -> dict[str, Any]:
+        """With keys hidden, and without our default temperature if litellm leaves it out for this model."""
+        sent = dict(self.arguments)
+        is_default = "temperature" in sent.keys() - self._chosen
+        if is_default and await why_not_sent(ollama.with_native_tools(self.name), self.route, sent):
+            del sent["temperature"]
+        return dict(without_keys(sent))
 
     async def complete(self, chat: Chat, usage: Usage, **request: Any) -> dict[str, Any]:
         """The model's next message, in OpenAI's format. What it cost is added to `usage`."""

@@ -31,6 +31,9 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _run(argv: Sequence[str]) -> int:
     parser, commands = build_parsers()
     args, extra = parser.parse_known_args(argv)
+    if extra and args.command == argv[0]:  # argparse gives up on a list of arguments at the first flag
+        args, extra = commands[args.command].parse_known_intermixed_args(argv[1:])
+        args.command, args.version = argv[0], False
     if extra:  # values are not echoed, since one may be a key
         flags = " ".join(word.split("=")[0] for word in extra if word.startswith("--"))
         problem = f"unrecognized arguments: {flags}" if flags else "too many arguments"

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from pydantic import PositiveFloat, PositiveInt
+from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
 
 from evaluator.options import RunOptions
 from servers.core.io.command_line import json_object
@@ -20,6 +20,7 @@ def add_options(parser: ArgumentParser, names: Collection[str]) -> None:
         bool | None: {"action": "store_true"},
         int | None: {"type": int},
         PositiveInt | None: {"type": positive},
+        NonNegativeFloat | None: {},
         PositiveFloat | None: {"type": float},
         list[str] | None: {"action": "extend", "nargs": "+"},
         dict[str, Any] | None: {"type": json_object},

@@ -41,7 +41,11 @@ def _grade(parser: ArgumentParser) -> None:
 def _show(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("path", type=Path, metavar="RUN_OR_FILE", help=_SAVED)
-    add("task", nargs="?", metavar="TASK", help="print the conversations of the task, or the episode, with this id")
+    task = "print the conversations of the task, or the episode, with this id; more runs may stand before it"
+    add("task", nargs="*", default=[], metavar="TASK", help=task)
+    causes = "keep only the failures with one of these causes, such as wrong_argument or error"
+    add("--cause", action="extend", nargs="+", metavar="CAUSE", help=causes)
+    add("--tag", action="extend", nargs="+", metavar="TAG", help="keep only the tasks that have one of these tags")
     add("--trial", type=int, metavar="N", help="print only this trial of the task, counted from 0")
     add("--full", action="store_true", help="do not shorten the results of tool calls")
     add_saved_input(parser)
@@ -58,11 +62,11 @@ def _report(parser: ArgumentParser) -> None:
 
 def _compare(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("a", type=Path, metavar="A", help="the run folder or results file from before your change")
-    add("b", type=Path, metavar="B", help="the run folder or results file from after it")
-    add("--common-tasks", action="store_true", help="leave out tasks that one run lacks, or whose content differs")
+    add("a", type=Path, metavar="A", help="the run, batch or results file from before your change")
+    add("b", nargs="*", default=[], type=Path, metavar="B", help="those from after it (default: A's own agents)")
     add("--score", choices=["reward", "strict"], default="reward", help="the verdict to compare (default: reward)")
-    add("--fail-on-regression", action="store_true", help="exit with status 1 if B is clearly worse than A")
+    add("--fail-on-regression", action="store_true", help="exit with status 1 if B got worse beyond trial noise")
+    add_options(parser, {"common_tasks", *RunOptions.marked("limit")})
     add("--markdown", type=Path, metavar="FILE", help="also write the comparison to this file as Markdown")
     add_saved_input(parser)
     add_json(parser)
@@ -103,10 +107,14 @@ def _data(parser: ArgumentParser) -> None:
 def _export(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("path", type=Path, metavar="RUN_OR_FILE", help=_SAVED)
-    formats = ["tau2", "chat", "junit", "markdown", "csv"]
+    formats = ["tau2", "chat", "junit", "markdown", "csv", "leaderboard"]
     add("--format", choices=formats, default="tau2", help="what to write (default: tau2, a tau2-bench results file)")
-    add("--out", type=Path, metavar="FILE", help="the file to write (default: standard output)")
+    add(
+        "--out", type=Path, metavar="FILE", help="the file to write (default: standard output), or leaderboard's folder"
+    )
     add("--only-passes", action="store_true", help="with --format chat, keep only episodes that pass both verdicts")
+    about = "with --format leaderboard, who submits the entry, such as its submitting_organization and contact_info"
+    add("--submission", type=json_object, metavar="JSON", help=about)
     add_saved_input(parser)
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field, ValidationError
 
+from client.keys import without_keys
 from evaluator.formats.foreign import Fields, amount, foreign_run, passed, read_each, without_nulls
 from evaluator.formats.reopening import reopen_suite
 from evaluator.options import MOST_TRIALS, RunOptions
@@ -29,6 +30,7 @@ _FIRST_SENSELESS_YEAR = 3000
 class _Party(BaseModel):
     implementation: str = "unknown"
     llm: str | None = None
+    llm_args: Any = None
 
     @property
     def spec(self) -> str:
@@ -71,7 +73,10 @@ def open_file(path: Path, raw: dict[str, Any], data: str | None, server: str | N
         raise InputError(f"{path} holds no conversations")
     options = RunOptions(agent=info.agent_info.spec, user=info.user_info.spec, num_trials=info.num_trials or 1)
     episodes = partial(conversations, simulations, tasks)
-    return foreign_run(path, source, suite, options, tasks, episodes, len(simulations), info.tau_mcp_planned)
+    run = foreign_run(path, source, suite, options, tasks, episodes, len(simulations), info.tau_mcp_planned)
+    sent = {"agent": info.agent_info.llm_args, "user": info.user_info.llm_args}
+    run.header.model_arguments = {party: without_keys(each) for party, each in sent.items() if isinstance(each, dict)}
+    return run
 
 
 def conversations(simulations: list[Any], tasks: dict[str, Task] | None = None) -> Iterator[Episode]:

@@ -1,43 +1,83 @@
 """Writes a run as a results file of tau2-bench, for its viewer and submission tools."""
 
-from collections.abc import Iterator, Mapping
+import json
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime, timedelta
 from importlib.metadata import version
+from tempfile import TemporaryFile, gettempdir
 from typing import Any
 
+from client.models.arguments import is_setting, with_defaults
 from evaluator.formats.tau2 import OUR_KEY
 from evaluator.grading import Check
 from evaluator.grading.verdict import failures
-from evaluator.storage.saved import Graded, Outline, SavedRun
+from evaluator.storage.saved import Graded, Header, Outline, SavedRun
 from servers.core.episode import FINISHED
+from servers.core.errors import os_errors
+from servers.core.io.printing import plain_json
 from servers.core.message import ROLE, Message, ToolCall
 from servers.core.task import Task
 
 _NO_LIMIT = 1_000_000
 
 
-def results_file(run: SavedRun) -> dict[str, Any]:
-    place = {task_id: n for n, task_id in enumerate(run.tasks)}
-    in_order = sorted(run.graded(), key=lambda graded: (graded.episode.trial, place.get(graded.episode.task_id, 0)))
-    return {
-        "timestamp": run.header.created,
-        "info": _info(run),
-        "tasks": [task.model_dump(exclude_none=True) for task in run.tasks.values()],
-        "simulations": [_simulation(graded) for graded in in_order],
-    }
+def results_text(run: SavedRun, public: bool = False) -> Iterator[str]:
+    """The file, piece by piece. A `public` one leaves out where the models were reached and how.
+
+    The conversations wait in a temporary file to be put in order, so memory holds only one at a time.
+    """
+    place, spans = {task_id: n for n, task_id in enumerate(run.tasks)}, []
+    with os_errors(gettempdir()), TemporaryFile() as waiting:
+        for graded in run.graded():
+            order = graded.episode.trial, place.get(graded.episode.task_id, 0)
+            spans.append((order, waiting.tell(), waiting.write(_json(_simulation(graded)).encode())))
+
+        def simulations() -> Iterator[str]:
+            for _, start, length in sorted(spans):
+                waiting.seek(start)
+                yield waiting.read(length).decode()
+
+        yield f'{{"timestamp": {_json(run.header.created)},\n"info": {_json(_info(run, public))},\n"tasks": '
+        yield from _array(_json(task.model_dump(exclude_none=True)) for task in run.tasks.values())
+        yield ',\n"simulations": '
+        yield from _array(simulations())
+        yield "}\n"
 
 
-def _info(run: SavedRun) -> dict[str, Any]:
+def model_arguments(header: Header, party: str, public: bool = True) -> dict[str, Any]:
+    """What the party's model was sent. For a run folder that did not save it, the options tell."""
+    options, sent = header.options, header.model_arguments.get(party)
+    if sent is None:
+        model = options.agent if party == "agent" else options.user
+        given = options.agent_llm_args if party == "agent" else options.user_llm_args
+        if given is None and model in (options.agent, f"llm:{options.agent_llm}"):
+            given = options.agent_llm_args
+        sent = with_defaults(str(model), given or {}) if header.release else {}
+    return {name: value for name, value in sent.items() if value is not None and (is_setting(name) or not public)}
+
+
+def _json(value: Any) -> str:
+    return plain_json(json.dumps(value))
+
+
+def _array(items: Iterable[str]) -> Iterator[str]:
+    yield "["
+    yield from (f"{',' if n else ''}\n{item}" for n, item in enumerate(items))
+    yield "\n]"
+
+
+def _info(run: SavedRun, public: bool) -> dict[str, Any]:
     outline, stamp = run.header.outline or Outline.of(run.suite()), run.header.suite
     options, solo = run.header.options, outline.solo
+    for_agent, for_user = (model_arguments(run.header, party, public) for party in ("agent", "user"))
     return {
         "git_commit": f"tau-mcp {run.header.release or version('tau-mcp')}",
         "num_trials": options.num_trials,
         "max_steps": options.max_steps or outline.max_steps or _NO_LIMIT,
         "max_errors": options.max_errors or outline.max_errors or _NO_LIMIT,
         "seed": options.seed,
-        "agent_info": _party(options.agent, "llm_agent_solo" if solo else "llm_agent", options.agent_llm_args),
-        "user_info": _party("dummy_user" if solo else options.user, "user_simulator", options.user_llm_args),
+        "agent_info": _party(options.agent, "llm_agent_solo" if solo else "llm_agent", for_agent),
+        "user_info": _party("dummy_user" if solo else options.user, "user_simulator", for_user),
         "environment_info": {
             "domain_name": outline.domain,
             "policy": run.header.options.policy_text or outline.policy,
@@ -49,9 +89,9 @@ def _info(run: SavedRun) -> dict[str, Any]:
     }
 
 
-def _party(spec: str | None, with_model: str, arguments: Mapping[str, Any] | None) -> dict[str, Any]:
+def _party(spec: str | None, with_model: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
     if spec and spec.startswith("llm:"):
-        return {"implementation": with_model, "llm": spec.removeprefix("llm:"), "llm_args": arguments or {}}
+        return {"implementation": with_model, "llm": spec.removeprefix("llm:"), "llm_args": arguments}
     return {"implementation": spec}
 
 

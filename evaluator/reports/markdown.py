@@ -1,11 +1,10 @@
 """A summary in Markdown, for a pull request or a CI job. Text that is not ours only ever stands as code."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from evaluator.reports import phrases
-from evaluator.results.compare import Comparison
-from evaluator.results.records import Results
+from evaluator.results.records import Comparison, GateResult, Results
 from servers.core.io.printing import plain
 
 _MOST_FAILURES = 25
@@ -30,9 +29,24 @@ def markdown(results: Results) -> str:
     )
 
 
-def comparison_markdown(comparison: Comparison) -> str:
+def comparisons_markdown(comparisons: Sequence[Comparison], gate: GateResult | None, titled: bool) -> str:
+    """The gate's answer comes first, if a gate was set."""
+    parts = [_comparison(comparison, titled) for comparison in comparisons]
+    return "\n".join([_gate(gate), *parts] if gate else parts)
+
+
+def _gate(gate: GateResult) -> str:
+    if gate.passed:
+        return "## Gate passed\n"
+    if not gate.missed:
+        return f"## Gate undecided: {phrases.UNDECIDED}\n"
+    return _paragraphs("## Gate missed", "\n".join(f"- {_code(reason)}" for reason in gate.missed))
+
+
+def _comparison(comparison: Comparison, titled: bool) -> str:
     return _paragraphs(
         f"### {phrases.comparison_headline(comparison)}",
+        phrases.comparison_title(comparison, _code) if titled else "",
         _listed(phrases.comparison_facts(comparison, _code)),
         *_warnings(comparison.warnings),
     )

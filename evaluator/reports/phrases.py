@@ -3,13 +3,15 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
-from evaluator.results.compare import Comparison, Side
 from evaluator.results.metrics import Estimate, Latency
-from evaluator.results.records import EpisodeResult, Results
+from evaluator.results.records import Comparison, EpisodeResult, Results, Side
+from evaluator.results.trial_noise import p_label
 from servers.core.episode import Usage
 
 Quote = Callable[[str], str]
 """Makes a name that is not ours, such as a task's or an agent's, safe where it is shown."""
+
+UNDECIDED = "some episodes have no verdict, so the gate cannot pass; play them with --resume"
 
 _ENOUGH_TRIALS = 3
 _MOST_IDS = 12
@@ -102,8 +104,18 @@ def findings(episode: EpisodeResult) -> list[str]:
     return list(dict.fromkeys(lines))
 
 
+def comparison_title(comparison: Comparison, quote: Quote = str) -> str:
+    a, b = (f"{quote(str(side.path))} ({side.name})" for side in (comparison.a, comparison.b))
+    return f"{b} against {a}"
+
+
 def comparison_headline(comparison: Comparison) -> str:
-    verdict = "No clear difference" if comparison.verdict == "no_clear_difference" else f"B is {comparison.verdict}"
+    a, b = comparison.a.name, comparison.b.name
+    than = "" if (a, b) == ("A", "B") else f" than {a}"
+    if comparison.verdict != "no_clear_difference":
+        verdict = f"{b} is {comparison.verdict}{than}"
+    else:
+        verdict = f"{b} is worse{than} on these tasks" if comparison.regressed else "No clear difference"
     low, high = (f"{end * 100:+.1f}" for end in comparison.interval)
     if comparison.ungraded or comparison.difference is None:
         ungraded = counted(comparison.ungraded, "episode")
@@ -118,12 +130,15 @@ def comparison_facts(comparison: Comparison, quote: Quote = str) -> dict[str, st
         return f"{score}agent {quote(str(run.agent))}; cost {_costs(run.cost_per_task, run.cost_per_pass)}{speed}"
 
     left_out = f"; {comparison.left_out:,} others left out" if comparison.left_out else ""
+    noise = f"the loss on these tasks is {'beyond' if comparison.regressed else 'within'} trial noise"
+    has_loss = comparison.regressed or (comparison.difference or 0) < 0
     return {
-        "A": side(comparison.a),
-        "B": side(comparison.b),
+        comparison.a.name: side(comparison.a),
+        comparison.b.name: side(comparison.b),
         "paired": counted(comparison.tasks, "task") + left_out,
         "fixed": _ids(comparison.fixed, quote) or "none",
         "broken": _ids(comparison.broken, quote) or "none",
+        **({"noise": f"{noise} ({p_label(comparison.p_value)})"} if has_loss else {}),
     }
 
 

@@ -1,4 +1,4 @@
-"""The results of a run, or of a comparison, for a person at a terminal."""
+"""The results of a run, for a person at a terminal."""
 
 import shlex
 from collections.abc import Iterable, Mapping
@@ -7,7 +7,6 @@ from rich.text import Text
 
 from evaluator.reports import phrases
 from evaluator.reports.terminal import console
-from evaluator.results.compare import Comparison
 from evaluator.results.records import EpisodeResult, Results
 from servers.core.io.printing import plain
 
@@ -15,26 +14,24 @@ MOST_FAILURES = 150
 
 
 def print_summary(results: Results, path: str, most: int | None = MOST_FAILURES) -> None:
-    """The failures come first, so that the headline is what stays on the screen."""
+    """The failures come first, so that the headline is what stays on the screen.
+
+    With a `most` of 0, the caller has listed them already.
+    """
     show = f"evaluator show {shlex.quote(path)}"
     failures = phrases.failures(results)
-    lines = [line_of(warning, "bold red") for warning in results.disagreements]
-    lines += [line for episode in failures[:most] for line in verdict_lines(episode)]
-    if hidden := len(failures) - len(failures[:most]):
-        lines.append(line_of(f"and {hidden:,} more, which `{show}` lists"))
-    if failures:
-        lines.append(Text())
+    lines = []
+    if most != 0:
+        lines += [line_of(warning, "bold red") for warning in results.disagreements]
+        lines += [line for episode in failures[:most] for line in verdict_lines(episode)]
+        if hidden := len(failures) - len(failures[:most]):
+            lines.append(line_of(f"and {hidden:,} more, which `{show}` lists"))
+        lines += [Text()] * bool(failures)
     lines += [line_of(phrases.title(results), "dim"), line_of(phrases.headline(results), "bold")]
-    lines += _labelled(phrases.facts(results))
+    lines += labelled(phrases.facts(results))
     lines += [line_of(caveat, "yellow") for caveat in phrases.caveats(results)]
     places = {"Saved in": results.out, "Report:": results.report, "To read one:": failures and f"{show} TASK"}
     print_lines([*lines, *(line_of(f"{label} {place}") for label, place in places.items() if place)])
-
-
-def print_comparison(comparison: Comparison) -> None:
-    style = {"better": "bold green", "worse": "bold red"}.get(comparison.verdict, "bold")
-    headline = line_of(phrases.comparison_headline(comparison), style)
-    print_lines([headline, *_labelled(phrases.comparison_facts(comparison))])
 
 
 def verdict_lines(episode: EpisodeResult) -> list[Text]:
@@ -51,6 +48,6 @@ def print_lines(lines: Iterable[Text]) -> None:
     console().print(Text("\n").join(lines))
 
 
-def _labelled(facts: Mapping[str, str]) -> list[Text]:
+def labelled(facts: Mapping[str, str]) -> list[Text]:
     width = max(map(len, facts))
     return [Text.assemble((f"  {label:{width}}  ", "dim"), line_of(text)) for label, text in facts.items()]

@@ -1,74 +1,52 @@
 """Whether one run did better than another, task by task."""
 
 from collections.abc import Iterator, Sequence
-from typing import Literal
+from math import fsum
+from statistics import fmean
 
-from pydantic import BaseModel
-
-from evaluator.results.metrics import Latency, mean_difference, mean_score
-from evaluator.results.records import Results, Score, TaskResult
+from evaluator.results.metrics import Latency, mean_difference
+from evaluator.results.records import Comparison, Results, Score, Side, TaskResult
+from evaluator.results.trial_noise import LEVEL, p_value
 from servers.core.errors import InputError
 
 
-class Side(BaseModel):
-    agent: str | None
-    score: float | None
-    """On the tasks that are graded in both runs."""
-    cost_per_task: float | None
-    """Over its whole run, like `cost_per_pass` and `latency`."""
-    cost_per_pass: float | None
-    latency: Latency | None = None
-
-
-class Comparison(BaseModel):
-    score: Score
-    verdict: Literal["better", "worse", "no_clear_difference"]
-    """Of B against A, by whether the interval leaves out zero."""
-    difference: float | None
-    """B's score less A's."""
-    interval: tuple[float, float]
-    """At 95%, and widened so that it holds however the ungraded episodes would have gone."""
-    tasks: int
-    left_out: int
-    """Tasks that only one run has, or that differ between the two."""
-    ungraded: int
-    a: Side
-    b: Side
-    fixed: list[str]
-    """Tasks that B passes more often than A."""
-    broken: list[str]
-    warnings: list[str]
-
-
-def compare(a: Results, b: Results, score: Score = "reward", common_only: bool = False) -> Comparison:
-    for label, results in (("A", a), ("B", b)):
+def compare(
+    a: Results,
+    b: Results,
+    score: Score = "reward",
+    common_only: bool = False,
+    names: tuple[str, str] = ("A", "B"),
+    level: float = LEVEL,
+) -> Comparison:
+    """`level` is the largest p-value that counts as a regression."""
+    for label, results in zip(names, (a, b), strict=True):
         if results.crash:
             raise InputError(f"{label} has no score to compare, since every episode crashed: {results.crash}")
-    pairs, left_out = _pairs(a, b, common_only)
+    pairs = shared_tasks(a, b, common_only)
     low = mean_difference(new.bounds(score)[0] - old.bounds(score)[1] for old, new in pairs).low
     high = mean_difference(new.bounds(score)[1] - old.bounds(score)[0] for old, new in pairs).high
-    rates = {
-        old.id: (old.tally(score).all_pass(), new.tally(score).all_pass())
-        for old, new in pairs
-        if old.graded and new.graded
-    }
+    graded = [(old, new) for old, new in pairs if old.graded and new.graded]
+    rates = {old.id: (old.tally(score).all_pass(), new.tally(score).all_pass()) for old, new in graded}
+    p = p_value((old.tally(score), new.tally(score)) for old, new in graded)
     return Comparison(
         score=score,
         verdict="better" if low > 0 else "worse" if high < 0 else "no_clear_difference",
         difference=mean_difference(new - old for old, new in rates.values()).value if rates else None,
         interval=(low, high),
+        regressed=p <= level,
+        p_value=p,
         tasks=len(pairs),
-        left_out=left_out,
+        left_out=len({task.id for task in (*a.tasks, *b.tasks)}) - len(pairs),
         ungraded=sum(task.planned - task.graded for pair in pairs for task in pair),
-        a=_side(a, [old for old, _ in rates.values()]),
-        b=_side(b, [new for _, new in rates.values()]),
+        a=_side(names[0], a, [old for old, _ in graded], score),
+        b=_side(names[1], b, [new for _, new in graded], score),
         fixed=[task_id for task_id, (old, new) in rates.items() if new > old],
         broken=[task_id for task_id, (old, new) in rates.items() if new < old],
-        warnings=list(_warnings(a, b)),
+        warnings=list(_warnings(a, b, *names)),
     )
 
 
-def _pairs(a: Results, b: Results, common_only: bool) -> tuple[list[tuple[TaskResult, TaskResult]], int]:
+def shared_tasks(a: Results, b: Results, common_only: bool) -> list[tuple[TaskResult, TaskResult]]:
     """Tasks are matched by their content, since releases of a suite reuse ids."""
     if a.suite.domain != b.suite.domain:
         raise InputError(f"the runs are of different domains: {a.suite.domain} and {b.suite.domain}")
@@ -82,7 +60,7 @@ def _pairs(a: Results, b: Results, common_only: bool) -> tuple[list[tuple[TaskRe
     ids_a, ids_b = ({task.id for task in results.tasks} for results in (a, b))
     left_out = len(ids_a | ids_b) - len(pairs)
     if pairs and (common_only or not left_out):
-        return pairs, left_out
+        return pairs
     counts = {
         "with the same id but other content": len(ids_a & ids_b) - len(pairs),
         "only in the first": len(ids_a - ids_b),
@@ -93,17 +71,22 @@ def _pairs(a: Results, b: Results, common_only: bool) -> tuple[list[tuple[TaskRe
     raise InputError(f"the runs have different tasks ({found}); {way_out}")
 
 
-def _side(results: Results, rates: Sequence[float]) -> Side:
+def _side(name: str, results: Results, tasks: Sequence[TaskResult], score: Score) -> Side:
+    costs = [task.cost for task in tasks if task.cost is not None]
+    cost = fsum(costs) if tasks and len(costs) == len(tasks) else None
+    passes = sum(task.passes for task in tasks)
     return Side(
+        name=name,
+        path=results.out,
         agent=results.agent,
-        score=mean_score(rates).value if rates else None,
-        cost_per_task=results.cost_per_task,
-        cost_per_pass=results.cost_per_pass,
-        latency=results.latency,
+        score=fmean(task.tally(score).all_pass() for task in tasks) if tasks else None,
+        cost_per_task=None if cost is None else cost / sum(task.graded for task in tasks),
+        cost_per_pass=cost / passes if cost is not None and passes else None,
+        latency=Latency.of(seconds for task in tasks for seconds in task.turn_seconds),
     )
 
 
-def _warnings(a: Results, b: Results) -> Iterator[str]:
+def _warnings(a: Results, b: Results, first: str, second: str) -> Iterator[str]:
     """What else, beside the agent, could account for a difference."""
     settings = {
         "user": (a.user, b.user),
@@ -114,9 +97,9 @@ def _warnings(a: Results, b: Results) -> Iterator[str]:
     }
     for name, (old, new) in settings.items():
         if old != new:
-            yield f"the {name} differs too: {old} in A, {new} in B"
-    for label, results, other in (("A", a, b), ("B", b, a)):
+            yield f"the {name} differs too: {old} in {first}, {new} in {second}"
+    for label, results, other in ((first, a, b), (second, b, a)):
         if results.self_check:
             yield f"{label} is a self-check, not a score"
         yield from (f"{label}: {warning}" for warning in results.warnings if warning not in other.warnings)
-    yield from (f"A and B: {warning}" for warning in a.warnings if warning in b.warnings)
+    yield from (f"{first} and {second}: {warning}" for warning in a.warnings if warning in b.warnings)

@@ -1,9 +1,9 @@
 """The outcome of a run in numbers: what `--json` prints and `Harness.run` returns."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field
+from typing import Annotated, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from evaluator.grading.floor import Floor
 from evaluator.results.metrics import Estimate, Latency, Tally
@@ -60,6 +60,10 @@ class TaskResult:
     graded: int = 0
     passes: int = 0
     strict_passes: int = 0
+    cost: float | None = None
+    """The agent's, in US dollars, over the graded trials. None where the price is unknown."""
+    turn_seconds: Annotated[list[float], Field(exclude=True)] = field(default_factory=list, repr=False, compare=False)
+    """How long each of the agent's turns took in those trials. It is not printed."""
 
     def tally(self, score: Score = "reward") -> Tally:
         return Tally(self.passes if score == "reward" else self.strict_passes, self.graded)
@@ -68,6 +72,49 @@ class TaskResult:
         """The pass rate had every trial without a verdict failed, and had every one passed."""
         passes = self.tally(score).passes
         return passes / self.planned, (passes + self.planned - self.graded) / self.planned
+
+
+class Side(BaseModel):
+    """Its figures are those of the tasks that are graded in both runs."""
+
+    name: str
+    path: str | None
+    agent: str | None
+    score: float | None
+    cost_per_task: float | None
+    cost_per_pass: float | None
+    latency: Latency | None = None
+
+
+class Comparison(BaseModel):
+    score: Score
+    verdict: Literal["better", "worse", "no_clear_difference"]
+    """Of B against A, by whether the interval leaves out zero."""
+    difference: float | None
+    """B's score less A's."""
+    interval: tuple[float, float]
+    """At 95%, and widened so that it holds however the ungraded episodes would have gone."""
+    regressed: bool
+    """Whether B did worse on these very tasks, beyond the luck of the trials. `verdict` speaks of tasks in general."""
+    p_value: float
+    """Of the test behind `regressed`."""
+    tasks: int
+    left_out: int
+    """Tasks that only one run has, or that differ between the two."""
+    ungraded: int
+    a: Side
+    b: Side
+    fixed: list[str]
+    """Tasks that B passes more often than A."""
+    broken: list[str]
+    warnings: list[str]
+
+
+class GateResult(BaseModel):
+    passed: bool
+    """False if a condition was missed, and also if some episodes have no verdict."""
+    missed: list[str]
+    comparisons: list[Comparison] = []
 
 
 class Results(BaseModel):
@@ -110,6 +157,8 @@ class Results(BaseModel):
     latency: Latency | None = None
     """Of the agent's turns in the graded episodes. None where no turn was timed."""
     warnings: list[str]
+    gate: GateResult | None = None
+    """With a baseline: how the run did against it."""
     out: str | None = None
     report: str | None = None
     tasks: list[TaskResult]

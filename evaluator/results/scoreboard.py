@@ -1,7 +1,6 @@
 """From graded episodes to the results of a run, keeping no transcripts."""
 
-from array import array
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from statistics import fmean
@@ -28,6 +27,11 @@ def results_of(run: SavedRun) -> Results:
     return board.results()
 
 
+def results_at(run: SavedRun) -> Results:
+    """With the run's path as `out`, so that a comparison can name it."""
+    return results_of(run).model_copy(update={"out": str(run.path)})
+
+
 def no_judge(tasks: int) -> str:
     which = "1 task has" if tasks == 1 else f"{tasks:,} tasks have"
     return f"{which} natural-language assertions, which are left out without --judge MODEL"
@@ -42,7 +46,9 @@ class Scoreboard:
         self._unjudged_tasks: set[str] = set()
         self._left_out = self._without_calls = 0
         self._spent_on_errors = 0.0
-        self._turn_seconds = array("d")
+        self._turn_seconds = defaultdict[str, list[float]](list)
+        self._spent = defaultdict[str, Usage](Usage)
+        """By task, on its graded episodes, like the times of the turns."""
         self._without_sandbox: Counter[str] = Counter()
         self._odd_replies = OddReplies()
         self._only_crashes: list[Episode] | None = []
@@ -63,7 +69,8 @@ class Scoreboard:
         if result.reward is None:
             self._spent_on_errors += graded.episode.agent_usage.cost or 0
         else:
-            self._turn_seconds.extend(_agents_turns(graded.episode))
+            self._turn_seconds[result.task_id] += _agents_turns(graded.episode)
+            self._spent[result.task_id].add(graded.episode.agent_usage)
         if graded.task and graded.task.needs_judge and graded.episode.judgements is None:
             self._unjudged_tasks.add(graded.task.id)
         self._left_out += graded.verdict.unjudged
@@ -83,6 +90,9 @@ class Scoreboard:
         ks = range(1, min(min((task.graded for task in scored), default=0), _HIGHEST_K) + 1)
         estimates, cost = _estimates(scored, ks), usage["agent"].cost
         cost = cost and max(0, cost - self._spent_on_errors)
+        for task in scored:
+            task.cost = None if cost is None else self._spent[task.id].cost
+            task.turn_seconds = self._turn_seconds[task.id]
         return Results(
             recorded=self._agreement.result(),
             suite=header.suite,
@@ -109,7 +119,7 @@ class Scoreboard:
             usage=usage,
             cost_per_task=cost / len(graded) if cost is not None and graded else None,
             cost_per_pass=cost / passes if cost is not None and passes else None,
-            latency=None if crash else Latency.of(self._turn_seconds),
+            latency=Latency.of(seconds for task in scored for seconds in task.turn_seconds),
             warnings=[*self._warnings(), *([f"every episode crashed, so there is no score: {crash}"] if crash else [])],
             tasks=tasks,
             episodes=episodes,

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
-from client.models.model import ADDRESSES, settings_of
+from client.models.arguments import ADDRESSES, settings_of
 from evaluator.options import RunOptions
 from evaluator.run.participants import resolve
 from evaluator.storage.folder import RunFolder

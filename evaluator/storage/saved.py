@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from pydantic import BaseModel, Field, PositiveInt
 
@@ -52,6 +53,8 @@ class Header(BaseModel):
     """The SHA-256 of each file that the SPECs named when the run began. Older run folders have none."""
     sandboxed: bool | None = None
     """Whether the agent's processes ran in the sandbox. None where we drive the agent, and in older run folders."""
+    model_arguments: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    """What the model of each role was sent, defaults included and keys hidden. Older run folders have none."""
     planned: PositiveInt
     floor: Floor | None = None
     """Saved with a run, so that showing the run does not need its suite."""

@@ -1,16 +1,16 @@
 """`evaluator export`: a run in a format that other tools read."""
 
-import json
 import sys
 from argparse import Namespace
 from collections.abc import Iterable
 from pathlib import Path
 
 from evaluator.cli import DONE
+from evaluator.cli.leaderboard import export_leaderboard
 from evaluator.cli.outputs import CI_FORMATS, check_destination
 from evaluator.formats import open_saved
 from evaluator.formats.chat_export import chat_lines
-from evaluator.formats.tau2_export import results_file
+from evaluator.formats.tau2_export import results_text
 from evaluator.reports.terminal import notice
 from evaluator.results.recorded import disagreements
 from evaluator.results.scoreboard import results_of
@@ -24,6 +24,10 @@ from servers.core.suite import TRAIN_IN_BASE
 def run(args: Namespace) -> int:
     if args.only_passes and args.format != "chat":
         raise InputError("--only-passes needs --format chat: in any other it would misstate the score")
+    if args.format == "leaderboard":
+        return export_leaderboard([args.path], args)
+    if args.submission is not None:
+        raise InputError("--submission needs --format leaderboard")
     if to_file := args.out not in (None, Path("-")):
         check_destination(args.out, args.path)
     saved = open_saved(args.path, args.data, args.server, args.suite)
@@ -45,5 +49,5 @@ def _exported(run: SavedRun, name: str, only_passes: bool) -> Iterable[str]:
     if name == "chat":
         return map(plain_json, chat_lines(run, only_passes))
     if name == "tau2":
-        return [plain_json(json.dumps(results_file(run), indent=1)) + "\n"]
+        return results_text(run)
     return [CI_FORMATS[name](results_of(run))]

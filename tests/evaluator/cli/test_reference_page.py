@@ -16,10 +16,9 @@ from evaluator.audit import Finding, Kind
 from evaluator.cli.parsers import build_parsers
 from evaluator.grading.floor import Floor
 from evaluator.grading.verdict import Cause, Check, Verdict
-from evaluator.results.compare import Comparison, Side
 from evaluator.results.metrics import Estimate, Latency
 from evaluator.results.recorded import Agreement
-from evaluator.results.records import EpisodeResult, Results, TaskResult
+from evaluator.results.records import Comparison, EpisodeResult, GateResult, Results, Side, TaskResult
 from evaluator.run.estimate import CostEstimate
 from evaluator.run.participants import AGENTS, USERS
 from evaluator.storage.folder import REPORT_FILE, RUN_FILES
@@ -47,6 +46,7 @@ RECORDS = {
     "Agreement with a results file": Agreement,
     "A comparison": Comparison,
     "One side of a comparison": Side,
+    "The gate": GateResult,
     "A dry run": CostEstimate,
     "A finding": Finding,
     "The settings of a run": Header,

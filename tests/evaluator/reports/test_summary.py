@@ -102,7 +102,8 @@ def test_a_long_list_of_failures_is_cut_and_show_has_them_all():
     finished = evaluator("run", "--server", "mock", "--agent", "noop", "--num-trials", 32, "--out", "run")
     assert finished.out.count(": failed") == MOST_FAILURES
     assert "and 10 more, which `evaluator show run` lists" in finished.out
-    assert evaluator("show", "run").out.count(": failed") == 160
+    shown = evaluator("show", "run").out
+    assert shown.count(": failed") == shown.count(f"the same in trials {', '.join(map(str, range(1, 32)))}\n") == 5
 
 
 def test_show_prints_a_conversation_with_its_state_changes_and_all_of_the_verdict(make_run):

@@ -1,0 +1,28 @@
+"""A model's arguments: the defaults that we add, and which arguments can change a reply."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from client.keys import is_secret, without_keys
+
+ADDRESSES = ("api_base", "base_url")
+_DELIVERY = (
+    *ADDRESSES,
+    *("timeout", "num_retries", "max_retries", "ssl_verify", "enable_prompt_caching", "stream", "stream_options"),
+)
+
+
+def with_defaults(model: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """The temperature is 0 unless one is given, or the model is a Claude that thinks, which refuses one."""
+    thinks = "claude" in model and arguments.keys() & {"thinking", "reasoning_effort"}
+    return dict(arguments) if thinks else {"temperature": 0.0, **arguments}
+
+
+def is_setting(name: str) -> bool:
+    """Whether an argument can change a model's replies. Keys, prices and how requests are delivered cannot."""
+    return not (name in _DELIVERY or is_secret(name))
+
+
+def settings_of(arguments: Mapping[str, Any] | None) -> dict[str, Any]:
+    chosen = {"temperature": 0.0, **without_keys(arguments or {})}
+    return {name: value for name, value in chosen.items() if is_setting(name)}

@@ -1,0 +1,142 @@
+"""A package for tau2-bench's leaderboard: `submission.json`, and a results file for each domain."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+
+from evaluator.formats.leaderboard_rules import Entry, departures, modified_prompts
+from evaluator.formats.tau2_export import results_text
+from evaluator.results.records import Results
+from servers.core.errors import InputError
+from servers.core.io.files import write_output
+
+SUBMISSION_FILE, TRAJECTORIES = "submission.json", "trajectories"
+MOST_K = 4
+_UNKNOWN = "unknown"
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class _Contact(_Strict):
+    email: str | None = None
+    name: str | None = None
+    github: str | None = None
+
+
+class _Reference(_Strict):
+    title: str
+    url: str
+    type: str = "other"
+
+
+class Submitter(_Strict):
+    """What only the person who submits can know. Nothing here can change a score or make an entry standard."""
+
+    model_name: str | None = None
+    model_organization: str = _UNKNOWN
+    submitting_organization: str = _UNKNOWN
+    contact_info: _Contact = _Contact()
+    references: list[_Reference] = []
+    notes: str = ""
+    custom: bool = False
+    """For what a run cannot show, such as a model that was trained on the benchmark."""
+
+
+def write_packages(agents: Sequence[Sequence[Entry]], about: Submitter, out: Path) -> list[Path]:
+    """Takes each agent's runs, which have met the rules, and gives the folder of each agent's package."""
+    if about.model_name and len(agents) > 1:
+        raise InputError(f"model_name can name one agent, and these runs have {len(agents)}; export each by itself")
+    submissions = [_submission(entries, about) for entries in agents]
+    folders = [out / _folder_name(submission) for submission in submissions]
+    if len(set(folders)) < len(folders):
+        raise InputError("two of these agents would get the same name; export each by itself, with its model_name")
+    for folder, entries, submission in zip(folders, agents, submissions, strict=True):
+        written = {_file_name(entry) for entry in entries}
+        if other := next((p for p in (folder / TRAJECTORIES).glob("*.json") if p.name not in written), None):
+            raise InputError(f"{other} is left from another export, and would count as part of this one; remove it")
+        for entry in entries:
+            write_output(folder / TRAJECTORIES / _file_name(entry), results_text(entry.run, public=True))
+        write_output(folder / SUBMISSION_FILE, json.dumps(submission, indent=2) + "\n")
+    return folders
+
+
+def advice(entries: Sequence[Entry], about: Submitter) -> Iterator[str]:
+    """What does not stop a package from being written, but should be known before it is sent."""
+    if (trials := min(entry.run.header.options.num_trials for entry in entries)) < MOST_K:
+        yield f"the leaderboard prefers {MOST_K} trials or more, and a run here has {trials}"
+    if reasons := departures(entries):
+        yield f"the entry is marked as custom: {'; '.join(reasons)}"
+    missing = [name for name in ("model_organization", "submitting_organization") if getattr(about, name) == _UNKNOWN]
+    missing += ["contact_info"] * (about.contact_info == _Contact())
+    missing += ["references"] * (bool(reasons or about.custom) and not about.references)
+    if missing:
+        yield f"before you submit, give {', '.join(missing)} with --submission"
+
+
+def _submission(entries: Sequence[Entry], about: Submitter) -> dict[str, Any]:
+    header, reasons = entries[0].run.header, departures(entries)
+    options, releases = header.options, sorted({str(entry.run.header.release) for entry in entries})
+    harness = f"Played and graded by tau-mcp {', '.join(releases)}, over MCP, and not by tau2-bench's own harness."
+    differs = f"Differences from the standard set-up: {'; '.join(reasons)}." if reasons else ""
+    model = options.agent_llm or str(options.agent).removeprefix("llm:")
+    return {
+        "model_name": about.model_name or model.rpartition("/")[2],
+        **about.model_dump(include={"model_organization", "submitting_organization", "contact_info", "references"}),
+        "submission_date": date.today().isoformat(),
+        "submission_type": "custom" if reasons or about.custom else "standard",
+        "modality": "text",
+        "reasoning_effort": options.agent_llm_args.get("reasoning_effort"),
+        "results": {entry.domain: _scores(entry.results) for entry in entries},
+        "trajectories_available": True,
+        "trajectory_files": {entry.domain: _file_name(entry) for entry in entries},
+        "methodology": {
+            "evaluation_date": max(str(entry.run.header.created) for entry in entries).partition("T")[0],
+            "tau2_bench_version": header.suite.version,
+            "user_simulator": str(options.user).removeprefix("llm:"),
+            "notes": " ".join(filter(None, [about.notes, harness, differs])),
+            "verification": {
+                "modified_prompts": any(map(modified_prompts, entries)),
+                "omitted_questions": False,
+                "details": "; ".join(f"{e.domain} wording: {e.run.header.suite.wording_label}" for e in entries),
+            },
+        },
+    }
+
+
+def _scores(results: Results) -> dict[str, Any]:
+    """The validator compares these with its own for exact equality, so they are added up in the order of its own."""
+    tallies = [task.tally() for task in sorted(results.tasks, key=lambda task: task.id)]
+    scores: dict[str, Any] = {f"pass_{k}": None for k in range(1, MOST_K + 1)}
+    for k in range(1, min(MOST_K, *(tally.trials for tally in tallies)) + 1):
+        scores[f"pass_{k}"] = _pairwise_sum([tally.all_pass(k) for tally in tallies]) / len(tallies) * 100
+    scores["cost"] = results.cost_per_task
+    return scores | ({"retrieval_config": results.suite.variant} if results.suite.domain == "banking" else {})
+
+
+def _pairwise_sum(values: Sequence[float]) -> float:
+    """The sum that NumPy gives for up to 128 values, to the last bit. No official domain has more tasks."""
+    lanes, whole = [0.0] * 8, len(values) - len(values) % 8
+    for n, value in enumerate(values[:whole]):
+        lanes[n % 8] += value
+    while len(lanes) > 1:
+        lanes = [left + right for left, right in zip(lanes[::2], lanes[1::2], strict=True)]
+    total = lanes[0]
+    for value in values[whole:]:
+        total += value
+    return total
+
+
+def _file_name(entry: Entry) -> str:
+    return f"{entry.domain}.json"
+
+
+def _folder_name(submission: dict[str, Any]) -> str:
+    parts = (submission[name] for name in ("model_name", "submitting_organization", "submission_date"))
+    return "_".join(re.sub(r"[^\w-]+", "-", part.lower()).strip("-")[:80] for part in parts)
