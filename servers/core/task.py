@@ -82,6 +82,27 @@ class Description(BaseModel):
     notes: str | None = None
 
 
+class ProposalCheck(BaseModel):
+    """Something that the scripted user looks at before it agrees, such as the card or the item."""
+
+    right: list[str]
+    """Ways to name what the user wants. A proposal that has one of them passes."""
+    wrong: list[str]
+    """What might be named by mistake. A proposal that has one of these, and none of `right`, is turned down."""
+    say: str
+    """The correction. It holds only what a real customer would know."""
+
+
+class Reaction(BaseModel):
+    """What the scripted user says, once, on learning something from the agent."""
+
+    when: list[str]
+    """The agent's message must have one of these phrases."""
+    say: str
+    facts: dict[str, str] = Field(default_factory=dict)
+    """From then on, these replace the request's facts of the same names."""
+
+
 class ScriptedRequest(BaseModel):
     """One thing that the scripted user asks for, in its own voice."""
 
@@ -92,6 +113,14 @@ class ScriptedRequest(BaseModel):
     """Said in place of the first yes."""
     if_refused: str | None = None
     """Said once if the agent declines."""
+    fallbacks: list[str] = Field(default_factory=list)
+    """What the user wants instead. The next one is said each time that the agent declines, after `if_refused`."""
+    preference: str | None = None
+    """Said once if the agent says that the user cannot have everything, or asks which matters more."""
+    reactions: list[Reaction] = Field(default_factory=list)
+    checks: list[ProposalCheck] = Field(default_factory=list)
+    with_previous: bool = False
+    """It is raised in the same message as the request before it, and the two are then open together."""
 
 
 class Script(BaseModel):
