@@ -2,7 +2,7 @@
 // Links, images and HTML are not recognised at all, so they stay as the text that was written.
 
 const SPAN = /(`[^`\n]+`|\*\*[^\s*](?:[^*\n]*[^\s*])?\*\*|(?<![\w*])\*[^\s*](?:[^*\n]*[^\s*])?\*(?![\w*]))/;
-const FENCE = /^\s*```[^`]*$/;
+const FENCE = /^\s*```[\w+-]*\s*$/;
 const HEADING = /^#{1,6} +(.*)/s;
 const RULE = /^ {0,3}(-{3,}|\*{3,})\s*$/;
 const ITEM = /^( *)(?:[-*+]|(\d{1,9})[.)]) +(.*)/s;
