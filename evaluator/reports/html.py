@@ -118,7 +118,7 @@ def _task_line(task: Task) -> tuple[str, bytes]:
 
 def _comparison(a: Results, b: Results, letter: str) -> Mapping[str, Any]:
     try:
-        comparison = compare(a, b, common_only=True)
+        comparison = compare(a, b, common_only=True, names=("A", letter))
     except InputError as error:
         return {"headline": f"Not comparable: {error}", "facts": {}, "warnings": [], "fixed": [], "broken": []}
     in_words = {"headline": phrases.comparison_headline(comparison), "facts": phrases.comparison_facts(comparison)}

@@ -93,6 +93,26 @@ def test_the_jump_to_a_wrong_call_scrolls_only_its_own_column_under_its_name(mak
     assert names[1]["y"] < drawer.locator(".wrong").bounding_box()["y"] < 500
 
 
+def test_the_scores_and_costs_in_a_comparison_are_those_of_the_shared_tasks(make_run, report):
+    edit = costing([1, 1, 7])
+    page = report(make_run("a", "110", edit), make_run("b", "11", edit))
+    for side in page.locator(".comparison dd").all_inner_texts()[:2]:
+        assert side.startswith("100.0% by reward")
+        assert "$1.00 per task, $1.00 per pass; latency median 2.0 s, p95 2.0 s over 2 turns" in side
+
+
+def test_with_three_runs_each_card_names_its_own_pair_and_lists_its_own_tasks(make_run, report):
+    page = report(make_run("a", "1100000000"), make_run("b", "0100000000"), make_run("c", "1011111111"))
+    second, third = page.locator(".comparison").all()
+    assert third.locator(".headline").inner_text().startswith("C is better than A")
+    assert third.locator("dt").all_inner_texts()[:2] == ["A", "C"]
+    for card, task, letter in [(second, "0", "B"), (third, "1", "C")]:
+        card.locator("text=Show 1 broken task").click()
+        assert task_ids(page) == [task]
+        assert opened(page, ":not(.faded)").locator(".letter").all_inner_texts() == ["A", letter]
+        page.keyboard.press("Escape")
+
+
 def test_two_files_of_one_name_are_told_apart(make_run, report):
     for folder in ("old", "new"):
         evaluator("export", make_run(f"run-{folder}", "1"), "--out", f"{folder}/results.json")

@@ -7,36 +7,40 @@ let latestView;
 async function drawPage() {
   const view = (latestView = readAddress());
   const group = groups.find(({ name }) => name === view.group) ?? groups[0];
-  const episode = group.byKey.get(view.open);
-  const list = JSON.stringify([group.name, ...Object.keys(NO_FILTERS).map((name) => view[name])]);
-  const conversation = JSON.stringify([group.name, view.open, view.beside]);
-  const [newList, newConversation] = [list !== drawn.list, conversation !== drawn.conversation];
+  const [episode, beside] = [view.open, view.beside].map((key) => group.byKey.get(key));
+  const shareOf = (fields) => JSON.stringify([group.name, ...Object.keys(fields).map((name) => view[name])]);
+  const [list, conversation] = [shareOf(NO_FILTERS), shareOf(CLOSED)];
   document.documentElement.style.colorScheme = ["light", "dark"].includes(view.theme) ? view.theme : "";
   drawFilters(group, view);
 
   document.body.ariaBusy = true;
-  const matching = newList ? await matchingEpisodes(group, view) : drawn.matching;
-  const drawDrawer = episode ? newConversation && (await prepareDrawer(episode, group.byKey.get(view.beside))) : hideDrawer;
+  const matching = list === drawn.list ? drawn.matching : await matchingEpisodes(group, view);
+  const drawDrawer = episode && conversation !== drawn.conversation && (await prepareDrawer(episode, beside));
   if (view !== latestView) return;
   document.body.ariaBusy = false;
 
   const focused = document.activeElement;
-  const wasInDrawer = byId("drawer").contains(focused);
+  const inDrawer = byId("drawer").contains(focused);
   if (group !== drawn.group) drawOverview(group);
-  if (newList) drawGrid(group, matching, view);
-  if (drawDrawer) drawDrawer();
+  if (list !== drawn.list) drawGrid(group, matching, view);
+  const cellInGrid = markInGrid(episode);
   if (episode) drawSteps(episode, matching);
-  const button = markInGrid(episode);
-  if (newConversation) button?.scrollIntoView({ block: "nearest" });
-  if (episode && newConversation) focusOn(wasInDrawer && focused.id, "conversation");
-  else if (!episode && drawn.episode) focusOn(`cell ${drawn.episode.key}`, "tasks");
-  else if (!focused.isConnected) focusOn(focused.id);
+  if (drawDrawer) {
+    drawDrawer();
+    cellInGrid?.scrollIntoView({ block: "nearest" });
+    focusOn(inDrawer && focused.id, "conversation");
+  } else if (drawn.episode && !episode) {
+    hideDrawer();
+    focusOn(inDrawer ? `cell ${drawn.episode.key}` : focused.id, "tasks");
+  } else if (!focused.isConnected) {
+    focusOn(focused.id);
+  }
   Object.assign(drawn, { group, list, matching, conversation, episode });
 }
 
 /** Focuses the first of these that the page has. An element that was drawn again is found by its id. */
 function focusOn(...ids) {
-  present(present(ids).map(byId))[0]?.focus();
+  present(ids).map(byId).find(Boolean)?.focus();
 }
 
 function switchTheme() {

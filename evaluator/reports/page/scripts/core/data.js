@@ -1,4 +1,4 @@
-// The runs in the page. A group holds those that can be compared, such as every run on retail, with a row for each task.
+// The runs in the page. A group holds those that can be compared, such as all on retail, and has a row for each task.
 
 const layout = JSON.parse(document.querySelector("script.layout").textContent);
 const runs = [...document.querySelectorAll("script.run")].map((script) => JSON.parse(script.textContent));

@@ -28,5 +28,5 @@ async function unpack(place) {
 /** Numbers keep their spelling where the browser can do that, since `2` against `2.0` can decide a verdict. */
 function parseExactly(text) {
   const respelt = (value, source) => typeof value === "number" && source && source !== String(value);
-  return JSON.parse(text, (_, value, context) => (respelt(value, context?.source) ? JSON.rawJSON(context.source) : value));
+  return JSON.parse(text, (_, value, { source } = {}) => (respelt(value, source) ? JSON.rawJSON(source) : value));
 }

@@ -23,6 +23,7 @@ const TERMS = {
   flaky: "A task that both passed and failed in one run.",
   fixed: "A task that a run passes more often than run A does.",
   broken: "A task that a run passes less often than run A does.",
+  noise: "The p-value is the chance that an unchanged agent loses this much on these tasks, by luck alone.",
   "partial credit": "Of the database fields that were changed or should have been, the share that ended right.",
   conduct: "A warning about how the agent went about its work. It changes no score.",
   "user fault": "Something that the simulated user did wrong. It changes no score.",

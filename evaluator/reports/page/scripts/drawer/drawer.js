@@ -31,7 +31,8 @@ async function prepareDrawer(episode, chosen) {
   ]);
   if (other?.run.n < episode.run.n) columns.reverse();
   return () => {
-    redraw("task-name", "Task ", breakable(episode.task_id), episode.row.tags.map((tag) => h("span.badge", words(tag))));
+    const tags = episode.row.tags.map((tag) => h("span.badge", words(tag)));
+    redraw("task-name", "Task ", breakable(episode.task_id), tags);
     redraw("task", task && taskDetails(task));
     redraw("columns", columns);
     document.body.dataset.open = present(columns).length;
@@ -60,7 +61,7 @@ function listenToDrawer() {
   byId("close").addEventListener("click", () => go(CLOSED));
   document.addEventListener("keydown", (event) => {
     const modified = event.shiftKey || event.ctrlKey || event.altKey || event.metaKey;
-    if (byId("drawer").hidden || byId("glossary").open || modified || event.target.matches("input, select")) return;
-    if (event.key in buttons) byId(buttons[event.key]).click();
+    const elsewhere = byId("drawer").hidden || byId("glossary").open || event.target.matches("input, select");
+    if (event.key in buttons && !modified && !elsewhere) byId(buttons[event.key]).click();
   });
 }

@@ -78,9 +78,10 @@ function runCard(run) {
 
 function comparisonCard(run) {
   const { headline, verdict, regressed, facts, warnings, fixed, broken } = run.comparison;
-  const link = (outcome, ids) =>
-    ids.length > 0 &&
-    h("button", { onclick: () => showTasks({ outcome, run: run.letter }) }, `Show ${counted(ids.length, `${outcome} task`)}`);
+  const link = (outcome, ids) => {
+    const show = () => showTasks({ outcome, run: run.letter });
+    return ids.length > 0 && h("button", { onclick: show }, "Show ", counted(ids.length, `${outcome} task`));
+  };
   return h(
     "section.card.comparison",
     h("h2", runName(run), h("span.muted", " against "), runName(run.group.runs[0])),

@@ -1,14 +1,23 @@
 // Plots of scores. A series is `{ name, n, scores }`, where `n` picks its colour and shape.
 
 const PLOT = { left: 40, right: 372, top: 14, bottom: 160 };
-const SHAPES = ["M-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0", "M-3.5-3.5h7v7h-7z", "M0-5 5 0 0 5-5 0z", "M0-4.5 4.5 4h-9z", "M0 4.5 4.5-4h-9z"];
+const SHAPES = Object.values({
+  circle: "M-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0",
+  square: "M-3.5-3.5h7v7h-7z",
+  diamond: "M0-5 5 0 0 5-5 0z",
+  up: "M0-4.5 4.5 4h-9z",
+  down: "M0 4.5 4.5-4h-9z",
+});
 const COLOURS = 7;
 
 const plotX = (share) => PLOT.left + 14 + share * (PLOT.right - PLOT.left - 28);
 const plotY = (score) => PLOT.bottom - score * (PLOT.bottom - PLOT.top);
-const level = (score, name) => svg("line", { class: name, x1: PLOT.left, x2: PLOT.right, y1: plotY(score), y2: plotY(score) });
 const withInterval = ({ value, low, high }) => `${percent(value)} (${percent(low)} to ${percent(high)})`;
 const colourOf = (n) => `series-${n % COLOURS}`;
+
+function level(score, name) {
+  return svg("line", { class: name, x1: PLOT.left, x2: PLOT.right, y1: plotY(score), y2: plotY(score) });
+}
 
 function point(n, x, y, tip) {
   const attributes = { class: "point", d: SHAPES[n % SHAPES.length], transform: `translate(${x} ${y})` };
@@ -16,7 +25,8 @@ function point(n, x, y, tip) {
 }
 
 function seriesKey({ name, n }) {
-  return [svg("svg", { class: `marker ${colourOf(n)}`, viewBox: "-6 -6 12 12", "aria-hidden": true }, point(n, 0, 0)), name];
+  const attributes = { class: `marker ${colourOf(n)}`, viewBox: "-6 -6 12 12", "aria-hidden": true };
+  return [svg("svg", attributes, point(n, 0, 0)), name];
 }
 
 /** Scores go up from 0 to 100%. Each tick is a place on the x axis, with its label. */
@@ -26,7 +36,8 @@ function figure(title, ticks, marks, keys) {
     svg("text", { x: PLOT.left - 6, y: plotY(score) + 3, "text-anchor": "end" }, `${score * 100}%`),
   ]);
   const labels = ticks.map(([x, label]) => svg("text", { x, y: PLOT.bottom + 15, "text-anchor": "middle" }, label));
-  const chart = svg("svg", { class: "plot", viewBox: "0 0 380 180", role: "img", "aria-label": title }, rules, labels, marks);
+  const attributes = { class: "plot", viewBox: "0 0 380 180", role: "img", "aria-label": title };
+  const chart = svg("svg", attributes, rules, labels, marks);
   return h("div", h("h3", title), chart, h("div.legend", keys.map((key) => h("span", key))));
 }
 
@@ -95,14 +106,15 @@ function costPlot(series, where) {
     );
   };
   const keys = series.map((each) => [seriesKey(each), !priced.includes(each) && " (cost unknown)"]);
-  return figure(`pass^1 against cost per task, ${where}`, amounts.map((cost) => [x(cost), `$${cost}`]), priced.map(mark), keys);
+  const ticks = amounts.map((cost) => [x(cost), `$${cost}`]);
+  return figure(`pass^1 against cost per task, ${where}`, ticks, priced.map(mark), keys);
 }
 
 /** Both plots of several agents. An agent with episodes that have no verdict has no score to plot. */
 function agentPlots(series, where) {
   const scored = series.filter(({ scores }) => !scores.bounds && highestK(scores) > 0);
   const plots = present([reliabilityPlot(scored, where), costPlot(scored, where)]);
-  const unscored = series.filter((each) => !scored.includes(each)).map(({ name }) => name);
-  const leftOut = unscored.length > 0 && h("p.muted.small", `Not plotted, for want of a score: ${unscored.join(", ")}.`);
+  const unscored = series.filter((each) => !scored.includes(each)).map(({ name }) => name).join(", ");
+  const leftOut = unscored && h("p.muted.small", `Not plotted, for want of a score: ${unscored}.`);
   return plots.length > 0 && h("section.card.plots", h("div.panels", plots), leftOut);
 }

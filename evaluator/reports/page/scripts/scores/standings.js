@@ -4,11 +4,13 @@ const { table } = layout;
 const hasScore = (row) => Boolean(row.bounds) || highestK(row) > 0;
 const hasMeans = groups.length > 1 && table.rows.some(hasScore);
 
-function scoreLines({ bounds, estimates, pass_hat_k }) {
+function scoreLines(scores) {
+  const { bounds, estimates } = scores;
   if (bounds) return [h("strong", `${percent(bounds[0])} to ${percent(bounds[1])}`), h("div.muted", term("bounds"))];
   const { value, low, high } = estimates["pass^1"];
-  const highest = `pass^${highestK({ pass_hat_k })}`;
-  const other = (name) => h("div", { title: withInterval(estimates[name]) }, h("span.muted", `${name} `), percent(estimates[name].value));
+  const highest = `pass^${highestK(scores)}`;
+  const other = (name) =>
+    h("div", { title: withInterval(estimates[name]) }, h("span.muted", `${name} `), percent(estimates[name].value));
   return [
     h("strong", percent(value)),
     h("span.muted", ` ${percent(low)} to ${percent(high)}`),
@@ -32,9 +34,10 @@ function standingsRow(row, n) {
     if (!run) return h("td.muted", "not run");
     return h("td", run.crash ? h("span.bad", "every episode crashed") : [scoreLines(run), expenseLines(run)]);
   };
+  const selfCheck = row.self_check && h("div.muted", "a self-check, not a score");
   return h(
     "tr",
-    h("th", { scope: "row" }, seriesKey({ name: breakable(row.agent), n }), row.self_check && h("div.muted", "a self-check, not a score")),
+    h("th", { scope: "row" }, seriesKey({ name: breakable(row.agent), n }), selfCheck),
     hasMeans && h("td.mean", hasScore(row) ? [scoreLines(row), expenseLines(row)] : h("span.muted", "lacks a domain")),
     table.suites.map(runCell),
   );
@@ -68,6 +71,6 @@ function drawStandings() {
 
 /** An agent keeps its colour and shape in every plot. */
 function groupPlots(group) {
-  const series = table.rows.map(({ agent, cells }, n) => ({ name: agent, n, scores: runNamed(cells[group.name]?.run) }));
+  const series = table.rows.map((row, n) => ({ name: row.agent, n, scores: runNamed(row.cells[group.name]?.run) }));
   return agentPlots(series.filter(({ scores }) => scores), `on ${group.name}`);
 }

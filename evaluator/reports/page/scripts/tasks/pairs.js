@@ -10,7 +10,8 @@ function worstOf(episodes) {
 function counterpart(episode) {
   const [first] = episode.run.group.runs;
   const others = episode.row.episodes.filter(({ run }) => (run === first) !== (episode.run === first));
-  const fit = ({ reward, trial }) => 4 * (reward !== null) + 2 * (reward !== episode.reward) + (trial === episode.trial);
+  const fit = ({ reward, trial }) =>
+    4 * (reward !== null) + 2 * (reward !== episode.reward) + (trial === episode.trial);
   return others.toSorted((a, b) => fit(b) - fit(a))[0];
 }
 
