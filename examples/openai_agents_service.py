@@ -9,7 +9,7 @@ import json
 import os
 from contextlib import asynccontextmanager
 
-from agents import Agent, Runner, set_tracing_disabled
+from agents import Agent, Runner, set_default_openai_api, set_tracing_disabled
 from agents.mcp import MCPServerStreamableHttp
 from opentelemetry import propagate, trace
 from starlette.applications import Starlette
@@ -18,6 +18,7 @@ from starlette.routing import Route
 
 MCP_URL = os.environ.get("MCP_URL", "http://127.0.0.1:8765/mcp")
 MODEL = os.environ.get("MODEL", "gpt-4.1")
+set_default_openai_api("chat_completions")  # which most model servers speak
 tracer = trace.get_tracer("support")
 set_tracing_disabled(True)  # the SDK's own traces, which it would upload to OpenAI
 
