@@ -1,6 +1,6 @@
 """A service for the mock domain that needs no key: it adds a to-do once it knows the title and the user.
 
-    python examples/todo_service.py
+python examples/todo_service.py
 """
 
 import os

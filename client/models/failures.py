@@ -17,6 +17,9 @@ Kind = Literal[
     "key", "credit", "region", "model", "argument", "needs_stream", "overflow", "rate_limit", "passing", "rejected"
 ]
 
+BROKEN_OFF = ("error", "network_error", "abort", "insufficient_system_resource")
+"""The finish reasons of a reply that the provider failed to complete."""
+
 _STOPPING = {
     "key": "the key is missing or was turned down",
     "credit": "out of credit or quota",

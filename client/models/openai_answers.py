@@ -6,13 +6,11 @@ from typing import Any
 
 from client.keys import hide_remembered_in, redact
 from client.models.cache import Reply
-from client.models.failures import ModelFailure
+from client.models.failures import BROKEN_OFF, ModelFailure
 from client.models.plain_http import Answer, HttpFailed
 from servers.core.episode import Usage
 from servers.core.message import ENDED_EARLY
 
-BROKEN_OFF = ("error", "network_error", "abort", "insufficient_system_resource")
-"""The finish reasons of a reply that the provider failed to complete."""
 _TEXTS = ("content", "refusal", "reasoning_content")
 _LAST_EVENTS = ("response.completed", "response.incomplete", "response.failed")
 

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from client.keys import hide_remembered_in
 from client.models.cache import Reply
-from client.models.failures import ModelFailure, RequestFailed
+from client.models.failures import BROKEN_OFF, ModelFailure, RequestFailed
 from client.models.litellm_setup import cost_of, load_litellm, unlogged
 from client.models.replies import message_behind, message_of
 from servers.core.episode import Usage
@@ -20,8 +20,6 @@ Chat = Sequence[Mapping[str, Any]]
 
 _DEFAULTS = {"drop_params": True, "enable_prompt_caching": True, "num_retries": 0}
 """With `num_retries` at 0, neither litellm nor OpenAI's client tries again."""
-_BROKEN_OFF = ("error", "network_error", "abort", "insufficient_system_resource")
-"""The finish reasons of a reply that the provider failed to complete. litellm turns them all into `stop`."""
 
 
 async def send(name: str, chat: Chat, arguments: Mapping[str, Any]) -> Reply:
@@ -37,7 +35,7 @@ async def send(name: str, chat: Chat, arguments: Mapping[str, Any]) -> Reply:
         raise RequestFailed(ModelFailure("passing", "the answer holds no complete message"))
     choice = response.choices[0]
     extras = getattr(choice, "provider_specific_fields", None) or {}
-    if (reason := str(extras.get("native_finish_reason")).lower()) in _BROKEN_OFF:
+    if (reason := str(extras.get("native_finish_reason")).lower()) in BROKEN_OFF:  # litellm says `stop`
         said = f"the provider broke off its reply (finish_reason: {reason}) {extras.get('error') or ''}"
         raise RequestFailed(ModelFailure.of_answer(502, {}, said))
     message = message_of(choice, body)

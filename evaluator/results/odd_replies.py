@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from servers.core.episode import Episode
+from servers.core.episode import UNPLACED_CALLS, Episode
 from servers.core.message import ENDED_EARLY, ROLE, FinishReason, Message, early_end
 
 _CALL_AS_TEXT = re.compile(
@@ -17,17 +17,30 @@ _ADVICE: dict[FinishReason, str] = {"length": "; raise max_tokens in its model's
 class OddReplies:
     """Counts the episodes in which each kind of odd reply was seen."""
 
-    def __init__(self) -> None:
+    def __init__(self, agent: str | None) -> None:
+        self._may_be_a_service = (agent or "").startswith("llm:")
+        self._answered = False
+        self._unplaced = 0
         self._early: Counter[tuple[str, FinishReason]] = Counter()
         self._calls_as_text: Counter[str] = Counter()
 
     def add(self, episode: Episode) -> None:
+        self._may_be_a_service &= not any(m.role == "assistant" and m.tool_calls for m in episode.messages)
+        self._answered |= episode.agent_usage.requests > 0
+        self._unplaced += UNPLACED_CALLS in episode.notes
         self._early.update(
             (party, reason) for party in ROLE for reason in ENDED_EARLY if early_end(party, reason) in episode.notes
         )
         self._calls_as_text.update({message.party for message in episode.messages if _is_call_as_text(message)})
 
     def warnings(self, episodes: int) -> Iterator[str]:
+        if self._may_be_a_service and self._answered and not self._calls_as_text["agent"]:
+            yield (
+                "the agent's model never called a tool; if it is a service with an MCP client of its own, "
+                "test it with --agent URL --mcp-at PORT"
+            )
+        if self._unplaced:
+            yield f"during {self._unplaced} of {episodes} episodes, {UNPLACED_CALLS}"
         for (party, reason), count in sorted(self._early.items()):
             yield f"in {count} of {episodes} episodes, {early_end(party, reason)}{_ADVICE.get(reason, '')}"
         for party, count in sorted(self._calls_as_text.items()):

@@ -50,7 +50,7 @@ class Scoreboard:
         self._spent = defaultdict[str, Usage](Usage)
         """By task, on its graded episodes, like the times of the turns."""
         self._without_sandbox: Counter[str] = Counter()
-        self._odd_replies = OddReplies()
+        self._odd_replies = OddReplies(run.header.options.agent if run.is_ours else None)
         self._only_crashes: list[Episode] | None = []
         """The crashes, without their transcripts. None once an episode has been played to another end."""
 

@@ -28,6 +28,10 @@ PATH = "/mcp"
 _SECONDS_TO_LIST = 2
 _SECONDS_FOR_NEXT_EPISODE = 30
 _KEEP_ALIVE_SECONDS = 15
+_TURNED_AWAY = {
+    401: "the agent's MCP client was turned away; have it send TAU_MCP_TOKEN as a bearer token",
+    421: "the agent's MCP client reached the tools by a name that is not loopback's, which needs TAU_MCP_TOKEN",
+}
 _CHANGED = f"data: {json.dumps({'jsonrpc': '2.0', 'method': 'notifications/tools/list_changed'})}\n\n"
 
 
@@ -42,7 +46,7 @@ class FixedUrl:
         self.url, self._token, self._tasks = url, token, tasks
         self.router = Router(tasks, side_by_side, self.show)
         self._shown = preview
-        self._last_listed: set[str] = set()
+        self._last_listed: set[str] | None = None
         self._listed: anyio.Event | None = None
         self._opened, self._changed = anyio.Event(), anyio.Event()
         self._listeners, self._closed = 0, False
@@ -86,14 +90,16 @@ class FixedUrl:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope)
 
-        async def send_with_session_id(message: Message) -> None:
-            """Some clients of the 2025 revisions listen for notifications only if given an id. Any id is accepted."""
-            if message["type"] == "http.response.start" and scope.get("tau.initialize"):
+        async def answer(message: Message) -> None:
+            if message.get("status") in _TURNED_AWAY:
+                self.router.turned_away = _TURNED_AWAY[message["status"]]
+            if "status" in message and scope.get("tau.initialize"):
+                # Some clients of the 2025 revisions listen for notifications only if given an id. Any id is accepted.
                 MutableHeaders(scope=message)["Mcp-Session-Id"] = secrets.token_hex(16)
             await send(message)
 
         response = await self._own_response(request)
-        await (response or self.sessions.handle_request)(scope, receive, send_with_session_id)
+        await (response or self.sessions.handle_request)(scope, receive, answer)
 
     async def _own_response(self, request: Request) -> Response | None:
         if request.scope["path"].rstrip("/") != PATH:
@@ -110,6 +116,7 @@ class FixedUrl:
 
     async def _route(self, context: Any, call_next: Callable[[Any], Any]) -> Any:
         """`_meta` goes before the headers, which a connection may have kept from the request that opened it."""
+        self.router.reached = True
         params, scope = context.params or {}, context.request.scope
         meta = params.get("_meta")
         session = session_in(meta if isinstance(meta, dict) else {}, context.request.headers)
@@ -137,9 +144,11 @@ class FixedUrl:
                 await self._opened.wait()
         endpoint = self.router.place(session, tool).endpoint
         known = any(each.name == tool for each in endpoint.tools())
-        if tool in self._last_listed and not (known or self.router.side_by_side):
+        # A client that has listed nothing has its list from an earlier run.
+        outdated = self._last_listed is None or (tool in self._last_listed and not self.router.side_by_side)
+        if outdated and not known:
             endpoint.backend.listener.on_crash(
-                f"the agent called {tool} from the list of tools of an earlier episode; have it list the tools for "
+                f"the agent called {tool[:100]!r}, probably from the list of tools of an earlier episode; have it list the tools for "
                 "each conversation, or follow notifications/tools/list_changed"
             )
         return endpoint

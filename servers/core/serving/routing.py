@@ -74,6 +74,10 @@ class Router:
     on_open: Callable[[Endpoint], None]
     routes: dict[str, Route] = field(default_factory=dict)
     sessions_are_named: bool = False
+    reached: bool = False
+    """Some client has got through to the URL."""
+    turned_away: str | None = None
+    """Why a client did not."""
     _turns: set[anyio.Event] = field(default_factory=set)
     _unsure: bool = False
     _last_call: float = 0.0
@@ -108,6 +112,8 @@ class Router:
 
     def problem(self, session: str) -> str | None:
         """Why an episode cannot be scored, if its agent's calls have no way of reaching it."""
+        if self.turned_away and not self.reached:
+            return self.turned_away
         route = self.routes.get(session)
         return _NO_SESSION if route and UNPLACED_CALLS in route.notes and not self.sessions_are_named else None
 

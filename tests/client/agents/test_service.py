@@ -11,7 +11,7 @@ from servers.core.episode import LATE_CALLS
 from servers.core.serving import routing
 from tests.support.agents import solution
 from tests.support.data import builtin_suite
-from tests.support.model_server import Failure, calls, says
+from tests.support.model_server import MODEL, Failure, calls, says, small_talk
 from tests.support.services import call_tool, free_port, saved_run, service, sse
 
 USAGE = {"input_tokens": 7, "output_tokens": 3}
@@ -110,6 +110,33 @@ def test_a_turn_is_sent_again_only_if_nothing_can_have_come_of_it(status, acts, 
     assert (len(bot.requests), len(episode.calls), episode.ending) == (tries, acts, "infrastructure_error")
 
 
+def test_a_service_that_lacks_the_token_gets_no_score(monkeypatch):
+    monkeypatch.setenv("TAU_MCP_TOKEN", "a-long-token")
+
+    def turn(request):
+        with pytest.raises(OSError, match="401"):
+            call_tool(bot.port, "get_users")
+        return says("Sorry, my tools are down.")
+
+    with service(turn) as bot:
+        finished, (episode,) = bot.run()
+    assert finished.status == 3 and "TAU_MCP_TOKEN" in episode.problem
+
+
+def test_a_service_that_kept_its_tools_from_an_earlier_run_gets_no_score():
+    with service(lambda request: says(str(call_tool(bot.port, "list_all_airports")))) as bot:
+        finished, (episode,) = bot.run()
+    assert finished.status == 3 and "list of tools" in episode.problem
+
+
+@pytest.mark.slow
+def test_a_model_that_never_calls_a_tool_may_be_a_service():
+    for script, hinted in (lambda request: says("Done."), True), (small_talk, False):
+        with service(script) as bot:
+            flags = "--agent-llm-args", bot.arguments, "--user", "scripted", "--num-tasks", 1
+            assert ("--mcp-at" in str(saved_run(f"llm:{MODEL}", *flags)[0].json["warnings"])) == hinted
+
+
 def test_headers_come_from_the_environment_and_are_never_saved(monkeypatch):
     monkeypatch.setenv("BOT_PASS", "first-secret-0123")
     with service(lambda request: Failure(422, str(request.headers))) as bot:
@@ -195,11 +222,11 @@ def test_an_episode_that_overlaps_a_turn_which_outlasted_the_wait_has_no_score(m
     def turn(request):
         if request is not bot.requests[0]:
             next_began.set()
-            over.wait(1)
+            over.wait(60)
         next_began.wait(60)
         return says("Done.")
 
     with service(turn) as bot:
-        _, (_, second) = bot.run("--agent-timeout", 0.5, tasks=2)
+        _, (_, second) = bot.run("--agent-timeout", 1, tasks=2)
         over.set()
-    assert second.ending == "infrastructure_error"
+    assert second.ending == "infrastructure_error" and "earlier episode" in second.problem
