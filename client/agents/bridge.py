@@ -36,10 +36,10 @@ async def _serve(episode: mcp.Client) -> None:
     server, bus = _forwarding_to(episode), InMemorySubscriptionBus()
     initialized: list[Any] = []  # the session of a client that speaks a revision before 2026
 
-    async def note_session(context: Any, call_next: Any) -> Any:
-        if context.method == "notifications/initialized":
-            initialized[:] = [context.session]
-        return await call_next(context)
+    async def note_session(ctx: Any, call_next: Any) -> Any:
+        if ctx.method == "notifications/initialized":
+            initialized[:] = [ctx.session]
+        return await call_next(ctx)
 
     async def announce() -> None:
         await bus.publish(ToolsListChanged())

@@ -6,8 +6,9 @@ from string import Template
 from urllib.parse import urlsplit
 
 from client.keys import is_secret, remember, without_keys
+from client.models.arguments import ADDRESSES
 from client.models.limits import Limits
-from client.models.model import ADDRESSES, Model
+from client.models.model import Model
 from client.participant import Participant
 from evaluator.options import RunOptions
 from evaluator.run.attached_agents import show

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 from urllib.parse import urlsplit
 
-from jsonpointer import JsonPointer, JsonPointerException  # type: ignore[import-untyped]
+from jsonpointer import JsonPointer, JsonPointerException
 
 from client.keys import redact
 from client.models.cache import Reply

@@ -114,25 +114,25 @@ class FixedUrl:
             return refusal or StreamingResponse(self._notifications(), media_type="text/event-stream")
         return None
 
-    async def _route(self, context: Any, call_next: Callable[[Any], Any]) -> Any:
+    async def _route(self, ctx: Any, call_next: Callable[[Any], Any]) -> Any:
         """`_meta` goes before the headers, which a connection may have kept from the request that opened it."""
         self.router.reached = True
-        params, scope = context.params or {}, context.request.scope
+        params, scope = ctx.params or {}, ctx.request.scope
         meta = params.get("_meta")
-        session = session_in(meta if isinstance(meta, dict) else {}, context.request.headers)
-        if context.method == "tools/call":
+        session = session_in(meta if isinstance(meta, dict) else {}, ctx.request.headers)
+        if ctx.method == "tools/call":
             try:
                 scope["tau.endpoint"] = await self._place(session, str(params.get("name")))
             except Unplaced as why:
                 text = types.TextContent(type="text", text=f"Error: {why}")
                 return types.CallToolResult(content=[text], is_error=True)
-            return await call_next(context)
+            return await call_next(ctx)
         route = self.router.routes.get(session or "")
         endpoint = scope["tau.endpoint"] = route.endpoint if route else self._shown
-        result = await call_next(context)
-        if context.method == "initialize":
+        result = await call_next(ctx)
+        if ctx.method == "initialize":
             scope["tau.initialize"] = result["capabilities"]["tools"]["listChanged"] = True
-        elif context.method == "tools/list":
+        elif ctx.method == "tools/list":
             self._last_listed = {tool.name for tool in endpoint.tools()}
             if self._listed:
                 self._listed.set()
@@ -148,8 +148,8 @@ class FixedUrl:
         outdated = self._last_listed is None or (tool in self._last_listed and not self.router.side_by_side)
         if outdated and not known:
             endpoint.backend.listener.on_crash(
-                f"the agent called {tool[:100]!r}, probably from the list of tools of an earlier episode; have it list the tools for "
-                "each conversation, or follow notifications/tools/list_changed"
+                f"the agent called {tool[:100]!r}, probably from the list of tools of an earlier episode; "
+                "have it list the tools for each conversation, or follow notifications/tools/list_changed"
             )
         return endpoint
 
