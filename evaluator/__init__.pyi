@@ -5,5 +5,6 @@ from .api import TauBench as TauBench
 from .audit.contract import check_contract as check_contract
 from .results.records import EpisodeResult as EpisodeResult
 from .results.records import Results as Results
+from .results.table import BatchResults as BatchResults
 from .training.environment import Environment as Environment
 from .training.rollout import Rollout as Rollout

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections.abc import Sequence
 from os import PathLike, fspath
 from typing import Any
 
@@ -12,13 +13,14 @@ from client.keys import load_keys
 from evaluator.catalog import open_suite
 from evaluator.options import RunOptions
 from evaluator.results.records import Results
+from evaluator.results.table import BatchResults, by_run
+from evaluator.run.batch import BatchPlan, Benchmark, Contender, each_agent, each_source
 from evaluator.run.estimate import CostEstimate
 from evaluator.run.fork import ForkSource
-from evaluator.run.plan import RunPlan
-from evaluator.run.run import execute
 from evaluator.run.stopping import run_until_stopped
 from servers.core.errors import InputError
 from servers.core.io.printing import plain
+from servers.core.suite import Suite
 from servers.core.suites.source import SuiteSpec
 from servers.core.task import Task
 
@@ -34,11 +36,14 @@ _log = logging.getLogger("evaluator")
 
 
 class TauBench:
-    """One domain's suite: the built-in one or, with `dataset_path`, the official one found there."""
+    """One domain's suite: the built-in one or, with `dataset_path`, the official one found there.
+
+    With `"all"` or a list of domains it holds a suite of each, and `Harness` runs them as a batch.
+    """
 
     def __init__(
         self,
-        domain: str,
+        domain: str | Sequence[str],
         dataset_path: StrPath | None = None,
         *,
         suite: StrPath | None = None,
@@ -47,22 +52,25 @@ class TauBench:
         variant_args: dict[str, Any] | None = None,
         solo: bool = False,
     ) -> None:
-        self._source = SuiteSpec(
-            server=domain,
-            suite=_text(suite),
-            data=_text(dataset_path),
-            variant=variant,
-            settings=variant_args or {},
-            solo=solo,
-        )
-        self._suite = open_suite(self._source)
+        def spec_of(server: str) -> SuiteSpec:
+            paths = {"suite": _text(suite), "data": _text(dataset_path)}
+            return SuiteSpec(server=server, **paths, variant=variant, settings=variant_args or {}, solo=solo)
+
+        sources = each_source(_several(domain, "domain"), spec_of)
+        self._parts = [Benchmark(source, open_suite(source), split) for source in sources]
         self._split = split
 
     def name(self) -> str:
-        return f"tau-bench:{self._suite.domain.name}"
+        return f"tau-bench:{'+'.join(part.suite.domain.name for part in self._parts)}"
 
     def tasks(self) -> list[Task]:
-        return self._suite.select(self._split)
+        return [task for part in self._parts for task in part.suite.select(self._split)]
+
+    @property
+    def _suite(self) -> Suite:
+        if len(self._parts) > 1:
+            raise InputError(f"{self.name()} has several domains, and only Harness takes more than one")
+        return self._parts[0].suite
 
 
 class Harness:
@@ -72,25 +80,36 @@ class Harness:
         agent: A function, sync or async, that is called once an episode with a `Conversation`; or a SPEC.
         benchmark: The tasks.
         **options: Those of `evaluator run`, with underscores: `user`, `judge`, `num_trials`, `task_ids`, `out`, ...
+
+    `agent`, `benchmark` and `agent_llm` may be lists. More than one run makes a batch, which gives `BatchResults`.
     """
 
-    def __init__(self, agent: AgentFunction | str, benchmark: TauBench, **options: Any) -> None:
-        self._benchmark = benchmark
-        self._agent = FunctionAgent(agent) if callable(agent) else None
-        spec = f"function:{getattr(agent, '__name__', type(agent).__name__)}" if callable(agent) else agent
-        self._options = run_options(benchmark, agent=spec, **options)
+    def __init__(
+        self,
+        agent: AgentFunction | str | Sequence[AgentFunction | str],
+        benchmark: TauBench | Sequence[TauBench],
+        **options: Any,
+    ) -> None:
+        self._benchmarks = [part for each in _several(benchmark, "benchmark") for part in _checked(each)._parts]
+        self._contenders = [
+            Contender(chosen, FunctionAgent(each) if callable(each) else None)
+            for each in _several(agent, "agent")
+            for chosen in each_agent(_by_field_name({**options, "agent": _spec(each)}))
+        ]
 
     def estimate(self) -> CostEstimate:
         """What `--dry-run` prints."""
         return self._plan().estimate()
 
-    async def arun(self) -> Results:
-        results = await execute(self._plan())
-        if results.crash:
-            _log.warning("every episode crashed, so there is no score: %s", plain(results.crash))
+    async def arun(self) -> Results | BatchResults:
+        results = await self._plan().play()
+        runs = {"": results} if isinstance(results, Results) else results.by_name
+        crash = "every episode crashed, so there is no score: "
+        for warning in by_run({name: [crash + run.crash] if run.crash else [] for name, run in runs.items()}):
+            _log.warning("%s", plain(warning))
         return results
 
-    def run(self) -> Results:
+    def run(self) -> Results | BatchResults:
         try:
             asyncio.get_running_loop()
         except RuntimeError:
@@ -100,24 +119,44 @@ class Harness:
                 return portal.call(self.arun)
         return run_until_stopped(self.arun)
 
-    def _plan(self) -> RunPlan:
+    def _plan(self) -> BatchPlan:
         load_keys()
-        source, suite = self._benchmark._source, self._benchmark._suite
-        original = ForkSource.named_in(self._options, source.data, source.server, source.resolved(suite).suite)
-        plan = RunPlan(source, suite, self._options, self._agent, original)
+        (source, suite, _), options = self._benchmarks[0], self._contenders[0].options
+        original = ForkSource.named_in(options, source.data, source.server, source.resolved(suite).suite)
+        plan = BatchPlan(self._benchmarks, self._contenders, original)
         for advice in plan.advice():
             _log.warning(plain(advice))
         return plan
 
 
 def run_options(benchmark: TauBench, **options: Any) -> RunOptions:
+    split, named = _checked(benchmark)._split, _by_field_name(options)
+    return RunOptions.of(**named | {"split": named.get("split") or split})
+
+
+def _checked(benchmark: object) -> TauBench:
     if not isinstance(benchmark, TauBench):
         raise InputError(f"the benchmark must be a TauBench, not a {type(benchmark).__name__}")
+    return benchmark
+
+
+def _by_field_name(options: dict[str, Any]) -> dict[str, Any]:
     for alias, name in _FLAG_ALIASES.items():
         if alias in options and options.get(name, options[alias]) != options[alias]:
             raise InputError(f"{name} and {alias} are the same option, and were given different values")
-    named = {_FLAG_ALIASES.get(name, name): _text(value) for name, value in options.items()}
-    return RunOptions.of(**named | {"split": named.get("split") or benchmark._split})
+    return {_FLAG_ALIASES.get(name, name): _text(value) for name, value in options.items()}
+
+
+def _spec(agent: AgentFunction | str) -> str:
+    return f"function:{getattr(agent, '__name__', type(agent).__name__)}" if callable(agent) else agent
+
+
+def _several(value: Any, name: str) -> list[Any]:
+    if not isinstance(value, list | tuple):
+        return [value]
+    if not value:
+        raise InputError(f"{name} is an empty list")
+    return list(value)
 
 
 def _text(value: Any) -> Any:

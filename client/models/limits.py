@@ -1,9 +1,9 @@
-"""What all the model requests of a run share: a rate limit, a budget and a cache."""
+"""What all the model requests of a run, or of a batch, share: a rate limit, a budget and a cache."""
 
 import math
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import anyio
@@ -22,6 +22,15 @@ def cost_of(episode: Episode) -> float:
     return sum(usage.cost or 0 for usage in usages)
 
 
+@dataclass
+class _Pool:
+    """The budgets that count against one limit, and the episodes that wait for room in it."""
+
+    budgets: list["Budget"]
+    queue: anyio.Lock = field(default_factory=lambda: anyio.Lock(fast_acquire=True))
+    one_left: anyio.Event = field(default_factory=anyio.Event)
+
+
 class Budget:
     """Requests made in this process are charged one by one. Those made elsewhere count through `catch_up`."""
 
@@ -30,15 +39,27 @@ class Budget:
         self.limit, self._record = math.inf if limit is None else limit, record
         self._earlier = self._charged = self._settled = 0.0
         self._finished = self._playing = 0
-        self._queue, self._one_left = anyio.Lock(fast_acquire=True), anyio.Event()
+        self._guess = 0.0
+        self._pool = _Pool([self])
+
+    def share(self, record: Callable[[float], None]) -> "Budget":
+        """A budget for one run. It counts what that run spends, and the limit holds for all the runs together."""
+        other = Budget(self.limit, record)
+        other._pool = self._pool
+        self._pool.budgets.append(other)
+        return other
 
     @property
     def spent(self) -> float:
         return self._earlier + max(self._charged, self._settled)
 
     @property
+    def spent_by_all(self) -> float:
+        return sum(budget.spent for budget in self._pool.budgets)
+
+    @property
     def exhausted(self) -> bool:
-        return self.spent >= self.limit
+        return self.spent_by_all >= self.limit
 
     def carry_over(self, dollars: float) -> None:
         """Count what earlier attempts at a run have spent."""
@@ -74,21 +95,27 @@ class Budget:
 
         `guess` stands for the cost of an episode until one has finished.
         """
-        async with self._queue:
-            while self._playing and self._likely_total(guess) > self.limit:
-                await self._one_left.wait()
+        pool, self._guess = self._pool, guess
+        async with pool.queue:
+            while any(each._playing for each in pool.budgets) and self._likely_total() > self.limit:
+                await pool.one_left.wait()
         self.permit()
         self._playing += 1
         try:
             yield
         finally:
             self._playing -= 1
-            self._one_left.set()
-            self._one_left = anyio.Event()
+            pool.one_left.set()
+            pool.one_left = anyio.Event()
 
-    def _likely_total(self, guess: float) -> float:
-        typical = self._settled / self._finished if self._finished else guess
-        return self._earlier + self._settled + (self._playing + 1) * typical
+    def _likely_total(self) -> float:
+        """Once the episodes under way have finished, and one more of this run."""
+        budgets = self._pool.budgets
+        return self._typical + sum(each._earlier + each._settled + each._playing * each._typical for each in budgets)
+
+    @property
+    def _typical(self) -> float:
+        return self._settled / self._finished if self._finished else self._guess
 
 
 @dataclass(frozen=True)
@@ -98,3 +125,7 @@ class Limits:
     pace: RateLimit = field(default_factory=RateLimit)
     budget: Budget = field(default_factory=Budget)
     cache: Path | None = None
+
+    def share(self, record: Callable[[float], None]) -> "Limits":
+        """The same limits for one of several runs. `record` hears each new total of that run alone."""
+        return replace(self, budget=self.budget.share(record))

@@ -12,6 +12,9 @@ from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
 from evaluator.options import RunOptions
 from servers.core.io.command_line import json_object
 
+_SEVERAL = {"agent", "agent_llm"}
+"""Options whose flags take several values, each of which makes a run of a batch."""
+
 
 def add_options(parser: ArgumentParser, names: Collection[str]) -> None:
     """A flag that is not given stays None, so that a fork can tell it from one that is given its default."""
@@ -28,7 +31,7 @@ def add_options(parser: ArgumentParser, names: Collection[str]) -> None:
     group = cache(parser.add_argument_group)
     for name, option in RunOptions.declared().items():
         if name in names and option.flags:
-            how = by_type[RunOptions.__annotations__[name] | None]
+            how = by_type[list[str] | None if name in _SEVERAL else RunOptions.__annotations__[name] | None]
             value: dict[str, Any] = {"metavar": option.metavar} if option.metavar else {}
             field = RunOptions.model_fields[name]
             sentence = str(field.description).removesuffix(".").replace("%", "%%")
@@ -36,9 +39,11 @@ def add_options(parser: ArgumentParser, names: Collection[str]) -> None:
             group(option.group).add_argument(*option.flags, dest=name, help=text, **how | value)
 
 
-def add_server(parser: ArgumentParser, required: bool = True) -> None:
+def add_server(parser: ArgumentParser, several: bool = False) -> None:
     domains = "the domain: airline, retail, telecom, banking, mock, or one of your own as MODULE:NAME"
-    parser.add_argument("--server", "--domain", required=required, metavar="NAME", help=domains)
+    how: dict[str, Any] = {"action": "extend", "nargs": "+"} if several else {"required": True}
+    batch = "; several names, or all, make a batch" if several else ""
+    parser.add_argument("--server", "--domain", metavar="NAME", help=domains + batch, **how)
 
 
 def add_saved_input(parser: ArgumentParser) -> None:

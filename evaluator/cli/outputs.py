@@ -1,8 +1,9 @@
 """How `run` and `grade` hand over their results: on the screen, in files for CI, and as an exit status."""
 
+import shlex
 from argparse import Namespace
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from statistics import fmean
@@ -14,14 +15,21 @@ from evaluator.reports.junit import junit
 from evaluator.reports.markdown import markdown
 from evaluator.reports.spreadsheet import spreadsheet
 from evaluator.reports.summary import MOST_FAILURES, print_summary
+from evaluator.reports.table import print_batch, table_csv, table_markdown
 from evaluator.reports.terminal import console, notice, print_json
 from evaluator.results.records import EpisodeResult, Results, Score
+from evaluator.results.table import BatchResults
+from evaluator.storage.batch import BATCH_FILE
 from evaluator.storage.folder import RUN_FILES, RunFolder
 from evaluator.storage.saved import Header
 from servers.core.errors import InputError
 from servers.core.io.files import write_output
 
-CI_FORMATS = {"junit": junit, "markdown": markdown, "csv": spreadsheet}
+CI_FORMATS: dict[str, Callable[[Results | BatchResults], str]] = {
+    "junit": junit,
+    "markdown": lambda results: markdown(results) if isinstance(results, Results) else table_markdown(results.table),
+    "csv": lambda results: spreadsheet(results) if isinstance(results, Results) else table_csv(results.table),
+}
 _ROUNDING = 1e-9
 
 
@@ -43,6 +51,8 @@ def check_destination(path: Path, *inputs: Path | None) -> None:
         raise InputError(f"that would overwrite {path}, which is what this command reads")
     if path.name in RUN_FILES and (RunFolder(path.parent).holds_run or path.parent in inputs):
         raise InputError(f"that would overwrite {path}, which is part of a run")
+    if path.name == BATCH_FILE and (path.exists() or path.parent in inputs):
+        raise InputError(f"that would overwrite {path}, which is part of a batch")
 
 
 def refuse_gate_on_default_agent(header: Header, gate: str) -> None:
@@ -53,41 +63,50 @@ def refuse_gate_on_default_agent(header: Header, gate: str) -> None:
         )
 
 
-def finish(results: Results, args: Namespace, already_said: Collection[str] = ()) -> int:
-    """Write and print the results, and give the exit status."""
+def finish(results: Results | BatchResults, args: Namespace, already_said: Collection[str] = ()) -> int:
+    """Write and print the results, and give the exit status. In a batch, every run must meet the gate."""
     try:
         for name, render in CI_FORMATS.items():
             if path := getattr(args, name):
                 write_output(path, render(results))
     finally:
-        print_results(results, results.out or str(args.path), args.json, already_said)
-    if args.fail_under is not None and results.crash:
-        notice("error", "--fail-under needs a score, and every episode crashed")
-        return BAD_INPUT
-    if args.fail_under is not None and not _meets_gate(results, args.score, args.fail_under):
-        return GATE_MISSED
+        print_results(results, [results.out] if results.out else args.paths, args.json, already_said)
+    runs = {"": results} if isinstance(results, Results) else {f"{name}: ": r for name, r in results.by_name.items()}
+    if args.fail_under is not None:
+        if crashed := [label for label, run in runs.items() if run.crash]:
+            notice("error", f"{crashed[0]}--fail-under needs a score, and every episode crashed")
+            return BAD_INPUT
+        met = [_meets_gate(run, args.score, args.fail_under, label) for label, run in runs.items()]
+        if not all(met):
+            return GATE_MISSED
     return DONE if results.graded == results.planned else INCOMPLETE
 
 
 def print_results(
-    results: Results, path: str, as_json: bool, already_said: Collection[str] = (), most: int | None = MOST_FAILURES
+    results: Results | BatchResults,
+    paths: Sequence[Path | str],
+    as_json: bool,
+    already_said: Collection[str] = (),
+    most: int | None = MOST_FAILURES,
 ) -> None:
     if as_json:
         print_json(results.model_dump())
+    elif isinstance(results, Results):
+        print_summary(results, str(paths[0]), most)
     else:
-        print_summary(results, path, most)
-    for warning in results.warnings:
+        print_batch(results, shlex.join(map(str, paths)) if most != 0 else None)
+    for warning in results.warnings if isinstance(results, Results) else results.all_warnings:
         if warning not in already_said:
             notice("warning", warning)
 
 
-def _meets_gate(results: Results, score: Score, least: float) -> bool:
+def _meets_gate(results: Results, score: Score, least: float, label: str) -> bool:
     """An episode without a verdict counts as a failure, so that an outage cannot carry a run through."""
     reached = fmean(task.bounds(score)[0] for task in results.tasks)
     if missed := reached < least - _ROUNDING:
         ungraded = results.planned - results.graded
         counting = f", with {ungraded:,} ungraded counted as failed," if ungraded else ""
-        notice("gate missed", f"pass^1 by {score}{counting} is {reached:.2%}, below {least:.2%}")
+        notice("gate missed", f"{label}pass^1 by {score}{counting} is {reached:.2%}, below {least:.2%}")
     return not missed
 
 

@@ -9,11 +9,13 @@ from evaluator.options import RunOptions
 from servers.core.io.command_line import Parser, add_serving_arguments, add_suite_arguments, json_object
 from servers.core.suites.official.releases import RELEASES
 
-_SAVED = "a run folder, or a results file of tau2-bench or tau-bench"
+_SAVED = "a run folder, a batch, or a results file of tau2-bench or tau-bench"
 
 
 def _run(parser: ArgumentParser) -> None:
-    add_server(parser, required=False)
+    add_server(parser, several=True)
+    config = "read options from this TOML file, where each flag is a key; flags that you type win"
+    parser.add_argument("--config", type=Path, metavar="FILE", help=config)
     parser.add_argument("--dry-run", action="store_true", help="estimate requests, tokens and cost, and run nothing")
     add_suite_arguments(parser)
     add_options(parser, RunOptions.model_fields)
@@ -31,7 +33,7 @@ def _bridge(parser: ArgumentParser) -> None:
 
 def _grade(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("path", type=Path, metavar="RUN_OR_FILE", help=_SAVED)
+    add("paths", nargs="+", type=Path, metavar="RUN_OR_FILE", help=_SAVED)
     add_saved_input(parser)
     add("--judge", metavar="MODEL|none", help="ask this judge again, or use none (default: use the saved answers)")
     add("--judge-llm-args", type=json_object, metavar="JSON", help="arguments for the judge's model, such as api_base")
@@ -106,11 +108,14 @@ def _data(parser: ArgumentParser) -> None:
 
 def _export(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("path", type=Path, metavar="RUN_OR_FILE", help=_SAVED)
-    formats = ["tau2", "chat", "junit", "markdown", "csv", "leaderboard"]
+    add("paths", nargs="+", type=Path, metavar="RUN_OR_FILE", help=_SAVED)
+    formats = ["tau2", "chat", "junit", "markdown", "csv", "latex", "leaderboard"]
     add("--format", choices=formats, default="tau2", help="what to write (default: tau2, a tau2-bench results file)")
     add(
-        "--out", type=Path, metavar="FILE", help="the file to write (default: standard output), or leaderboard's folder"
+        "--out",
+        type=Path,
+        metavar="FILE",
+        help="the file to write (default: standard output), or a folder for leaderboard, or for several tau2 files",
     )
     add("--only-passes", action="store_true", help="with --format chat, keep only episodes that pass both verdicts")
     about = "with --format leaderboard, who submits the entry, such as its submitting_organization and contact_info"

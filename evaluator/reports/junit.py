@@ -4,11 +4,24 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from evaluator.reports import phrases
 from evaluator.results.records import EpisodeResult, Results
+from evaluator.results.table import BatchResults
 from servers.core.io.printing import plain
 
 
-def junit(results: Results) -> str:
-    name = _legal(f"tau-mcp.{results.suite.domain}")
+def junit(results: Results | BatchResults) -> str:
+    """Each run is a test suite."""
+    runs = results.by_name if isinstance(results, BatchResults) else {results.suite.domain: results}
+    suites = [_suite(_legal(f"tau-mcp.{name}"), run) for name, run in runs.items()]
+    totals = {key: str(sum(int(suite.attrib[key]) for suite in suites)) for key in ("tests", "failures", "errors")}
+    seconds = sum(float(suite.attrib["time"]) for suite in suites)
+    name = suites[0].attrib["name"] if len(suites) == 1 else "tau-mcp"
+    root = Element("testsuites", {"name": name, **totals, "time": f"{seconds:.3f}"})
+    root.extend(suites)
+    indent(root)
+    return f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(root, "us-ascii").decode()}\n'
+
+
+def _suite(name: str, results: Results) -> Element:
     missing = results.planned - len(results.episodes)
     totals = {
         "name": name,
@@ -17,8 +30,7 @@ def junit(results: Results) -> str:
         "errors": str(results.errors + bool(missing)),
         "time": f"{sum(episode.seconds for episode in results.episodes):.3f}",
     }
-    root = Element("testsuites", totals)
-    suite = SubElement(root, "testsuite", totals, skipped="0")
+    suite = Element("testsuite", totals, skipped="0")
     properties = SubElement(suite, "properties")
     warnings = [("warning", warning) for warning in results.disagreements]
     for label, text in [*warnings, ("run", phrases.title(results)), ("result", phrases.headline(results))]:
@@ -30,8 +42,7 @@ def junit(results: Results) -> str:
     if missing:
         case = SubElement(suite, "testcase", classname=name, name="the run is complete")
         SubElement(case, "error", message=f"{phrases.counted(missing, 'episode')} not run")
-    indent(root)
-    return f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(root, "us-ascii").decode()}\n'
+    return suite
 
 
 def _figures(results: Results) -> dict[str, float | None]:

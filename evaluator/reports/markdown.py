@@ -16,11 +16,11 @@ def markdown(results: Results) -> str:
     failures = phrases.failures(results)
     shown = ["\n  ".join([phrases.heading(e), *phrases.findings(e)]) for e in failures[:_MOST_FAILURES]]
     hidden = len(failures) - len(shown)
-    return _paragraphs(
+    return paragraphs(
         *_warnings(first := results.disagreements),
         f"### {phrases.headline(results)}",
-        phrases.title(results, _code),
-        _listed(phrases.facts(results, _code)),
+        phrases.title(results, code),
+        _listed(phrases.facts(results, code)),
         *phrases.caveats(results),
         *_warnings(warning for warning in results.warnings if warning not in first),
         "#### Failures" if failures else "",
@@ -40,19 +40,19 @@ def _gate(gate: GateResult) -> str:
         return "## Gate passed\n"
     if not gate.missed:
         return f"## Gate undecided: {phrases.UNDECIDED}\n"
-    return _paragraphs("## Gate missed", "\n".join(f"- {_code(reason)}" for reason in gate.missed))
+    return paragraphs("## Gate missed", "\n".join(f"- {code(reason)}" for reason in gate.missed))
 
 
 def _comparison(comparison: Comparison, titled: bool) -> str:
-    return _paragraphs(
+    return paragraphs(
         f"### {phrases.comparison_headline(comparison)}",
-        phrases.comparison_title(comparison, _code) if titled else "",
-        _listed(phrases.comparison_facts(comparison, _code)),
+        phrases.comparison_title(comparison, code) if titled else "",
+        _listed(phrases.comparison_facts(comparison, code)),
         *_warnings(comparison.warnings),
     )
 
 
-def _paragraphs(*texts: str) -> str:
+def paragraphs(*texts: str) -> str:
     return "\n\n".join(filter(None, texts)) + "\n"
 
 
@@ -61,10 +61,10 @@ def _listed(facts: Mapping[str, str]) -> str:
 
 
 def _warnings(warnings: Iterable[str]) -> list[str]:
-    return [f"Warning: {_code(warning)}" for warning in warnings]
+    return [f"Warning: {code(warning)}" for warning in warnings]
 
 
-def _code(text: str) -> str:
+def code(text: str) -> str:
     text = " ".join(plain(text).split())
     fence = _fence(text, 1)
     return f"{fence} {text} {fence}" if "`" in text or not text else f"`{text}`"

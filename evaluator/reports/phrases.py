@@ -154,6 +154,11 @@ def duration(seconds: float) -> str:
     return f"{seconds * 1000:.0f} ms" if seconds < 1 else f"{seconds:,.1f} s"
 
 
+def further_ks(highest: int) -> list[int]:
+    """The k for which pass^k is shown, after pass^1."""
+    return [k for k in range(2, highest + 1) if k in _KS_SHOWN or k == highest]
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
@@ -168,11 +173,9 @@ def _scores(results: Results) -> dict[str, str]:
     if results.bounds:
         return {"strict": f"{sum(task.strict_passes for task in results.tasks):,} passed{differs}"}
     scores = {"strict": _with_interval(results.estimates["strict"]) + differs}
-    highest = len(results.pass_hat_k)
-    for k in range(2, highest + 1):
-        if k in _KS_SHOWN or k == highest:
-            every, some = (_with_interval(results.estimates[f"pass{sign}{k}"]) for sign in "^@")
-            scores[f"pass^{k}"] = f"{every}; pass@{k} {some}"
+    for k in further_ks(len(results.pass_hat_k)):
+        every, some = (_with_interval(results.estimates[f"pass{sign}{k}"]) for sign in "^@")
+        scores[f"pass^{k}"] = f"{every}; pass@{k} {some}"
     return scores
 
 
@@ -205,18 +208,18 @@ def _ids(ids: Sequence[str], quote: Quote) -> str:
 def _costs(per_task: float | None, per_pass: float | None) -> str:
     if per_task is None:
         return "unknown"
-    return f"{_dollars(per_task)} per task, " + ("no pass" if per_pass is None else f"{_dollars(per_pass)} per pass")
+    return f"{dollars(per_task)} per task, " + ("no pass" if per_pass is None else f"{dollars(per_pass)} per pass")
 
 
 def _tokens(usage: Usage) -> str:
     if not (usage.input_tokens or usage.output_tokens or usage.cost):
         return ""
-    cost = "cost unknown" if usage.cost is None else _dollars(usage.cost)
+    cost = "cost unknown" if usage.cost is None else dollars(usage.cost)
     counts = f"{usage.input_tokens:,} in, {usage.output_tokens:,} out" if usage.input_tokens else "not counted"
     return f"{counts}; {cost}"
 
 
-def _dollars(amount: float) -> str:
+def dollars(amount: float) -> str:
     if 0 < amount < 0.0001:
         return "under $0.0001"
     return f"${amount:.4f}" if 0 < amount < 1 else f"${amount:,.2f}"

@@ -1,6 +1,7 @@
 """CSV with a row for each episode."""
 
 import csv
+from collections.abc import Iterable
 from dataclasses import fields
 from io import StringIO
 
@@ -14,11 +15,13 @@ def spreadsheet(results: Results) -> str:
     names = [field.name for field in fields(EpisodeResult)]
     tags = {task.id: task.tags for task in results.tasks}
     run = {"domain": results.suite.domain, "suite_hash": results.suite.hash, "agent": results.agent}
+    rows = ([*(getattr(each, name) for name in names), tags[each.task_id], *run.values()] for each in results.episodes)
+    return csv_text([[*names, "tags", *run], *rows])
+
+
+def csv_text(rows: Iterable[Iterable[object]]) -> str:
     text = StringIO()
-    table = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
-    table.writerow([*names, "tags", *run])
-    for episode in results.episodes:
-        table.writerow(map(_cell, [*(getattr(episode, name) for name in names), tags[episode.task_id], *run.values()]))
+    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n").writerows(map(_cell, row) for row in rows)
     return text.getvalue()
 
 

@@ -81,8 +81,21 @@ class BatchResults(BaseModel):
         return dict(zip(self.names, self.runs, strict=True))
 
     @property
+    def all_warnings(self) -> list[str]:
+        return [*by_run({name: run.warnings for name, run in self.by_name.items()}), *self.warnings]
+
+    @property
     def table(self) -> Table:
-        return Table(suites=self.suites, rows=self.overall, warnings=self.warnings)
+        return Table(suites=self.suites, rows=self.overall, warnings=self.all_warnings)
+
+
+def by_run(texts: Mapping[str, Sequence[str]]) -> list[str]:
+    """What is said of each run, once, after the names of the runs that it is about unless that is all of them."""
+    names: dict[str, list[str]] = {}
+    for name, said in texts.items():
+        for text in dict.fromkeys(said):
+            names.setdefault(text, []).append(name)
+    return [text if len(runs) == len(texts) else f"{', '.join(runs)}: {text}" for text, runs in names.items()]
 
 
 def table_of(groups: Groups, results: Mapping[str, Results]) -> Table:

@@ -32,6 +32,24 @@ class CostEstimate(BaseModel):
     cost: float | None
     """In US dollars. None if a model has no known price."""
 
+    @classmethod
+    def total(cls, estimates: Sequence["CostEstimate"]) -> "CostEstimate":
+        """For a batch. A role that several models play has all their names."""
+        usage: dict[str, Usage] = {}
+        whole = Usage()
+        for each in estimates:
+            for role, used in each.usage.items():
+                usage.setdefault(role, Usage()).add(used)
+                whole.add(used)
+        names = {role: dict.fromkeys(each.models[role] for each in estimates if role in each.models) for role in usage}
+        return cls(
+            planned=sum(each.planned for each in estimates),
+            to_run=sum(each.to_run for each in estimates),
+            models={role: ", ".join(models) for role, models in names.items()},
+            usage=usage,
+            cost=whole.cost,
+        )
+
     def lines(self) -> Iterator[str]:
         yield f"{self.to_run} of {self.planned} episodes to run"
         for role, usage in self.usage.items():

@@ -1,7 +1,7 @@
 """A run before it starts: its tasks, participants, folder and warnings. Nothing here writes to the folder."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from datetime import datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -43,19 +43,23 @@ class RunPlan:
         agent: Participant | None = None,
         original: ForkSource | None = None,
         limits: Limits | None = None,
+        batch: Path | None = None,
     ) -> None:
         given = original.defaults_for(options) if original else options
         self.options = options = with_specs(given)
         self.source = source.resolved(suite)
         """With any keys in it, unlike the header's."""
-        self.folder = RunFolder(Path(options.out).expanduser() if options.out else _new_folder(suite, options))
-        self.limits = limits or limits_for(options, self.folder.record_spent)
+        kind = (options.agent or "").partition(":")[0]
+        self.folder = RunFolder(Path(options.out).expanduser() if options.out else new_folder(suite.domain.name, kind))
+        self.batch = batch
+        """The folder of the batch that this run is part of."""
+        self.limits = (limits or limits_for(options)).share(self.folder.record_spent)
         fork = original.fork(suite, options) if original else None
         self.player = EpisodePlayer.of(suite, options, self.limits, agent, fork)
         self.tasks = [original.task] if original else select_tasks(suite, options, self.player.participants)
         self.tasks_by_id = {task.id: task for task in self.tasks}
         prompted = bool(self.player.models(self.tasks)) or self.player.agent.has_own_client
-        answers = Answers.of(self.source, suite, options, self.folder.path, original.run.path if original else None)
+        answers = Answers.of(self.source, suite, options, batch or self.folder.path, original and original.run.path)
         self.exposure = confine(self.player.agent, answers, options)
         """Why the agent could read the answers, if it could."""
         self.header = Header(
@@ -138,12 +142,12 @@ class RunPlan:
         return common_crash(episode for episode, _ in self.folder.episodes()) is not None
 
 
-def limits_for(options: RunOptions, record_spent: Callable[[float], None] = lambda dollars: None) -> Limits:
+def limits_for(options: RunOptions) -> Limits:
     cache = Path(options.cache).expanduser() if options.cache else None
-    return Limits(RateLimit(options.max_rpm), Budget(options.max_cost, record_spent), cache)
+    return Limits(RateLimit(options.max_rpm), Budget(options.max_cost), cache)
 
 
-def _new_folder(suite: Suite, options: RunOptions) -> Path:
-    agent = (options.agent or "").partition(":")[0]
-    name = f"{datetime.now():%Y%m%d-%H%M%S}-{suite.domain.name}-{agent}-{token_hex(2)}"
+def new_folder(*words: str) -> Path:
+    """Where a run or a batch is saved without `--out`."""
+    name = "-".join([f"{datetime.now():%Y%m%d-%H%M%S}", *words, token_hex(2)])
     return Path(RUNS_FOLDER, re.sub(r"[^\w-]+", "-", name))

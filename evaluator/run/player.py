@@ -68,10 +68,10 @@ class EpisodePlayer:
 
     @asynccontextmanager
     async def open(self) -> AsyncIterator["EpisodePlayer"]:
-        """This player, with an HTTP server if a participant needs one."""
-        needed = any(participant.has_own_client for participant in self.participants)
-        async with connections(), serve_http(*self.address) if needed else nullcontext() as http_server:
-            yield replace(self, http_server=http_server)
+        """This player, with an HTTP server if a participant needs one and it has none yet."""
+        needed = not self.http_server and any(participant.has_own_client for participant in self.participants)
+        async with connections(), serve_http(*self.address) if needed else nullcontext(self.http_server) as server:
+            yield replace(self, http_server=server)
 
     def begin(self, task: Task, trial: int = 0, seed: int | None = None) -> EpisodeLoop:
         world, transcript = World(self.suite, task), Transcript(self.suite.rules, task.history)

@@ -1,13 +1,15 @@
-"""Playing a run's missing episodes, many at once, until they are done or the budget is spent."""
+"""Playing the missing episodes of one run or of several, many at once, until they are done or the budget is spent."""
 
-from collections.abc import AsyncIterator, Callable, Collection
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
-from itertools import chain, takewhile
+from collections.abc import AsyncIterator, Callable, Collection, Iterator, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from dataclasses import replace
+from itertools import chain, takewhile, zip_longest
 from typing import Protocol
 
 from client.models.limits import LimitReached
 from evaluator.results.crashes import FIRST_FEW, FirstEpisodes, newly_broken
 from evaluator.run.estimate import estimate
+from evaluator.run.fixed_url import holding
 from evaluator.run.plan import RunPlan
 from evaluator.run.player import UNJUDGED
 from evaluator.run.selection import Job, jobs
@@ -30,71 +32,98 @@ class Workers(Protocol):
     async def grade(self, task: Task, episode: Episode) -> Graded: ...
 
 
-OpenWorkers = Callable[[RunPlan, int], AbstractAsyncContextManager[Workers]]
-"""Given a plan and how many of its episodes may be under way at once, it provides the workers."""
+class Schedule:
+    """A run's episodes whose ids are not in `done`. Each is saved and passed to `count` as it finishes."""
 
+    def __init__(self, plan: RunPlan, done: Collection[str], log: EpisodeLog, count: Callable[[Graded], None]) -> None:
+        self.plan, self._done, self._log, self._count = plan, done, log, count
+        self.left = plan.header.planned - len(done)
+        self._guess = estimate(plan.player, plan.tasks, 1, 1).cost if plan.options.max_cost and self.left else None
+        self._first = FirstEpisodes(0)
 
-@asynccontextmanager
-async def own_workers(plan: RunPlan, at_once: int) -> AsyncIterator[Workers]:
-    """Workers for this run alone."""
-    if plan.options.ray:
-        with connected(plan.options.ray):
-            from evaluator.run.workers.ray.pool import ray_workers
+    def begin(self, at_once: int) -> Iterator[Job]:
+        """Episodes that were tried before come last, so that tasks which always go wrong cannot stop every resume."""
+        plan, done = self.plan, self._done
+        tried = {name for name, _ in plan.folder.lines() if name not in done}
+        fresh = (job for job in jobs(plan.tasks, plan.options) if (id_ := _id_of(job)) not in done and id_ not in tried)
+        retried = (job for job in jobs(plan.tasks, plan.options) if _id_of(job) in tried)
+        self._first = FirstEpisodes(min(self.left - len(tried) if done else self.left, max(at_once, FIRST_FEW)))
+        return takewhile(lambda job: not (plan.limits.budget.exhausted or self._first.broken), chain(fresh, retried))
 
-            async with ray_workers(plan, at_once) as pool:
-                yield pool
-    else:
-        async with plan.player.open() as player:
-            yield player
+    async def play(self, job: Job, workers: Workers) -> None:
+        with suppress(LimitReached):
+            async with self._first.turn() as worth_playing:
+                if worth_playing:
+                    async with self.plan.limits.budget.room(self._guess or 0):
+                        graded = await self._play_and_save(job, workers)
+                    self._first.add(graded)
 
+    def broken(self) -> list[Graded]:
+        """The first episodes if they all ended in the same way, in which case no others were played."""
+        resumed = self._done and self.left
+        return self._first.broken or (newly_broken(self.plan.folder.episodes(), self._done) if resumed else [])
 
-async def play_missing(
-    plan: RunPlan, done: Collection[str], open_workers: OpenWorkers, log: EpisodeLog, count: Callable[[Graded], None]
-) -> list[Graded]:
-    """Play the episodes whose ids are not in `done`, and save and `count` each as it finishes.
-
-    Returns the first episodes if they all ended in the same way, in which case no others were played.
-    """
-    budget, left = plan.limits.budget, plan.header.planned - len(done)
-    guess = estimate(plan.player, plan.tasks, 1, 1).cost if plan.options.max_cost else None
-    limits = [participant.most_at_once for participant in plan.player.participants]
-    limits.append(server.most_at_once if (server := plan.player.suite.external) else None)
-    at_once = min(left, plan.options.max_concurrency, *filter(None, limits))
-    allow_open_files(at_once * _FILES_AN_EPISODE + _SPARE_FILES)
-
-    # Episodes that were tried before come last, so that tasks which always go wrong cannot stop every resume.
-    tried = {name for name, _ in plan.folder.lines() if name not in done}
-    fresh = (job for job in jobs(plan.tasks, plan.options) if (name := _id_of(job)) not in done and name not in tried)
-    retried = (job for job in jobs(plan.tasks, plan.options) if _id_of(job) in tried)
-    first = FirstEpisodes(min(left - len(tried) if done else left, max(at_once, FIRST_FEW)))
-    pending = takewhile(lambda job: not (budget.exhausted or first.broken), chain(fresh, retried))
-
-    async def play_and_save(job: Job) -> Graded:
+    async def _play_and_save(self, job: Job, workers: Workers) -> Graded:
         graded = await workers.play(*job)
         try:
             if graded.verdict.error == UNJUDGED:
-                log.add(graded.episode, graded.verdict)  # it is paid for, and a judge can take minutes
+                self._log.add(graded.episode, graded.verdict)  # it is paid for, and a judge can take minutes
                 graded = await workers.grade(job[0], graded.episode)
         finally:
-            log.add(graded.episode, graded.verdict)
-            budget.settle(graded.episode)
-            count(graded)
+            self._log.add(graded.episode, graded.verdict)
+            self.plan.limits.budget.settle(graded.episode)
+            self._count(graded)
         return graded
 
-    async def play_in_turn(job: Job) -> None:
-        with suppress(LimitReached):
-            async with first.turn() as worth_playing:
-                if worth_playing:
-                    async with budget.room(guess or 0):
-                        graded = await play_and_save(job)
-                    first.add(graded)
 
+async def play_missing(schedules: Sequence[Schedule]) -> None:
+    """Runs take turns, which spreads the requests over their models. A fixed URL serves one run after another."""
+    unfinished = [schedule for schedule in schedules if schedule.left]
     try:
-        async with open_workers(plan, at_once) as workers:
-            await for_each(pending, play_in_turn, at_once)
+        if unfinished and not unfinished[0].plan.options.mcp_at:
+            await _play_together(unfinished)
+        else:
+            for schedule in unfinished:
+                async with holding(schedule.plan):
+                    await _play_together([schedule])
     except BaseExceptionGroup as group:
         raise first_cause(group) from None
-    return first.broken or (newly_broken(plan.folder.episodes(), done) if done else [])
+
+
+async def _play_together(schedules: Sequence[Schedule]) -> None:
+    plans = [schedule.plan for schedule in schedules]
+    limits = [
+        each.most_at_once for plan in plans for each in (*plan.player.participants, plan.player.suite.external) if each
+    ]
+    at_once = min(sum(schedule.left for schedule in schedules), plans[0].options.max_concurrency, *filter(None, limits))
+    allow_open_files(at_once * _FILES_AN_EPISODE + _SPARE_FILES)
+    rounds = zip_longest(*(schedule.begin(at_once) for schedule in schedules))
+    pending = ((n, job) for each in rounds for n, job in enumerate(each) if job)
+
+    async def play(numbered: tuple[int, Job]) -> None:
+        n, job = numbered
+        await schedules[n].play(job, workers[n])
+
+    async with _open_workers(plans, at_once) as workers:
+        await for_each(pending, play, at_once)
+
+
+@asynccontextmanager
+async def _open_workers(plans: Sequence[RunPlan], at_once: int) -> AsyncIterator[Sequence[Workers]]:
+    """What plays each plan's episodes. They all share one set of Ray workers, or one HTTP server."""
+    if address := plans[0].options.ray:
+        with connected(address):
+            from evaluator.run.workers.ray.pool import ray_workers
+
+            async with ray_workers(plans, at_once) as pools:
+                yield pools
+    else:
+        async with AsyncExitStack() as stack:
+            players, http_server = [], None
+            for plan in plans:
+                players.append(await stack.enter_async_context(replace(plan.player, http_server=http_server).open()))
+                http_server = players[-1].http_server
+            yield players
 
 
 def _id_of(job: Job) -> str:

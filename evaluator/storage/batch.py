@@ -1,13 +1,14 @@
 """A batch: a folder of ordinary run folders, saved as AGENT/DOMAIN. Any other folder of runs is read like one."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from pydantic import BaseModel
 
-from evaluator.storage.folder import HEADER_FILE
-from servers.core.errors import InputError, validating
+from evaluator.storage.folder import HEADER_FILE, REPORT_FILE, RunFolder
+from servers.core.errors import InputError, os_errors, validating
 from servers.core.io.files import read_json, write_atomically
 
 BATCH_FILE = "batch.json"
@@ -30,10 +31,27 @@ def runs_in(folder: Path) -> list[Path]:
     return [found[name] for name in dict.fromkeys([*listed, *found])]
 
 
-def list_runs(folder: Path, runs: Iterable[Path]) -> None:
-    """Note in the batch's folder that these runs belong to it, after those that it had."""
-    names = dict.fromkeys([*_listed(folder), *(run.relative_to(folder).as_posix() for run in runs)])
-    write_atomically(folder / BATCH_FILE, json.dumps(_Contents(runs=list(names)).model_dump(), indent=2) + "\n")
+@contextmanager
+def listing(folder: Path, runs: Sequence[RunFolder]) -> Iterator[None]:
+    """Add the runs to the batch's list. A batch that is refused before it has saved an episode leaves no list."""
+    before = _listed(folder)
+    names = list(dict.fromkeys([*before, *(run.path.relative_to(folder).as_posix() for run in runs)]))
+    _write(folder, names)
+    with os_errors(folder):
+        (folder / REPORT_FILE).unlink(missing_ok=True)  # it is out of date, and it holds the answers
+    try:
+        yield
+    except InputError:
+        if not any(run.holds_episodes for run in runs):
+            _write(folder, before)
+        raise
+
+
+def _write(folder: Path, names: list[str]) -> None:
+    if names:
+        write_atomically(folder / BATCH_FILE, json.dumps(_Contents(runs=names).model_dump(), indent=2) + "\n")
+    else:
+        (folder / BATCH_FILE).unlink(missing_ok=True)
 
 
 def _listed(folder: Path) -> list[str]:

@@ -1,23 +1,25 @@
-"""`evaluator export`: a run in a format that other tools read."""
+"""`evaluator export`: runs in a format that other tools read."""
 
 import sys
 from argparse import Namespace
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from evaluator.cli import DONE
 from evaluator.cli.leaderboard import export_leaderboard
 from evaluator.cli.outputs import CI_FORMATS, check_destination
-from evaluator.formats import open_saved
 from evaluator.formats.chat_export import chat_lines
+from evaluator.formats.several import is_several, open_all
 from evaluator.formats.tau2_export import results_text
+from evaluator.reports.table import table_latex
 from evaluator.reports.terminal import notice
 from evaluator.results.recorded import disagreements
 from evaluator.results.scoreboard import results_of
+from evaluator.results.table import BatchResults, by_run
 from evaluator.storage.saved import SavedRun
 from servers.core.errors import InputError
 from servers.core.io.files import write_output
-from servers.core.io.printing import plain_json
+from servers.core.io.printing import plain, plain_json
 from servers.core.suite import TRAIN_IN_BASE
 
 
@@ -25,17 +27,21 @@ def run(args: Namespace) -> int:
     if args.only_passes and args.format != "chat":
         raise InputError("--only-passes needs --format chat: in any other it would misstate the score")
     if args.format == "leaderboard":
-        return export_leaderboard([args.path], args)
+        return export_leaderboard(args.paths, args)
     if args.submission is not None:
         raise InputError("--submission needs --format leaderboard")
-    if to_file := args.out not in (None, Path("-")):
-        check_destination(args.out, args.path)
-    saved = open_saved(args.path, args.data, args.server, args.suite)
-    if TRAIN_IN_BASE in saved.header.warnings:
-        notice("warning", TRAIN_IN_BASE)
-    for warning in [] if saved.is_ours else disagreements(saved, saved.graded()):
+    several, to_file = is_several(args.paths), args.out not in (None, Path("-"))
+    to_folder = several and args.format == "tau2"
+    if to_folder and not to_file:
+        raise InputError("a tau2-bench file holds one run; name a folder for them with --out, or choose a --format")
+    if to_file and not to_folder:
+        check_destination(args.out, *args.paths)
+    runs = open_all(args.paths, args.data, args.server, args.suite)
+    for warning in by_run({name: _warnings(saved) for name, saved in runs.items()}):
         notice("warning", warning)
-    pieces = _exported(saved, args.format, args.only_passes)
+    if to_folder:
+        return _write_each(runs, args.out)
+    pieces = _exported(runs, several, args.format, args.only_passes)
     if to_file:
         write_output(args.out, pieces)
     else:
@@ -45,9 +51,29 @@ def run(args: Namespace) -> int:
     return DONE
 
 
-def _exported(run: SavedRun, name: str, only_passes: bool) -> Iterable[str]:
-    if name == "chat":
-        return map(plain_json, chat_lines(run, only_passes))
-    if name == "tau2":
-        return results_text(run)
-    return [CI_FORMATS[name](results_of(run))]
+def _warnings(run: SavedRun) -> list[str]:
+    leak = [TRAIN_IN_BASE] if TRAIN_IN_BASE in run.header.warnings else []
+    return leak + ([] if run.is_ours else disagreements(run, run.graded()))
+
+
+def _write_each(runs: Mapping[str, SavedRun], folder: Path) -> int:
+    paths = [folder / f"{name.lstrip('/')}.json" for name in runs]
+    for path in paths:
+        check_destination(path, *(saved.path for saved in runs.values()))
+    for path, saved in zip(paths, runs.values(), strict=True):
+        write_output(path, results_text(saved))
+        print(plain(str(path)))
+    return DONE
+
+
+def _exported(runs: Mapping[str, SavedRun], several: bool, form: str, only_passes: bool) -> Iterable[str]:
+    if form == "chat":
+        return (plain_json(line) for saved in runs.values() for line in chat_lines(saved, only_passes))
+    if form == "tau2":
+        return results_text(*runs.values())
+    results = BatchResults.of(runs, {name: results_of(saved) for name, saved in runs.items()})
+    if not several and form != "latex":
+        return [CI_FORMATS[form](results.runs[0])]
+    for warning in results.warnings:
+        notice("warning", warning)
+    return [table_latex(results.table) if form == "latex" else CI_FORMATS[form](results)]

@@ -84,8 +84,7 @@ def _show_failures(
             each.episodes = kept
         else:
             _print_failures(each, kept, name if several else None, chosen.is_set)
-    if as_json or not several:
-        print_results(whole, str(paths[0]), as_json, most=0)
+    print_results(whole, paths, as_json, most=0)
     return INCOMPLETE if any(each.crash for each in results.values()) else DONE
 
 

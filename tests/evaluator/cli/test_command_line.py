@@ -20,8 +20,8 @@ A_COMMAND = re.compile(r"^\s*::|##[a-z]*\[|^--- ", re.MULTILINE)
 @pytest.mark.parametrize(
     "command",
     [
-        "run --server airline --server retail",
-        "run --server airline --domain retail",
+        "tasks --server airline --server retail",
+        "tasks --server airline --domain retail",
         "run --server mock --seed 300 --seed 1",
         "serve --server mock --side agent --side user",
         "tasks --server mock --num-tasks 1 --num-tasks 2",

@@ -105,7 +105,7 @@ def test_every_flag_is_listed_once_with_its_commands_and_its_help():
 @pytest.mark.parametrize(("heading", "flag", "forms"), [("Agents", "--agent", AGENTS), ("Users", "--user", USERS)])
 def test_every_spec_is_listed_and_is_in_the_help(heading, flag, forms):
     assert listed(heading) == sorted(forms)
-    choices = re.search(rf"`{flag} SPEC` \| run \| [^:]+: (.*?) \(default", PAGE)[1]
+    choices = re.search(rf"`{flag} SPEC[ .]*` \| run \| [^:]+: (.*?) \(default", PAGE)[1]
     assert sorted(re.split(", | or ", choices)) == sorted(forms)
 
 

@@ -26,22 +26,22 @@ _OPEN_FILES = 1 << 16
 
 
 class Meter:
-    """Keeps the pace and counts the spending of the whole run, that of workers that have died included."""
+    """Keeps the pace and counts what each run spends, on workers that have died too. Runs go by their numbers."""
 
-    def __init__(self, per_minute: float | None, spent: float) -> None:
+    def __init__(self, per_minute: float | None, spent: list[float]) -> None:
         self._pace, self._spent = RateLimit(per_minute), spent
 
     async def turn(self, model: object) -> float:
         await self._pace.turn(model)
-        return self._spent
+        return sum(self._spent)
 
     async def hold(self, model: object, seconds: float) -> None:
         self._pace.hold(model, seconds)
 
-    async def charge(self, cost: float) -> None:
-        self._spent += cost
+    async def charge(self, run: int, cost: float) -> None:
+        self._spent[run] += cost
 
-    async def spent(self) -> float:
+    async def spent(self) -> list[float]:
         return self._spent
 
 
@@ -50,7 +50,7 @@ class Worker:
 
     def __init__(self, meter: Handle) -> None:
         self._meter = meter
-        self._player: EpisodePlayer | None = None
+        self._players: dict[Handle, EpisodePlayer] = {}
         self._setting_up, self._kept_open = asyncio.Lock(), AsyncExitStack()
 
     async def ready(self) -> None:
@@ -66,9 +66,10 @@ class Worker:
         """Ray would fetch `setup` for every episode, were it not in a list."""
         try:
             async with self._setting_up:
-                self._player = self._player or await self._set_up(await setup[0])
-            self._player.limits.budget.catch_up(await self._meter.spent.remote())
-            async with self._player.open() as player:
+                if setup[0] not in self._players:
+                    self._players[setup[0]] = await self._set_up(await setup[0])
+            self._players[setup[0]].limits.budget.catch_up(sum(await self._meter.spent.remote()))
+            async with self._players[setup[0]].open() as player:
                 graded = await work(player)
         except Exception as error:
             if isinstance(cause := first_cause(error), InputError):
@@ -85,21 +86,21 @@ class Worker:
         return player
 
 
-def limits_through(meter: Handle, max_cost: float) -> Limits:
-    """A worker's `Limits`. They report each request to the meter, and hear from it what the whole run has spent."""
-    budget = _MeteredBudget(meter, max_cost)
+def limits_through(meter: Handle, run: int, max_cost: float) -> Limits:
+    """A worker's `Limits`. They report each request to the meter, and hear from it what all the runs have spent."""
+    budget = _MeteredBudget(meter, run, max_cost)
     return Limits(_MeteredPace(meter, budget), budget)
 
 
 class _MeteredBudget(Budget):
-    def __init__(self, meter: Handle, max_cost: float) -> None:
+    def __init__(self, meter: Handle, run: int, max_cost: float) -> None:
         super().__init__(max_cost)
-        self._meter = meter
+        self._meter, self._run = meter, run
 
     def charge(self, cost: float | None) -> None:
         super().charge(cost)
         if cost:
-            self._meter.charge.remote(cost)
+            self._meter.charge.remote(self._run, cost)
 
 
 class _MeteredPace(RateLimit):

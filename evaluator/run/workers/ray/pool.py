@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import deque
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import ExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
 from itertools import cycle, islice
@@ -36,13 +36,14 @@ _LAST_READING_SECONDS = 5
 
 @dataclass
 class RayWorkers:
-    """Plays episodes as an `EpisodePlayer` does."""
+    """Plays one run's episodes as an `EpisodePlayer` does."""
 
     free: deque[Handle]
     """A worker stands here once for each further episode that it may hold."""
     setup: Handle
     meter: Handle
-    budget: Budget
+    budgets: Sequence[Budget]
+    """Of all the runs that share these workers."""
 
     async def play(self, task: Task, trial: int, seed: int) -> Graded:
         def lost(problem: str) -> Episode:
@@ -75,13 +76,16 @@ class RayWorkers:
 
     async def read_meter(self) -> None:
         with suppress(RayError):
-            self.budget.catch_up(await self.meter.spent.remote())
+            for budget, spent in zip(self.budgets, await self.meter.spent.remote(), strict=False):
+                budget.catch_up(spent)
 
 
 @asynccontextmanager
-async def ray_workers(plan: "RunPlan", at_once: int) -> AsyncIterator[RayWorkers]:
-    options, budget = plan.options, plan.limits.budget
-    setup = WorkerSetup.of(plan.source, plan.player, plan.tasks, home=options.ray == LOCAL)
+async def ray_workers(plans: Sequence["RunPlan"], at_once: int) -> AsyncIterator[list[RayWorkers]]:
+    options, budgets = plans[0].options, [plan.limits.budget for plan in plans]
+    setups = [WorkerSetup.of(plan.source, plan.player, plan.tasks, home=options.ray == LOCAL) for plan in plans]
+    spent = [budget.spent for budget in budgets]
+    spent.append(budgets[0].spent_by_all - sum(spent))  # by runs of the batch that have nothing left to play
     with ExitStack() as stack:
 
         def start(kind: type, node: str, *arguments: object, **settings: int) -> Handle:
@@ -91,8 +95,8 @@ async def ray_workers(plan: "RunPlan", at_once: int) -> AsyncIterator[RayWorkers
             stack.callback(ray.kill, handle := actor.remote(*arguments))
             return handle
 
-        meter = start(Meter, ray.get_runtime_context().get_node_id(), options.max_rpm, budget.spent)
-        stored = _stored(setup, meter)
+        meter = start(Meter, ray.get_runtime_context().get_node_id(), options.max_rpm, spent)
+        stored = [_stored(setup, meter, run) for run, setup in enumerate(setups)]
         workers = [
             start(Worker, node, meter, max_restarts=-1, max_task_retries=_RETRIES)
             for node in _node_of_each_cpu()[:at_once]
@@ -101,18 +105,21 @@ async def ray_workers(plan: "RunPlan", at_once: int) -> AsyncIterator[RayWorkers
             await asyncio.gather(*(worker.ready.remote() for worker in workers))
         except RayError as error:
             raise InputError(f"a Ray worker cannot start; is tau-mcp installed on every node? {_gist(error)}") from None
-        pool = RayWorkers(deque(islice(cycle(workers), at_once)), stored, meter, budget)
+        free = deque(islice(cycle(workers), at_once))
+        pools = [RayWorkers(free, setup, meter, budgets) for setup in stored]
         try:
-            yield pool
+            yield pools
         finally:
             with anyio.move_on_after(_LAST_READING_SECONDS, shield=True):
-                await pool.read_meter()
+                await pools[0].read_meter()
 
 
-def _stored(setup: WorkerSetup, meter: Handle) -> Handle:
+def _stored(setup: WorkerSetup, meter: Handle, run: int) -> Handle:
     """The run's `Limits` belong to this process. In a worker's copy of the setup, the meter stands in for them."""
     ray.util.register_serializer(
-        Limits, serializer=lambda limits: (meter, limits.budget.limit), deserializer=lambda sent: limits_through(*sent)
+        Limits,
+        serializer=lambda limits: (meter, run, limits.budget.limit),
+        deserializer=lambda sent: limits_through(*sent),
     )
     try:
         return ray.put(setup)
