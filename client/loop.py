@@ -112,6 +112,8 @@ class EpisodeLoop(Listener):
             calls=self.backend.calls,
             changes=self.backend.changes(),
             agent_usage=agent.usage,
+            attached=self.agent.has_own_client,
+            model_requests=agent.traffic.requests if agent.traffic else [],
             user_usage=user.usage,
             tool_usage=self.tool_usage,
             notes=self.notes,
@@ -159,7 +161,7 @@ class EpisodeLoop(Listener):
         first = len(messages)
         context.stopwatch.restart()
         try:
-            with context.stopwatch.paused_by_waits():
+            with context.stopwatch.paused_by_waits(), self._watching_its_model(context):
                 while self._is_turn_of(party):
                     await self._turn(context, speaker)
         except Ended as ended:
@@ -168,6 +170,17 @@ class EpisodeLoop(Listener):
             own = (n for n in range(first, len(messages)) if messages[n].role == ROLE[party])
             seconds = round(context.stopwatch.seconds, 6)
             self.turn_times.append(TurnTime(by=party, seconds=seconds, last_message=max(own, default=None)))
+
+    @contextmanager
+    def _watching_its_model(self, context: PartyContext) -> Iterator[None]:
+        """However an attached agent's turn ends, it is not the agent's own if its model was down."""
+        if context.traffic:
+            context.traffic.begin_turn()
+        try:
+            yield
+        finally:
+            if context.traffic and (problem := context.traffic.end_turn(self.timeout)):
+                self.transcript.void(problem)
 
     def _context(self, party: Party, participant: Participant) -> PartyContext:
         task = self.task if participant.sees_answers else self.task.without_answers()

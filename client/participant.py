@@ -18,6 +18,7 @@ import mcp_types
 
 from client.models.model import Model
 from client.models.pacing import Stopwatch
+from client.models.proxy.traffic import ModelTraffic
 from servers.core.episode import Usage
 from servers.core.message import ROLE, Message, Party, ToolCall
 from servers.core.prompts import agent_prompt, user_prompt
@@ -71,6 +72,8 @@ class PartyContext:
     """What an agent's process printed, to be saved with the episode."""
     stopwatch: Stopwatch = field(default_factory=Stopwatch)
     """Times the turn that the party is taking."""
+    traffic: ModelTraffic | None = None
+    """The model requests that an attached agent makes by itself, as far as they are seen."""
     _client: mcp.Client | None = None
 
     @property

@@ -98,6 +98,12 @@ class Transcript:
             self.ending, self.problem = ending, problem
             self.on_end()
 
+    def void(self, problem: str) -> None:
+        """End in an outage, even if the episode has just ended in another way."""
+        self.end("infrastructure_error", problem)
+        if self.ending != "infrastructure_error":
+            self.ending, self.problem = "infrastructure_error", problem
+
     def _after_calls(self, message: Message) -> Ending | None:
         names = [call.name for call in message.tool_calls or [] if message.party == "agent" and call.malformed is None]
         return next(filter(None, map(self.rules.ending_tools.get, names)), None)

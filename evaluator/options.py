@@ -102,6 +102,10 @@ class RunOptions(BaseModel):
     """How long to wait for the agent's next reply or tool call (default: 300, or 1800 for external)."""
     no_sandbox: bool = _option(_ATTACHED, "--no-sandbox", "resume_may_change", default=False)
     """Start the agent without the sandbox that hides the answers from it."""
+    no_model_proxy: bool = _option(
+        _ATTACHED, "--no-model-proxy", "resume_may_change", "fork_keeps_with_agent", default=False
+    )
+    """Let the agent reach its model directly, so that its cost and its model's outages are not seen."""
     agent_request: str | None = _option(_ATTACHED, "--agent-request JSON", "fork_keeps_with_agent")
     """What a service is sent, with {session}, {message}, {messages}, {policy} and {mcp_url} filled in."""
     agent_reply: str | None = _option(_ATTACHED, "--agent-reply POINTER", "fork_keeps_with_agent")

@@ -27,9 +27,14 @@ class FunctionAgent(RelayedAgent):
 
     async def run(self, context: PartyContext, relay: Relay) -> None:
         loop = asyncio.get_running_loop()
+        traffic = context.traffic
+        assert traffic is not None
         with context.publish() as url:
             conversation = Conversation(
-                url, context.policy, lambda reply: asyncio.run_coroutine_threadsafe(relay.exchange(reply), loop)
+                url,
+                context.policy,
+                lambda reply: asyncio.run_coroutine_threadsafe(relay.exchange(reply), loop),
+                lambda usage: loop.call_soon_threadsafe(traffic.report, usage),
             )
             try:
                 await self._call(conversation)

@@ -13,9 +13,10 @@ import json
 import os
 import sys
 import traceback
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from decimal import Decimal
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -31,20 +32,32 @@ _UNREACHABLE = {
 class Conversation:
     """What an agent function is given. Iterate over it, with `for` or `async for`, to get the user's messages."""
 
-    def __init__(self, mcp_url: str, policy: str, exchange: Callable[[str | None], Future[str | None]]) -> None:
+    def __init__(
+        self,
+        mcp_url: str,
+        policy: str,
+        exchange: Callable[[str | None], Future[str | None]],
+        report: Callable[[dict[str, Any]], object] = lambda usage: None,
+    ) -> None:
         self.mcp_url = mcp_url
         """This episode's tools, over Streamable HTTP."""
         self.policy = policy
         self._exchange = exchange
         """Sends a reply, if one is owed, and gives the next message. It works from any thread."""
+        self._report = report
         self._said: list[str] = []
         self._owes_reply = False
         self._outage: str | None = None
 
-    def say(self, text: str) -> None:
-        """Reply to the user. All that is said in one turn is sent together, when the next message is asked for."""
+    def say(self, text: str, usage: object = None) -> None:
+        """Reply to the user. All that is said in one turn is sent together, when the next message is asked for.
+
+        `usage` is what the agent's model has used since the last report: a dict, or an SDK's own usage object.
+        """
         if not isinstance(text, str):
             raise TypeError(f"say() takes text, not {type(text).__name__}")
+        if usage is not None:
+            self._report(_plain_usage(usage))
         self._said.append(text)
 
     def outage(self, reason: str) -> NoReturn:
@@ -73,6 +86,35 @@ class Conversation:
     def _take_said(self) -> str:
         said, self._said = self._said, []
         return "\n\n".join(said)
+
+
+def _plain_usage(usage: object) -> dict[str, Any]:
+    def field(*names: str) -> Any:
+        values = (usage.get(name) if isinstance(usage, Mapping) else getattr(usage, name, None) for name in names)
+        return next((value for value in values if value is not None), None)
+
+    def number(*names: str) -> float | None:
+        value = field(*names)
+        if value is not None and not (isinstance(value, (int, float, Decimal)) and 0 <= float(value) < 1e12):
+            raise ValueError(f"say() needs a number of 0 or more as the usage's {names[0]}, not {value!r}")
+        return None if value is None else float(value)
+
+    prompt = number("input_tokens", "prompt_tokens", "prompt_token_count")
+    output = number("output_tokens", "completion_tokens", "candidates_token_count")
+    cost, requests, model = number("cost"), number("requests"), field("model")
+    if prompt is None and output is None and cost is None:
+        raise TypeError("say() takes a usage that has input_tokens and output_tokens, or a cost")
+    read, written = (int(number(f"cache_{kind}_input_tokens") or 0) for kind in ("read", "creation"))
+    apart = 0 if field("prompt_tokens") else read + written  # only Anthropic's own count leaves them out
+    return {
+        "input_tokens": int(prompt or 0) + apart,
+        "output_tokens": int(output or 0) + int(number("thoughts_token_count") or 0),
+        "cache_read": read,
+        "cache_written": written,
+        "cost": cost,
+        "requests": 1 if requests is None else int(requests),
+        "model": model if isinstance(model, str) else None,
+    }
 
 
 def failed_requests(error: BaseException) -> list[dict[str, Any]]:
@@ -158,7 +200,9 @@ def _main(file: str, name: str) -> None:
         return
     thread = ThreadPoolExecutor(1)
     policy = Path(os.environ["TAU_POLICY_FILE"]).read_text("utf-8")
-    conversation = Conversation(url, policy, lambda reply: thread.submit(exchange, reply))
+    conversation = Conversation(
+        url, policy, lambda reply: thread.submit(exchange, reply), lambda usage: tell(usage=usage)
+    )
     try:
         if inspect.isawaitable(result := function(conversation)):
             asyncio.run(_awaited(result))

@@ -45,8 +45,11 @@ class PythonAgent(ProgramAgent):
 
     async def run(self, context: PartyContext, relay: Relay) -> None:
         async with self.workspace(context) as place, place.start(self.program.command) as process:
-            while (line := await process.receive()) and "reply" in line:
-                await process.send({"message": await relay.exchange(line["reply"])})
+            while (line := await process.receive()) and line.keys() & {"reply", "usage"}:
+                if "reply" in line:
+                    await process.send({"message": await relay.exchange(line["reply"])})
+                elif context.traffic:
+                    context.traffic.report(line["usage"])
             last = line or {}
             raise_if_reported(last.get("outage"))
             if "last_words" in last:

@@ -11,6 +11,7 @@ from client.chat_format import to_chat
 from client.endings import AgentFault, Ended, HangUp, Outage
 from client.keys import hide_remembered
 from client.models.pacing import clock_stopped
+from client.models.proxy.traffic import Accounting, ModelTraffic
 from client.participant import Participant, PartyContext, Speaker
 from servers.core.errors import first_cause
 from servers.core.message import Message
@@ -112,7 +113,8 @@ class Relay:
             calls = len(log)
             with anyio.move_on_after(self._patience / 10):
                 return await self._replies.receive()
-            quiet_tenths = quiet_tenths + 1 if len(log) == calls and not self._excused else 0
+            excused = self._excused or self._context.stopwatch.is_paused
+            quiet_tenths = quiet_tenths + 1 if len(log) == calls and not excused else 0
         self.gave_up = True
         what = "hung: no reply and no tool call" if self.connected else "never connected: nothing came"
         return Ended("timeout", f"the agent {what} for {self._patience:g} seconds (--agent-timeout)")
@@ -129,6 +131,7 @@ class RelayedAgent(Participant):
 
     has_own_client = True
     patience = PATIENCE_SECONDS
+    accounting = Accounting()
     lingers = True
     """It is given `GRACE_SECONDS` to wind up."""
 
@@ -138,8 +141,10 @@ class RelayedAgent(Participant):
 
     @asynccontextmanager
     async def open(self, context: PartyContext) -> AsyncIterator[Speaker]:
-        context.usage.cost = None  # its model calls are out of sight
+        context.usage.cost = None  # until one of its model requests is seen or reported
         relay = Relay(context, self.patience)
+        context.traffic = ModelTraffic(self.accounting, context.usage, context.stopwatch, self.patience)
+        context.traffic.on_stop = lambda: relay.leave(Outage("the run was stopped"))
         async with anyio.create_task_group() as tasks:
             tasks.start_soon(self._run_to_its_end, context, relay)
             try:

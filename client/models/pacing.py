@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass
 
 import anyio
 
@@ -16,7 +17,7 @@ RETRIES = {"passing": 4, "rate_limit": 8}
 FIRST_WAIT, LONGEST_BACKOFF, LONGEST_WAIT = 1.0, 30.0, 300.0
 SHORTEST_TURN_LIMIT = OVERTIME = 30.0
 
-_timer: ContextVar[anyio.CancelScope | None] = ContextVar("timer", default=None)
+_timer: ContextVar["_Timer | None"] = ContextVar("timer", default=None)
 _stopwatch: ContextVar["Stopwatch | None"] = ContextVar("stopwatch", default=None)
 
 
@@ -26,6 +27,10 @@ class Stopwatch:
     def __init__(self) -> None:
         self._pauses = 0
         self.restart()
+
+    @property
+    def is_paused(self) -> bool:
+        return self._pauses > 0
 
     @property
     def seconds(self) -> float:
@@ -52,6 +57,15 @@ class Stopwatch:
         finally:
             self._pauses -= 1
             self._since = time.monotonic()
+
+
+@dataclass
+class _Timer:
+    """An agent's requests may be held back several at once, so the clock runs again only when the last is let go."""
+
+    scope: anyio.CancelScope
+    stops: int = 0
+    left: float = math.inf
 
 
 class RateLimit:
@@ -90,7 +104,7 @@ def backoff(failure: ModelFailure, retried: int, most: int | None = None) -> flo
 def time_limit(seconds: float | None) -> Iterator[None]:
     """Like `anyio.move_on_after`, but the clock stops during a `wait`: a rate limit is not the agent's fault."""
     with anyio.move_on_after(seconds) as scope:
-        token = _timer.set(scope)
+        token = _timer.set(_Timer(scope))
         try:
             yield
         finally:
@@ -99,12 +113,23 @@ def time_limit(seconds: float | None) -> Iterator[None]:
 
 @contextmanager
 def clock_stopped() -> Iterator[None]:
-    scope = _timer.get() or anyio.CancelScope()
-    left, scope.deadline = scope.deadline - anyio.current_time(), math.inf
+    timer = _timer.get() or _Timer(anyio.CancelScope())
+    if not timer.stops:
+        timer.left, timer.scope.deadline = timer.scope.deadline - anyio.current_time(), math.inf
+    timer.stops += 1
     try:
         yield
     finally:
-        scope.deadline = anyio.current_time() + left
+        timer.stops -= 1
+        if not timer.stops:
+            timer.scope.deadline = anyio.current_time() + timer.left
+
+
+@contextmanager
+def held_back() -> Iterator[None]:
+    """Wraps a wait of our own making, which counts neither against the `time_limit` nor as latency."""
+    with clock_stopped(), (_stopwatch.get() or Stopwatch()).paused():
+        yield
 
 
 @contextmanager
@@ -113,7 +138,7 @@ def counted_if_answered(model: str) -> Iterator[None]:
 
     So it may outlast the limit for a while. If it has no answer even then, the provider is taken to be down.
     """
-    scope, started = _timer.get() or anyio.CancelScope(), anyio.current_time()
+    scope, started = timer.scope if (timer := _timer.get()) else anyio.CancelScope(), anyio.current_time()
     seconds = max(scope.deadline - started, 0) + OVERTIME
     with clock_stopped(), anyio.move_on_after(seconds) as request:
         yield
@@ -134,5 +159,5 @@ def simulators_turn(limit: float | None) -> Iterator[None]:
 
 async def wait(seconds: float) -> None:
     if seconds > 0:
-        with clock_stopped(), (_stopwatch.get() or Stopwatch()).paused():
+        with held_back():
             await anyio.sleep(seconds)

@@ -18,8 +18,13 @@ _WORD_WITH_A_DIGIT = re.compile(r"\b(?=[\w-]{0,80}\d)[\w-]+")
 
 def crashed(episode: Episode) -> bool:
     """Whether the agent's program failed. A model's useless replies, or talking in solo mode, are not crashes."""
-    broke_a_rule = episode.agent_usage.requests or (episode.problem or "").startswith("in solo mode")
+    broke_a_rule = _our_model_answered(episode) or (episode.problem or "").startswith("in solo mode")
     return episode.ending == "unexpected_error" or (episode.ending == "agent_error" and not broke_a_rule)
+
+
+def _our_model_answered(episode: Episode) -> bool:
+    """An attached agent's requests are counted too, but what it does with the answers is up to its own program."""
+    return bool(episode.agent_usage.requests) and not episode.attached
 
 
 def gist(problem: str | None) -> str:

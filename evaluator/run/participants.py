@@ -9,6 +9,8 @@ from client.agents.preset import PRESETS
 from client.agents.relay import RelayedAgent
 from client.models.limits import Limits
 from client.models.model import Model
+from client.models.prices import Prices
+from client.models.proxy.traffic import Accounting
 from client.participant import Participant
 from client.participants.human import Human
 from client.participants.llm import LLM
@@ -102,8 +104,10 @@ def make_participants(
         if getattr(options, f"agent_{flag}") and not is_service(chosen["agent"].spec):
             raise InputError(f"--agent-{flag} is only for an agent that is a service's URL")
     agent = agent or _make("agent", chosen["agent"], AGENTS, options, limits)
-    if isinstance(agent, RelayedAgent) and options.agent_timeout:
-        agent.patience = options.agent_timeout
+    if isinstance(agent, RelayedAgent):
+        agent.patience = options.agent_timeout or agent.patience
+        prices = Prices(options.agent_llm_args)
+        agent.accounting = Accounting(limits, prices, options.agent_llm, proxied=not options.no_model_proxy)
     if chosen["judge"] is chosen["user"]:
         return agent, user, user.model
     spec, arguments = chosen["judge"]

@@ -75,6 +75,17 @@ class Usage(BaseModel):
         self.cost = None if self.cost is None or other.cost is None else self.cost + other.cost
 
 
+class ModelRequest(BaseModel):
+    """A request that an attached agent sent to its model through our proxy. Nothing of its content is kept."""
+
+    status: int | None = None
+    """None if no answer came."""
+    seconds: float
+    failure: str | None = None
+    """The kind of failure, if it failed."""
+    usage: Usage = Field(default_factory=Usage)
+
+
 class TurnTime(BaseModel):
     """How long one party took to answer the other, with all the tool calls that it made on the way."""
 
@@ -118,6 +129,9 @@ class Episode(BaseModel):
     """The records that differ from the task's starting state."""
     judgements: list[Judgement] | None = None
     agent_usage: Usage = Field(default_factory=Usage)
+    attached: bool = False
+    """The agent had its own loop and MCP client, so any model requests in `agent_usage` were its own."""
+    model_requests: list[ModelRequest] = Field(default_factory=list)
     user_usage: Usage = Field(default_factory=Usage)
     judge_usage: Usage = Field(default_factory=Usage)
     tool_usage: Usage = Field(default_factory=Usage)

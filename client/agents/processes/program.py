@@ -20,6 +20,7 @@ from client.agents.processes.process import Output, Process, running
 from client.agents.processes.sandbox import Sandbox
 from client.agents.relay import RelayedAgent
 from client.keys import is_secret, remember
+from client.models.proxy.upstreams import direct_to, set_in_dotenv, upstreams_for
 from client.participant import PartyContext
 from servers.core.episode import NO_SANDBOX
 from servers.core.errors import InputError
@@ -151,6 +152,7 @@ class ProgramAgent(RelayedAgent):
         self.program = replace(
             program, command=_ready(program.command, program), resume=_ready(program.resume or program.command, program)
         )
+        self._set_in_dotenv = set_in_dotenv(self.program.command)
 
     def sandbox_command(self, notes: list[str]) -> Sequence[str]:
         """A Ray worker may lack the sandbox that the run's own machine has. The episode's notes then say so."""
@@ -178,11 +180,24 @@ class ProgramAgent(RelayedAgent):
             else context
         )
         sandbox = partial(self.sandbox_command, context.notes)
-        with served.publish(*extras) as url, workspace(self.program, url, context.policy, sandbox) as place:
-            try:
-                yield place
-            finally:
-                context.output = str(place.output)
+        async with self._proxied(context) as program:
+            with served.publish(*extras) as url, workspace(program, url, context.policy, sandbox) as place:
+                try:
+                    yield place
+                finally:
+                    context.output = str(place.output)
+
+    @asynccontextmanager
+    async def _proxied(self, context: PartyContext) -> AsyncIterator[Program]:
+        """The program, with its base URLs leading to a proxy of this episode's own."""
+        if not (self.accounting.proxied and context.traffic):
+            yield self.program
+            return
+        from client.models.proxy.server import HOST, model_proxy  # aiohttp is slow to import
+
+        env = self.program.env
+        async with model_proxy(upstreams_for(env, self._set_in_dotenv), context.traffic) as base_urls:
+            yield replace(self.program, env={**env, **base_urls, **direct_to(HOST, env)})
 
 
 def _ready(command: Sequence[str], program: Program) -> list[str]:

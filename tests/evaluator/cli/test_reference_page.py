@@ -23,7 +23,7 @@ from evaluator.run.estimate import CostEstimate
 from evaluator.run.participants import AGENTS, USERS
 from evaluator.storage.folder import REPORT_FILE, RUN_FILES
 from evaluator.storage.saved import Header
-from servers.core.episode import Call, Ending, Episode, Judgement, Origin, TurnTime, Usage
+from servers.core.episode import Call, Ending, Episode, Judgement, ModelRequest, Origin, TurnTime, Usage
 from servers.core.message import Message, ToolCall
 from servers.core.serving.call_log import CALLS_FILE, STATE_FILE, Served
 from servers.core.state.diff import Change
@@ -52,6 +52,7 @@ RECORDS = {
     "The settings of a run": Header,
     "The state of a server": Served,
     "An episode": Episode,
+    "A model request": ModelRequest,
     "The time of a turn": TurnTime,
     "The origin of a fork": Origin,
     "A message": Message,

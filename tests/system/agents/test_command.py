@@ -85,7 +85,8 @@ print(json.dumps([env, sys.argv[1:], files, os.listdir() + os.listdir(env["HOME"
     episode, _ = one_episode(f"cmd:{command}", "--agent-env", "NAMED", "--agent-env", "GIVEN=3")
     env, arguments, (config, policy), leftovers, folder = printed(episode)
     ours = {"HOME", "TMPDIR", "NO_COLOR", "TAU_MCP_URL", "TAU_MCP_CONFIG", "TAU_POLICY_FILE"}
-    assert env.keys() - {"PATH", "LANG", "LC_ALL", "LC_CTYPE", "TZ"} == {*ours, "NAMED", "GIVEN"}
+    base_urls = "OPENAI_BASE_URL", "ANTHROPIC_BASE_URL", "GOOGLE_GEMINI_BASE_URL"
+    assert env.keys() - {"PATH", "LANG", "LC_ALL", "LC_CTYPE", "TZ"} == {*ours, *base_urls, "NAMED", "GIVEN"}
     assert (env["NAMED"], env["GIVEN"], policy, leftovers) == ("2", "3", builtin_suite("mock").policy, [])
     assert json.loads(config) == {"mcpServers": {"tau": {"type": "http", "url": env["TAU_MCP_URL"]}}}
     assert arguments[:3] == [f"--url={env['TAU_MCP_URL']}", env["TAU_MCP_CONFIG"], env["TAU_POLICY_FILE"]]
