@@ -44,7 +44,7 @@ class Scoreboard:
         self._episodes: list[EpisodeResult] = []
         self._usage = {"agent": Usage(), "user": Usage(), "judge": Usage()}
         self._unjudged_tasks: set[str] = set()
-        self._left_out = self._without_calls = 0
+        self._left_out = self._without_calls = self._unseen = 0
         self._spent_on_errors = 0.0
         self._turn_seconds = defaultdict[str, list[float]](list)
         self._spent = defaultdict[str, Usage](Usage)
@@ -57,7 +57,9 @@ class Scoreboard:
     def add(self, graded: Graded) -> EpisodeResult:
         self._episodes.append(result := EpisodeResult.of(graded))
         self._agreement.add(graded)
-        self._usage["agent"].add(graded.episode.agent_usage)
+        if not _never_got_going(graded.episode):
+            self._usage["agent"].add(graded.episode.agent_usage)
+            self._unseen += _nothing_counted(graded.episode)
         self._usage["user"].add(graded.episode.user_usage)
         self._usage["judge"].add(graded.episode.judge_usage)
         if graded.episode.tool_usage.requests:
@@ -166,11 +168,24 @@ class Scoreboard:
             yield no_judge(len(self._unjudged_tasks))
         if self._without_calls:
             yield f"{NO_CALLS} in {self._without_calls} of {count} episodes; can it see and use the tools?"
+        if self._unseen and self._run.header.options.max_cost:
+            yield f"--max-cost did not see what the agent spent on its own model in {self._unseen} of {count} episodes"
         for note, episodes in self._without_sandbox.items():
             yield f"in {episodes} of {count} episodes {note}, so it could read the answers"
         yield from self._odd_replies.warnings(count)
         if repeats := count - len({episode.id for episode in self._episodes}):
             yield f"an earlier id is used again by {repeats} of {count} conversations; each counts as a trial"
+
+
+def _nothing_counted(episode: Episode) -> bool:
+    """Whether it has an attached agent, of whose model requests none was seen or reported."""
+    return episode.attached and episode.agent_usage == Usage(cost=None)
+
+
+def _never_got_going(episode: Episode) -> bool:
+    """An episode that ends before the agent has done anything does not make the cost of the whole run unknown."""
+    acted = any(turn.by == "agent" and turn.last_message is not None for turn in episode.turn_times)
+    return _nothing_counted(episode) and not acted
 
 
 def _agents_turns(episode: Episode) -> Iterator[float]:

@@ -91,8 +91,6 @@ class RunPlan:
         yield from self.header.warnings
         if self.player.judge is None and (judged := sum(task.needs_judge for task in self.tasks)):
             yield no_judge(judged)
-        if self.options.max_cost and self.player.agent.has_own_client:
-            yield "--max-cost does not see what this agent spends on its own model"
 
     def estimate(self) -> CostEstimate:
         """Needs no key and no network."""

@@ -1,13 +1,16 @@
 """A scripted model on loopback, with the APIs that real agents use: Chat Completions, Responses, Gemini and Anthropic.
 
 A script is a list of steps, each a text or a (tool, arguments) pair. A request gets the step after those in its
-history, so an agent that forgets its history never gets to the end.
+history, so an agent that forgets its history never gets to the end. With no script, the model is down.
 """
 
 import json
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+INPUT_TOKENS, CACHED_TOKENS, OUTPUT_TOKENS = 120, 30, 17
+"""What each answer says that it used. The cached tokens are a part of the input."""
 
 
 class Api:
@@ -39,7 +42,11 @@ class ChatCompletions(Api):
             function = {"name": self.tool, "arguments": json.dumps(self.arguments)}
             message["tool_calls"] = [{"index": 0, "id": self.id, "type": "function", "function": function}]
         choice = {"index": 0, key: message, "finish_reason": "tool_calls" if self.tool else "stop"}
-        usage = {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}
+        usage = {
+            "prompt_tokens": INPUT_TOKENS,
+            "completion_tokens": OUTPUT_TOKENS,
+            "total_tokens": INPUT_TOKENS + OUTPUT_TOKENS,
+        }
         return {"id": self.id, "object": kind, "created": 1, "model": "scripted", "choices": [choice], "usage": usage}
 
     def events(self):
@@ -71,8 +78,15 @@ class Responses(Api):
         return done | call | self.tools().get(self.tool, {})
 
     def whole(self):
-        usage = {"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}
-        usage |= {"input_tokens_details": {"cached_tokens": 0}, "output_tokens_details": {"reasoning_tokens": 0}}
+        usage = {
+            "input_tokens": INPUT_TOKENS,
+            "output_tokens": OUTPUT_TOKENS,
+            "total_tokens": INPUT_TOKENS + OUTPUT_TOKENS,
+        }
+        usage |= {
+            "input_tokens_details": {"cached_tokens": CACHED_TOKENS},
+            "output_tokens_details": {"reasoning_tokens": 0},
+        }
         about = {"id": f"resp_{self.turns}", "object": "response", "created_at": 1, "model": "scripted"}
         return about | {"status": "completed", "output": [self.item()], "usage": usage}
 
@@ -97,7 +111,8 @@ class Gemini(Api):
         """Gemini CLI adds `wait_for_previous` to every tool, and this model sets it."""
         call = self.tool and {"functionCall": {"name": self.tool, "args": self.arguments | {"wait_for_previous": True}}}
         content = {"role": "model", "parts": [call or {"text": self.text}]}
-        return {"candidates": [{"content": content, "finishReason": "STOP"}], "usageMetadata": {"totalTokenCount": 2}}
+        usage = {"promptTokenCount": INPUT_TOKENS, "candidatesTokenCount": OUTPUT_TOKENS - 5, "thoughtsTokenCount": 5}
+        return {"candidates": [{"content": content, "finishReason": "STOP"}], "usageMetadata": usage}
 
     def events(self):
         return [self.whole()]
@@ -116,7 +131,11 @@ class Anthropic(Api):
             delta = {"type": "input_json_delta", "partial_json": json.dumps(self.arguments)}
         else:
             block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": self.text}
-        usage = {"input_tokens": 1, "output_tokens": 1}
+        usage = {
+            "input_tokens": INPUT_TOKENS - CACHED_TOKENS,
+            "cache_read_input_tokens": CACHED_TOKENS,
+            "output_tokens": 1,
+        }
         message = {"id": f"msg_{self.turns}", "type": "message", "role": "assistant", "model": "scripted"}
         return [
             {"type": "message_start", "message": message | {"content": [], "usage": usage}},
@@ -126,7 +145,7 @@ class Anthropic(Api):
             {
                 "type": "message_delta",
                 "delta": {"stop_reason": "tool_use" if self.tool else "end_turn"},
-                "usage": usage,
+                "usage": {"output_tokens": OUTPUT_TOKENS},
             },
             {"type": "message_stop"},
         ]
@@ -141,6 +160,8 @@ class _Handler(BaseHTTPRequestHandler):
         api = next((api for end, api in _BY_PATH.items() if self.path.partition("?")[0].endswith(end)), None)
         if api is None:
             return self.send_error(404)
+        if not self.server.script:
+            return self.refuse()
         self.server.asked.append(asked := api(request, self.server.script))
         streamed = request.get("stream") or "alt=sse" in self.path
         body = "".join(map(_frame, asked.events())) if streamed else json.dumps(asked.whole())
@@ -149,6 +170,14 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         return self.wfile.write(body.encode())
+
+    def refuse(self):
+        body = json.dumps({"error": {"code": 503, "message": "The scripted model is down."}}).encode()
+        self.send_response(503)
+        for name, value in {"Content-Length": len(body), "Retry-After": 0, "X-Should-Retry": "false"}.items():
+            self.send_header(name, str(value))
+        self.end_headers()
+        self.wfile.write(body)
 
     def log_message(self, *arguments):
         pass

@@ -19,6 +19,7 @@ from evaluator.catalog import open_suite
 from evaluator.formats import open_saved
 from evaluator.run.workers.ray.setup import PackedSuite
 from servers.core.suites.source import SuiteSpec
+from tests.support.agents import PROGRAMS
 from tests.support.cli import Finished, evaluator
 from tests.support.data import builtin_suite, shared
 from tests.support.model_server import KEY, MODEL, model_server, says
@@ -88,6 +89,18 @@ def test_an_agent_on_a_worker_cannot_read_the_run_folder(cluster):
     flags = "--server", "mock", "--num-tasks", 1, "--agent", "cmd:cat ./ray/tasks.jsonl", "--out", "ray"
     results = driver(cluster.environment, *flags, "--ray", cluster.address).json
     assert results["sandboxed"] and "tasks.jsonl: Permission denied" in results["episodes"][0]["reason"]
+
+
+def test_the_limits_cover_what_an_agent_on_a_worker_asks_of_its_own_model(cluster):
+    times = []
+    with model_server(lambda request: times.append(time.monotonic()) or says("No.")) as server:
+        agent = "--agent", f"python:{PROGRAMS}/swallower.py:agent", "--agent-env", f"OPENAI_BASE_URL={server.url}"
+        limits = "--agent-llm-args", A_DOLLAR_A_REQUEST, "--max-cost", 4, "--max-rpm", 120, "--max-concurrency", 2
+        finished = driver(cluster.environment, "--server", "mock", *agent, *limits, "--ray", cluster.address)
+    assert (finished.status, finished.json["errors"]) == (3, 0)
+    assert 4 <= len(times) <= 4 + 2 * 2
+    assert f"stopped with ${len(times)}.0000 spent" in finished.err
+    assert median(after - before for before, after in pairwise(times)) > 0.4
 
 
 def test_the_limits_on_cost_and_rate_hold_for_all_workers_together(cluster):

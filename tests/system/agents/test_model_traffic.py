@@ -93,7 +93,21 @@ def test_a_crash_after_an_answer_is_still_a_crash():
 def test_without_the_proxy_the_cost_is_unknown(flags, env):
     finished, asked = play(answering, "--max-cost", 1, *flags, **env)
     assert (finished.status, finished.json["usage"]["agent"]["cost"], bool(asked)) == (0, None, True)
-    assert "--max-cost d" in finished.err
+    assert "--max-cost did not see" in finished.err
+
+
+def test_an_episode_that_ends_before_the_agent_acts_leaves_the_cost_known():
+    waiting = [True]
+
+    def agent(conversation):
+        if waiting and waiting.pop():
+            conversation.outage("not up yet")
+        for _ in conversation:
+            conversation.say("No.", usage={"cost": 1})
+
+    results = Harness(agent=agent, benchmark=TauBench("mock"), num_tasks=2, max_concurrency=1).run()
+    assert results.errors == 1
+    assert results.cost_per_task == results.usage["agent"].requests > 0
 
 
 def test_max_cost_cuts_an_episode_off_without_failing_it():

@@ -6,9 +6,18 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.agents import NPM_FOLDER, NPM_PATH, installed, is_installed, one_episode, speech, user_saying
+from tests.support.agents import (
+    NPM_FOLDER,
+    NPM_PATH,
+    installed,
+    is_installed,
+    one_episode,
+    run_agent,
+    speech,
+    user_saying,
+)
 from tests.support.data import ROOT, official_suite, shared
-from tests.support.model_apis import scripted_model
+from tests.support.model_apis import INPUT_TOKENS, OUTPUT_TOKENS, scripted_model
 from tests.support.model_server import calls
 
 FRAMEWORKS = {"openai_agents": "agents", "pydantic_ai": "pydantic_ai", "langchain": "langchain"}
@@ -54,6 +63,8 @@ def test_an_agent_passes_an_airline_task_with_the_policy_and_our_tools_alone(nam
     assert (episode.ending, episode.problem, verdict.reward) == ("user_stop", None, 1)
     assert [call.error for call in episode.calls] == [True, False, False]
     assert speech(episode, "assistant") == AGENT
+    used = episode.agent_usage
+    assert (used.input_tokens, used.output_tokens) == (INPUT_TOKENS * len(asked), OUTPUT_TOKENS * len(asked))
 
     suite, last = official_suite("airline"), asked[-1]
     rule = json.dumps(max(suite.policy.splitlines(), key=len))[1:-1]
@@ -69,6 +80,19 @@ def test_an_agent_fails_when_its_model_cancels_the_wrong_reservation(name):
     episode, verdict, _ = play(name, cancelling("K1NW8N"), USER, "airline", "19")
     assert (episode.ending, verdict.reward) == ("user_stop", 0)
     assert "K1NW8N" in verdict.failures[0].reason
+
+
+@pytest.mark.parametrize("name", [*PRESETS, *FRAMEWORKS])
+def test_an_agent_whose_model_is_down_has_no_score(name):
+    """Some agents go on trying for minutes, so they are given a limit."""
+    spec = spec_of(name)
+    with scripted_model(None) as model:
+        env = [f"{key}={value}" for key, value in (model.env | {"PATH": NPM_PATH}).items()]
+        flags = "--agent-llm", MODELS.get(name, "openai/scripted"), "--user", "scripted", "--agent-timeout", 45
+        finished = run_agent(spec, *flags, "--num-tasks", 1, "--json", "--agent-env", *env)
+    [episode] = finished.json["episodes"]
+    assert (finished.status, episode["reward"], episode["ending"]) == (3, None, "infrastructure_error")
+    assert "The scripted model is down" in episode["reason"]
 
 
 def test_codex_and_the_user_each_do_their_part_of_a_telecom_task():

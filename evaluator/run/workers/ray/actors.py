@@ -7,7 +7,7 @@ from typing import Any
 
 from client.models.limits import Budget, Limits
 from client.models.litellm_setup import connections, load_litellm
-from client.models.pacing import RateLimit, clock_stopped
+from client.models.pacing import RateLimit, held_back
 from evaluator.grading import Verdict
 from evaluator.run.player import EpisodePlayer
 from evaluator.run.selection import Job
@@ -108,7 +108,7 @@ class _MeteredPace(RateLimit):
         self._meter, self._budget = meter, budget
 
     async def turn(self, model: object) -> None:
-        with clock_stopped():
+        with held_back():
             self._budget.catch_up(await self._meter.turn.remote(model))
 
     def hold(self, model: object, seconds: float) -> None:
