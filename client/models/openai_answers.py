@@ -5,9 +5,10 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from client.keys import hide_remembered_in, redact
-from client.models.cache import Reply
 from client.models.failures import BROKEN_OFF, ModelFailure
 from client.models.plain_http import Answer, HttpFailed
+from client.models.prices import Prices
+from client.models.proxy.reading import Reading
 from servers.core.episode import Usage
 from servers.core.message import ENDED_EARLY
 
@@ -15,26 +16,28 @@ _TEXTS = ("content", "refusal", "reasoning_content")
 _LAST_EVENTS = ("response.completed", "response.incomplete", "response.failed")
 
 
-def chat_reply(answer: Answer) -> Reply:
+def chat_reply(answer: Answer) -> dict[str, Any]:
     """Raises `HttpFailed` unless the answer holds a whole reply."""
     return _reply(answer, _streamed_chat if answer.streamed else _whole_chat, "Chat Completions")
 
 
-def responses_reply(answer: Answer) -> Reply:
+def responses_reply(answer: Answer) -> dict[str, Any]:
     """The same for the Responses API. The message is in the chat format."""
     return _reply(answer, _response, "Responses")
 
 
-def usage_in(answer: Answer) -> Usage:
-    """The last counts that an answer gives, under either API's names. It has a cost only if the answer states one."""
-    for event in reversed(answer.events):
-        counts = _field(event, "usage") or _field(_field(event, "response"), "usage")
-        used, made = (_count(counts, *names) for names in (("prompt", "input"), ("completion", "output")))
-        cost = _field(counts, "cost")
-        cost = cost if isinstance(cost, int | float) and 0 <= cost < 1e9 else None
-        if used or made or cost is not None:
-            return Usage(requests=1, input_tokens=used, output_tokens=made, cost=cost)
-    return Usage(requests=1, cost=None)
+def usage_in(answer: Answer, prices: Prices, model: str | None = None) -> Usage:
+    """The last counts that an answer gives. They are priced as the model that it names, or else as `model`."""
+    reading = Reading(200, {})
+    for event in answer.events:
+        holder = event if _field(event, "usage") else _field(event, "response")
+        if counts := _field(holder, "usage"):
+            reading.read_json(json.dumps({"usage": counts, "model": _field(holder, "model")}))
+    tokens, cost = reading.tokens, reading.stated_cost
+    if not tokens:
+        return Usage(requests=1, cost=cost)
+    cost = prices.cost(tokens, filter(None, [reading.model, model])) if cost is None else cost
+    return Usage(requests=1, input_tokens=tokens.input, output_tokens=tokens.output, cost=cost)
 
 
 def raise_if_error(answer: Answer) -> None:
@@ -47,7 +50,7 @@ def raise_if_error(answer: Answer) -> None:
             raise HttpFailed(ModelFailure.of_answer(status, {}, json.dumps(error)), status)
 
 
-def _reply(answer: Answer, read: Callable[[Answer], tuple[dict[str, Any], Any]], api: str) -> Reply:
+def _reply(answer: Answer, read: Callable[[Answer], tuple[dict[str, Any], Any]], api: str) -> dict[str, Any]:
     raise_if_error(answer)
     try:
         message, reason = read(answer)
@@ -59,8 +62,7 @@ def _reply(answer: Answer, read: Callable[[Answer], tuple[dict[str, Any], Any]],
         raise HttpFailed(ModelFailure("rejected", f"the answer is not in the {api} format: {start}"), 200) from None
     if reason in BROKEN_OFF:
         raise HttpFailed(ModelFailure("passing", f"the reply was broken off (finish_reason: {reason})"), 500)
-    message = {name: value for name, value in message.items() if value is not None}
-    return Reply(message=hide_remembered_in(message), usage=usage_in(answer))
+    return {name: hide_remembered_in(value) for name, value in message.items() if value is not None}
 
 
 def _whole_chat(answer: Answer) -> tuple[dict[str, Any], Any]:
@@ -131,8 +133,3 @@ def _cut_short() -> HttpFailed:
 
 def _field(value: Any, name: str) -> Any:
     return value.get(name) if isinstance(value, Mapping) else None
-
-
-def _count(counts: Any, *names: str) -> int:
-    found = (_field(counts, f"{name}_tokens") for name in names)
-    return next((count for count in found if isinstance(count, int) and 0 < count < 1 << 53), 0)

@@ -8,13 +8,13 @@ from urllib.parse import urlsplit
 from client.keys import is_secret, remember, without_keys
 from client.models.arguments import ADDRESSES
 from client.models.limits import Limits
-from client.models.model import Model
+from client.models.prices import Prices
 from client.participant import Participant
 from evaluator.options import RunOptions
 from evaluator.run.attached_agents import show
 from servers.core.errors import InputError
 
-_PRICES = ("input_cost_per_token", "output_cost_per_token")
+_PRICE = re.compile("cost_per_token|token_cost")
 _HEADER = re.compile(r"([\w!#%&'*+.^`|~-]+) *: *(.+)", re.ASCII)
 _SECONDS_TO_START = 20
 
@@ -29,7 +29,7 @@ def service(url: str, options: RunOptions, limits: Limits) -> Participant:
 
     headers = _headers(options)
     _check_url(url, headers)
-    fields = {name: value for name, value in options.agent_llm_args.items() if name not in _PRICES}
+    fields = {name: value for name, value in options.agent_llm_args.items() if not _PRICE.search(name)}
     if misplaced := [name for name in fields if name in ADDRESSES or is_secret(name)]:
         raise InputError(
             f"--agent-llm-args is sent to a service in the body of each request, so it cannot hold {misplaced[0]}; "
@@ -41,9 +41,8 @@ def service(url: str, options: RunOptions, limits: Limits) -> Participant:
         raise InputError(
             "the service has no way to reach the tools: add --mcp-at PORT, and point it at http://127.0.0.1:PORT/mcp"
         )
-    prices = {name: value for name, value in options.agent_llm_args.items() if name in _PRICES}
-    priced_as = Model(options.agent_llm or "", prices) if prices or options.agent_llm else None
-    return ServiceAgent(url, form, headers, limits, priced_as, options.agent_wait or _SECONDS_TO_START, show)
+    prices, seconds_to_start = Prices(options.agent_llm_args), options.agent_wait or _SECONDS_TO_START
+    return ServiceAgent(url, form, headers, limits, prices, options.agent_llm, seconds_to_start, show)
 
 
 def _check_url(url: str, headers: dict[str, str]) -> None:

@@ -1,7 +1,8 @@
 """The conversation with a service: one HTTP request for each of its turns."""
 
+import math
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from functools import partial
 from itertools import count
@@ -15,9 +16,11 @@ from client.endings import Ended, Outage
 from client.keys import without_keys
 from client.models.cache import Reply
 from client.models.limits import Limits
-from client.models.model import ContextOverflow, Model
+from client.models.model import ContextOverflow
+from client.models.openai_answers import usage_in
 from client.models.pacing import backoff, wait
 from client.models.plain_http import HttpFailed, fetch, open_session, post
+from client.models.prices import Prices
 from client.participant import PartyContext, Speaker
 from servers.core.episode import Usage
 from servers.core.errors import InputError
@@ -37,8 +40,9 @@ class ServiceAgent(RemoteAgent):
     format: ServiceFormat
     headers: Mapping[str, str]
     limits: Limits
-    priced_as: Model | None
-    """The model whose prices apply to the tokens that the service reports. It is never called."""
+    prices: Prices
+    model_name: str | None
+    """For pricing the tokens of an answer that names no model with a price."""
     seconds_to_start: float
     show: Callable[[str], None]
 
@@ -56,7 +60,6 @@ class ServiceAgent(RemoteAgent):
 
     async def check(self) -> None:
         """Wait for it to come up, since it may need our tools to start. A GET is no turn, and costs nothing."""
-        self._price(Usage())  # loading the prices takes seconds, which must not count as part of a turn
         deadline = anyio.current_time() + self.seconds_to_start
         for tries in count():
             if not (problem := await self._why_down()):
@@ -117,7 +120,8 @@ class ServiceAgent(RemoteAgent):
         headers = {**self.headers, **session_headers(context.session)}
         try:
             async with open_session() as session:
-                return self.format.reply(await post(session, self.url, body, headers))
+                answer = await post(session, self.url, body, headers)
+            return Reply(message=self.format.reply(answer), usage=usage_in(answer, self.prices, self.model_name))
         except HttpFailed as failed:
             if failed.may_go_on and context.fixed_url:
                 context.fixed_url.router.lost_track()
@@ -138,18 +142,15 @@ class ServiceAgent(RemoteAgent):
         return Outage(problem + ("; the turn was not sent again, because its tools had run" if acted else ""))
 
     def _count(self, context: PartyContext, usage: Usage) -> None:
-        if usage.cost is None and (usage.input_tokens or usage.output_tokens):
-            usage.cost = self._price(usage)
         if not context.usage.requests:
             context.usage.cost = 0.0
         context.usage.add(usage)
+        if usage.cost is None and usage.input_tokens and self.limits.budget.limit < math.inf:
+            raise InputError(
+                "--max-cost needs a price for the service's tokens: name its model with --agent-llm, or add "
+                "input_cost_per_token and output_cost_per_token, in dollars, to --agent-llm-args"
+            )
         self.limits.budget.charge(usage.cost or 0)
-
-    def _price(self, usage: Usage) -> float | None:
-        with suppress(InputError):  # the service may have a name of its own for its model
-            return self.priced_as.price(usage.input_tokens, usage.output_tokens) if self.priced_as else None
-        self.priced_as = None
-        return None
 
     def _speech(self, context: PartyContext, message: Mapping[str, Any]) -> str:
         text: str = message.get("refusal") or message.get("content") or ""

@@ -9,9 +9,8 @@ from urllib.parse import urlsplit
 from jsonpointer import JsonPointer, JsonPointerException
 
 from client.keys import redact
-from client.models.cache import Reply
 from client.models.failures import ModelFailure
-from client.models.openai_answers import chat_reply, raise_if_error, responses_reply, usage_in
+from client.models.openai_answers import chat_reply, raise_if_error, responses_reply
 from client.models.plain_http import Answer, HttpFailed
 from servers.core.errors import InputError, unknown
 
@@ -54,7 +53,7 @@ class ServiceFormat:
         usage = {"stream_options": {"include_usage": True}} if counted else {}
         return {**usage, **self._fields, self._api[0]: values["messages"]}
 
-    def reply(self, answer: Answer) -> Reply:
+    def reply(self, answer: Answer) -> dict[str, Any]:
         """Of a stream, the texts that the pointer finds in the events are joined."""
         if self._pointer is None:
             assert self._api
@@ -66,7 +65,7 @@ class ServiceFormat:
             start = redact(json.dumps(answer.events[-1:]))[1:-1][:200]
             problem = f"--agent-reply {self._pointer.path} finds no text in its answer: {start}"
             raise HttpFailed(ModelFailure("rejected", problem), 200)
-        return Reply(message={"content": "".join(texts)}, usage=usage_in(answer))
+        return {"content": "".join(texts)}
 
     def _found_in(self, event: Any) -> Any:
         assert self._pointer is not None

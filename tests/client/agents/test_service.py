@@ -7,9 +7,11 @@ from pathlib import Path
 import pytest
 
 from client.models import plain_http
+from evaluator.storage.folder import RunFolder
 from servers.core.episode import LATE_CALLS
 from servers.core.serving import routing
 from tests.support.agents import solution
+from tests.support.cli import evaluator
 from tests.support.data import builtin_suite
 from tests.support.model_server import MODEL, Failure, calls, says, small_talk
 from tests.support.services import call_tool, free_port, saved_run, service, sse
@@ -86,6 +88,28 @@ def test_a_wrong_set_up_stops_the_run(answer, words):
     with service(lambda request: answer) as bot:
         finished, episodes = bot.run(tasks=3)
     assert (finished.status, episodes, len(bot.requests)) == (2, [], 1) and words in finished.err
+
+
+def test_tokens_are_priced_as_the_model_that_the_answer_names_and_count_against_the_limit():
+    answer = json.dumps({**RESPONSE, "model": "gpt-4.1", "usage": {"input_tokens": 1_000_000}}).encode()
+    with service(lambda request: answer, "/responses") as bot:
+        _, (episode,) = bot.run("--max-steps", 3)
+        assert episode.agent_usage.cost == pytest.approx(2 * len(bot.requests))
+        bot.requests.clear()
+        assert "stopped with" in str(bot.run("--max-cost", 1, tasks=3)[0].json["warnings"]) and len(bot.requests) == 1
+    with service(lambda request: says("Hi")) as bot:
+        assert "needs a price" in bot.run("--max-cost", 1)[0].err
+
+
+def test_one_url_serves_every_domain_of_a_batch():
+    def turn(request):
+        return says(f"{call_tool(bot.port, 'transfer_to_human_agents', {'summary': 'Help'})}")
+
+    with service(turn) as bot:
+        flags = "--agent", f"{bot.url}/chat/completions", "--mcp-at", bot.port, "--num-tasks", 2, "--max-steps", 4
+        finished = evaluator("run", "--server", "mock", "retail", *flags, "--out", "batch", "--json")
+    episodes = [episode for run in finished.json["runs"] for episode, _ in RunFolder(Path(run["out"])).episodes()]
+    assert [episode.calls[0].ok for episode in episodes] == [True] * 4 and finished.err.count("serving the tools") == 1
 
 
 def test_a_service_is_checked_before_the_first_episode():

@@ -30,5 +30,5 @@ def test_the_pieces_of_streamed_tool_calls_are_joined():
         {"index": 0, "function": {"arguments": ": 1}"}},
     ]
     events = [{"choices": [{"delta": {"tool_calls": [piece]}}]} for piece in pieces]
-    calls = chat_reply(Answer(events, streamed=True, done=True)).message["tool_calls"]
+    calls = chat_reply(Answer(events, streamed=True, done=True))["tool_calls"]
     assert [(call["id"], *call["function"].values()) for call in calls] == [("a", "f", '{"x": 1}'), ("b", "g", "{}")]
