@@ -4,7 +4,7 @@ import asyncio
 import logging
 from collections.abc import Sequence
 from os import PathLike, fspath
-from typing import Any
+from typing import Any, get_args
 
 from anyio.from_thread import start_blocking_portal
 
@@ -12,13 +12,14 @@ from client.agents.function import AgentFunction, Conversation, FunctionAgent
 from client.keys import load_keys
 from evaluator.catalog import open_suite
 from evaluator.options import RunOptions
-from evaluator.results.records import Results
+from evaluator.reports.phrases import UNDECIDED
+from evaluator.results.records import Results, Score
 from evaluator.results.table import BatchResults, by_run
 from evaluator.run.batch import BatchPlan, Benchmark, Contender, each_agent, each_source
 from evaluator.run.estimate import CostEstimate
 from evaluator.run.fork import ForkSource
 from evaluator.run.stopping import run_until_stopped
-from servers.core.errors import InputError
+from servers.core.errors import InputError, unknown
 from servers.core.io.printing import plain
 from servers.core.suite import Suite
 from servers.core.suites.source import SuiteSpec
@@ -79,6 +80,7 @@ class Harness:
     Args:
         agent: A function, sync or async, that is called once an episode with a `Conversation`; or a SPEC.
         benchmark: The tasks.
+        score: The verdict by which the run is compared with a `baseline`. The answer is in the results' `gate`.
         **options: Those of `evaluator run`, with underscores: `user`, `judge`, `num_trials`, `task_ids`, `out`, ...
 
     `agent`, `benchmark` and `agent_llm` may be lists. More than one run makes a batch, which gives `BatchResults`.
@@ -88,8 +90,13 @@ class Harness:
         self,
         agent: AgentFunction | str | Sequence[AgentFunction | str],
         benchmark: TauBench | Sequence[TauBench],
+        *,
+        score: Score = "reward",
         **options: Any,
     ) -> None:
+        if score not in get_args(Score):
+            raise unknown("score", score, get_args(Score))
+        self._score = score
         self._benchmarks = [part for each in _several(benchmark, "benchmark") for part in _checked(each)._parts]
         self._contenders = [
             Contender(chosen, FunctionAgent(each) if callable(each) else None)
@@ -107,6 +114,8 @@ class Harness:
         crash = "every episode crashed, so there is no score: "
         for warning in by_run({name: [crash + run.crash] if run.crash else [] for name, run in runs.items()}):
             _log.warning("%s", plain(warning))
+        if results.gate and not results.gate.passed:
+            _log.warning("gate missed: %s", plain("; ".join(results.gate.missed) or UNDECIDED))
         return results
 
     def run(self) -> Results | BatchResults:
@@ -123,7 +132,7 @@ class Harness:
         load_keys()
         (source, suite, _), options = self._benchmarks[0], self._contenders[0].options
         original = ForkSource.named_in(options, source.data, source.server, source.resolved(suite).suite)
-        plan = BatchPlan(self._benchmarks, self._contenders, original)
+        plan = BatchPlan(self._benchmarks, self._contenders, original, self._score)
         for advice in plan.advice():
             _log.warning(plain(advice))
         return plan

@@ -63,7 +63,7 @@ def add_outputs(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("continuous integration").add_argument
     gate = "exit with status 1 if the pass rate (pass^1) is below this, written as 0.8 or 80%%"
     add("--fail-under", type=_share, metavar="SCORE", help=gate)
-    add("--score", choices=["reward", "strict"], default="reward", help="the verdict for that gate (default: reward)")
+    add("--score", choices=["reward", "strict"], default="reward", help="the verdict for the gates (default: reward)")
     for name, kind in {"junit": "JUnit XML", "markdown": "Markdown", "csv": "CSV"}.items():
         add(f"--{name}", type=Path, metavar="FILE", help=f"also write the results to this file as {kind}")
 

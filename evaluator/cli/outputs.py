@@ -11,8 +11,9 @@ from statistics import fmean
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
 from evaluator.cli import BAD_INPUT, DONE, GATE_MISSED, INCOMPLETE
+from evaluator.reports.comparisons import print_comparisons, say_gate
 from evaluator.reports.junit import junit
-from evaluator.reports.markdown import markdown
+from evaluator.reports.markdown import comparisons_markdown, markdown
 from evaluator.reports.spreadsheet import spreadsheet
 from evaluator.reports.summary import MOST_FAILURES, print_summary
 from evaluator.reports.table import print_batch, table_csv, table_markdown
@@ -25,9 +26,16 @@ from evaluator.storage.saved import Header
 from servers.core.errors import InputError
 from servers.core.io.files import write_output
 
+
+def _markdown(results: Results | BatchResults) -> str:
+    is_batch, gate = isinstance(results, BatchResults), results.gate
+    text = markdown(results) if isinstance(results, Results) else table_markdown(results.table)
+    return f"{comparisons_markdown(gate.comparisons, gate, is_batch)}\n{text}" if gate else text
+
+
 CI_FORMATS: dict[str, Callable[[Results | BatchResults], str]] = {
     "junit": junit,
-    "markdown": lambda results: markdown(results) if isinstance(results, Results) else table_markdown(results.table),
+    "markdown": _markdown,
     "csv": lambda results: spreadsheet(results) if isinstance(results, Results) else table_csv(results.table),
 }
 _ROUNDING = 1e-9
@@ -72,13 +80,18 @@ def finish(results: Results | BatchResults, args: Namespace, already_said: Colle
     finally:
         print_results(results, [results.out] if results.out else args.paths, args.json, already_said)
     runs = {"": results} if isinstance(results, Results) else {f"{name}: ": r for name, r in results.by_name.items()}
+    flag = "--fail-under" if args.fail_under is not None else "--baseline" if results.gate else None
+    if flag and (crashed := [label for label, run in runs.items() if run.crash]):
+        notice("error", f"{crashed[0]}{flag} needs a score, and every episode crashed")
+        return BAD_INPUT
+    met = []
+    if results.gate:
+        say_gate(results.gate)
+        met.append(not results.gate.missed)
     if args.fail_under is not None:
-        if crashed := [label for label, run in runs.items() if run.crash]:
-            notice("error", f"{crashed[0]}--fail-under needs a score, and every episode crashed")
-            return BAD_INPUT
-        met = [_meets_gate(run, args.score, args.fail_under, label) for label, run in runs.items()]
-        if not all(met):
-            return GATE_MISSED
+        met += [_meets_gate(run, args.score, args.fail_under, label) for label, run in runs.items()]
+    if not all(met):
+        return GATE_MISSED
     return DONE if results.graded == results.planned else INCOMPLETE
 
 
@@ -95,6 +108,8 @@ def print_results(
         print_summary(results, str(paths[0]), most)
     else:
         print_batch(results, shlex.join(map(str, paths)) if most != 0 else None)
+    if results.gate and not as_json:
+        print_comparisons(results.gate.comparisons, titled=True)
     for warning in results.warnings if isinstance(results, Results) else results.all_warnings:
         if warning not in already_said:
             notice("warning", warning)

@@ -4,14 +4,15 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from datetime import date
+from functools import reduce
+from operator import add
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
-from evaluator.formats.leaderboard_rules import Entry, departures, modified_prompts
+from evaluator.formats.leaderboard_rules import Entry, departures, is_model, modified_prompts
 from evaluator.formats.tau2_export import results_text
-from evaluator.results.records import Results
 from servers.core.errors import InputError
 from servers.core.io.files import write_output
 
@@ -40,6 +41,7 @@ class Submitter(_Strict):
     """What only the person who submits can know. Nothing here can change a score or make an entry standard."""
 
     model_name: str | None = None
+    """For an agent with its own loop. A model in ours goes by the name that it was called by."""
     model_organization: str = _UNKNOWN
     submitting_organization: str = _UNKNOWN
     contact_info: _Contact = _Contact()
@@ -51,18 +53,18 @@ class Submitter(_Strict):
 
 def write_packages(agents: Sequence[Sequence[Entry]], about: Submitter, out: Path) -> list[Path]:
     """Takes each agent's runs, which have met the rules, and gives the folder of each agent's package."""
-    if about.model_name and len(agents) > 1:
-        raise InputError(f"model_name can name one agent, and these runs have {len(agents)}; export each by itself")
+    if about.model_name and (len(agents) > 1 or is_model(agents[0][0].results.agent)):
+        raise InputError("model_name is for a single agent with its own loop; a model goes by the name that it ran as")
     submissions = [_submission(entries, about) for entries in agents]
     folders = [out / _folder_name(submission) for submission in submissions]
     if len(set(folders)) < len(folders):
-        raise InputError("two of these agents would get the same name; export each by itself, with its model_name")
+        raise InputError("two of these agents would get the same name; export each to a folder of its own")
     for folder, entries, submission in zip(folders, agents, submissions, strict=True):
         written = {_file_name(entry) for entry in entries}
         if other := next((p for p in (folder / TRAJECTORIES).glob("*.json") if p.name not in written), None):
             raise InputError(f"{other} is left from another export, and would count as part of this one; remove it")
         for entry in entries:
-            write_output(folder / TRAJECTORIES / _file_name(entry), results_text(entry.run, public=True))
+            write_output(folder / TRAJECTORIES / _file_name(entry), results_text(entry.run, submission["model_name"]))
         write_output(folder / SUBMISSION_FILE, json.dumps(submission, indent=2) + "\n")
     return folders
 
@@ -74,6 +76,8 @@ def advice(entries: Sequence[Entry], about: Submitter) -> Iterator[str]:
     if reasons := departures(entries):
         yield f"the entry is marked as custom: {'; '.join(reasons)}"
     missing = [name for name in ("model_organization", "submitting_organization") if getattr(about, name) == _UNKNOWN]
+    options = entries[0].run.header.options
+    missing += ["model_name"] * (not (about.model_name or options.agent_llm or is_model(options.agent)))
     missing += ["contact_info"] * (about.contact_info == _Contact())
     missing += ["references"] * (bool(reasons or about.custom) and not about.references)
     if missing:
@@ -87,13 +91,13 @@ def _submission(entries: Sequence[Entry], about: Submitter) -> dict[str, Any]:
     differs = f"Differences from the standard set-up: {'; '.join(reasons)}." if reasons else ""
     model = options.agent_llm or str(options.agent).removeprefix("llm:")
     return {
-        "model_name": about.model_name or model.rpartition("/")[2],
+        "model_name": about.model_name or model,
         **about.model_dump(include={"model_organization", "submitting_organization", "contact_info", "references"}),
         "submission_date": date.today().isoformat(),
         "submission_type": "custom" if reasons or about.custom else "standard",
         "modality": "text",
         "reasoning_effort": options.agent_llm_args.get("reasoning_effort"),
-        "results": {entry.domain: _scores(entry.results) for entry in entries},
+        "results": {entry.domain: _scores(entry) for entry in entries},
         "trajectories_available": True,
         "trajectory_files": {entry.domain: _file_name(entry) for entry in entries},
         "methodology": {
@@ -110,27 +114,29 @@ def _submission(entries: Sequence[Entry], about: Submitter) -> dict[str, Any]:
     }
 
 
-def _scores(results: Results) -> dict[str, Any]:
+def _scores(entry: Entry) -> dict[str, Any]:
     """The validator compares these with its own for exact equality, so they are added up in the order of its own."""
-    tallies = [task.tally() for task in sorted(results.tasks, key=lambda task: task.id)]
-    scores: dict[str, Any] = {f"pass_{k}": None for k in range(1, MOST_K + 1)}
+    results = entry.results
+    tallies = [task.tally() for task in results.tasks]
+    scores: dict[str, Any] = {f"pass_{k}": None for k in range(1, MOST_K + 1)} | {"cost": None}
     for k in range(1, min(MOST_K, *(tally.trials for tally in tallies)) + 1):
-        scores[f"pass_{k}"] = _pairwise_sum([tally.all_pass(k) for tally in tallies]) / len(tallies) * 100
-    scores["cost"] = results.cost_per_task
+        scores[f"pass_{k}"] = _numpy_sum([tally.all_pass(k) for tally in tallies]) / len(tallies) * 100
+    if results.cost_per_task is not None:
+        costs = {episode.id: episode.agent_usage.cost or 0 for episode, _ in entry.run.episodes()}
+        scores["cost"] = _numpy_sum([costs[episode.id] for episode in results.episodes]) / results.graded
     return scores | ({"retrieval_config": results.suite.variant} if results.suite.domain == "banking" else {})
 
 
-def _pairwise_sum(values: Sequence[float]) -> float:
-    """The sum that NumPy gives for up to 128 values, to the last bit. No official domain has more tasks."""
-    lanes, whole = [0.0] * 8, len(values) - len(values) % 8
-    for n, value in enumerate(values[:whole]):
-        lanes[n % 8] += value
+def _numpy_sum(values: Sequence[float]) -> float:
+    """The sum that NumPy gives, to the last bit: it halves a long list, and adds up a short one in eight lanes."""
+    if len(values) > 128:
+        half = len(values) // 16 * 8
+        return _numpy_sum(values[:half]) + _numpy_sum(values[half:])
+    whole = len(values) // 8 * 8
+    lanes = [reduce(add, values[start:whole:8], 0.0) for start in range(8)]
     while len(lanes) > 1:
         lanes = [left + right for left, right in zip(lanes[::2], lanes[1::2], strict=True)]
-    total = lanes[0]
-    for value in values[whole:]:
-        total += value
-    return total
+    return reduce(add, values[whole:], lanes[0])
 
 
 def _file_name(entry: Entry) -> str:

@@ -54,7 +54,7 @@ def departures(entries: Sequence[Entry]) -> list[str]:
 
 def modified_prompts(entry: Entry) -> bool:
     """An agent with its own loop has its own prompt. Tool results count too, since a model reads them."""
-    return not _is_model(entry.results.agent) or entry.results.suite.wording != "official"
+    return not is_model(entry.results.agent) or entry.results.suite.wording != "official"
 
 
 def _faults(entry: Entry) -> Iterator[str]:
@@ -65,7 +65,7 @@ def _faults(entry: Entry) -> Iterator[str]:
         return
     if results.self_check:
         yield "is a self-check, not a score (name your agent with --agent or --agent-llm)"
-    if results.solo or not _is_model(results.user):
+    if results.solo or not is_model(results.user):
         yield "needs a model as its user (--user-llm MODEL, and no --solo)"
     if ungraded := results.planned - results.graded:
         yield f"has {ungraded:,} of {results.planned:,} episodes without a verdict (play them with --resume)"
@@ -107,7 +107,7 @@ def _settings(entry: Entry) -> dict[str, object]:
 
 def _departures(entry: Entry) -> Iterator[str]:
     header, results = entry.run.header, entry.results
-    if not _is_model(results.agent):
+    if not is_model(results.agent):
         yield f"the agent ({str(results.agent).partition(':')[0]}) is not a model in the standard loop"
     if header.suite.wording != "official":
         yield f"the wording of {entry.domain} is not all official ({header.suite.wording_label})"
@@ -122,5 +122,5 @@ def _departures(entry: Entry) -> Iterator[str]:
             yield f"the option {name} was set" + (f" to {value}" if isinstance(value, int | float) else "")
 
 
-def _is_model(spec: str | None) -> bool:
+def is_model(spec: str | None) -> bool:
     return str(spec).startswith("llm:")

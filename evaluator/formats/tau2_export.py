@@ -21,11 +21,15 @@ from servers.core.task import Task
 _NO_LIMIT = 1_000_000
 
 
-def results_text(run: SavedRun, public: bool = False) -> Iterator[str]:
-    """The file, piece by piece. A `public` one leaves out where the models were reached and how.
+def results_text(run: SavedRun, entry_name: str | None = None) -> Iterator[str]:
+    """The file, piece by piece. With the name of a leaderboard's entry it is public, and holds no model's address.
 
     The conversations wait in a temporary file to be put in order, so memory holds only one at a time.
     """
+    public = entry_name is not None
+    info = _info(run, public)
+    if public:
+        info["agent_info"]["llm"] = entry_name  # the validator wants the two alike
     place, spans = {task_id: n for n, task_id in enumerate(run.tasks)}, []
     with os_errors(gettempdir()), TemporaryFile() as waiting:
         for graded in run.graded():
@@ -37,8 +41,8 @@ def results_text(run: SavedRun, public: bool = False) -> Iterator[str]:
                 waiting.seek(start)
                 yield waiting.read(length).decode()
 
-        yield f'{{"timestamp": {_json(run.header.created)},\n"info": {_json(_info(run, public))},\n"tasks": '
-        yield from _array(_json(task.model_dump(exclude_none=True)) for task in run.tasks.values())
+        yield f'{{"timestamp": {_json(run.header.created)},\n"info": {_json(info)},\n"tasks": '
+        yield from _array(_json(_task(task, run, public)) for task in run.tasks.values())
         yield ',\n"simulations": '
         yield from _array(simulations())
         yield "}\n"
@@ -64,6 +68,12 @@ def _array(items: Iterable[str]) -> Iterator[str]:
     yield "["
     yield from (f"{',' if n else ''}\n{item}" for n, item in enumerate(items))
     yield "\n]"
+
+
+def _task(task: Task, run: SavedRun, public: bool) -> dict[str, Any]:
+    """The leaderboard wants each task exactly as it was released, with the notes that a run does not save."""
+    issues = run.suite().task(task.id).issues if public else None
+    return task.model_dump(exclude_none=True) | ({} if issues is None else {"issues": issues})
 
 
 def _info(run: SavedRun, public: bool) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from evaluator.results.grouping import Groups, group
 from evaluator.results.metrics import Estimate, mean_of_means
-from evaluator.results.records import Results
+from evaluator.results.records import GateResult, Results
 from evaluator.storage.saved import SavedRun
 
 
@@ -61,6 +61,8 @@ class BatchResults(BaseModel):
     overall: list[Row]
     warnings: list[str]
     """Those about the whole. Each run has its own, too."""
+    gate: GateResult | None = None
+    """With a baseline: how the runs did against it."""
     out: str | None = None
     report: str | None = None
 

@@ -15,6 +15,7 @@ from client.participant import Participant
 from evaluator.catalog import OURS
 from evaluator.formats.tau2 import RESULTS_FILE
 from evaluator.options import RunOptions
+from evaluator.storage.batch import runs_in
 from evaluator.storage.folder import EPISODES_FILE, HEADER_FILE, REPORT_FILE, RUN_FILES, RUNS_FOLDER
 from servers.core.serving.call_log import CALLS_FILE, STATE_FILE
 from servers.core.suite import Suite
@@ -45,6 +46,9 @@ class Answers:
     def of(cls, source: SuiteSpec, suite: Suite, options: RunOptions, out: Path, forked: Path | None) -> "Answers":
         kind, _, recording = (options.user or "").partition(":")
         saved = [out, *([forked] if forked else []), *([Path(recording)] if kind == "replay" else [])]
+        if options.baseline:
+            baseline = Path(options.baseline).expanduser()
+            saved += [baseline, *runs_in(baseline)]
         named = [Hidden(_whole_run(path.expanduser().absolute()), _OF_RESULTS) for path in saved]
         if file := task_file(source.suite, suite.domain):
             named.append(Hidden(file))

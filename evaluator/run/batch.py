@@ -13,8 +13,9 @@ from evaluator.formats.several import open_all
 from evaluator.options import RunOptions
 from evaluator.reports.html import report
 from evaluator.results.grouping import agent_label
-from evaluator.results.records import EpisodeResult, Results
+from evaluator.results.records import EpisodeResult, Results, Score
 from evaluator.results.table import BatchResults, by_run
+from evaluator.run.baseline import Baseline
 from evaluator.run.estimate import CostEstimate
 from evaluator.run.fork import ForkSource
 from evaluator.run.participants import with_specs
@@ -79,7 +80,11 @@ class BatchPlan:
     """Building one checks the input. A single run is saved by itself, unless `--out` is a batch that it belongs in."""
 
     def __init__(
-        self, benchmarks: Sequence[Benchmark], contenders: Sequence[Contender], original: ForkSource | None = None
+        self,
+        benchmarks: Sequence[Benchmark],
+        contenders: Sequence[Contender],
+        original: ForkSource | None = None,
+        score: Score = "reward",
     ) -> None:
         options, count = contenders[0].options, len(benchmarks) * len(contenders)
         out = Path(options.out).expanduser() if options.out else None
@@ -94,6 +99,7 @@ class BatchPlan:
             options = options.model_copy(update={key: value for key, value in own.items() if value})
             with located(name) if self.folder else nullcontext():
                 self.plans[name] = RunPlan(source, suite, options, agent, original, limits, self.folder)
+        self._baseline = Baseline.of(list(self.plans.values()), score)
 
     @property
     def planned(self) -> int:
@@ -104,7 +110,7 @@ class BatchPlan:
         advice = by_run({name: list(plan.advice()) for name, plan in self.plans.items()})
         if len({plan.options.user for plan in self.plans.values() if not plan.source.solo} - {"reference"}) > 1:
             advice.append("the agents face different users; to compare them, name one with --user-llm or --user")
-        return advice
+        return advice + (self._baseline.warnings if self._baseline else [])
 
     def estimate(self) -> CostEstimate:
         return CostEstimate.total([plan.estimate() for plan in self.plans.values()])
@@ -113,6 +119,8 @@ class BatchPlan:
         """A run that is broken from the start stops alone. `RunStopped` is raised once the others have finished."""
         finished = dict(zip(self.plans, await execute(list(self.plans.values()), on_result), strict=True))
         results = _together(self.folder, finished) if self.folder else next(iter(finished.values())).results
+        if self._baseline:
+            results.gate = self._baseline.judge([each.results for each in finished.values()])
         if stopped := by_run({name: [each.stopped] if each.stopped else [] for name, each in finished.items()}):
             raise RunStopped("; ".join(stopped), results)
         return results

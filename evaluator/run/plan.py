@@ -118,6 +118,7 @@ class RunPlan:
             await participant.check()
         if "judge" in models and models["judge"] is not models.get("user"):
             await models["judge"].check(called_late=True)
+        self.header.model_arguments = {role: await model.sent_arguments() for role, model in models.items()}
 
     def check_resumable(self) -> Header:
         """Gives the header that the run started with."""

@@ -148,7 +148,7 @@ def _writing(plan: RunPlan, exposed: bool) -> Iterator[EpisodeLog]:
         if plan.resuming:
             was = plan.check_resumable()
             warn_of_moved_servers(was, plan.header)
-            plan.header.created = was.created
+            plan.header.created, plan.header.model_arguments = was.created, was.model_arguments
             if was.files is not None and plan.keeps_episodes():
                 plan.header.files = was.files  # without those that the agent has written since, such as a log
             if plan.header.sandboxed and not was.sandboxed and plan.keeps_episodes():

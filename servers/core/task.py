@@ -139,6 +139,8 @@ class Task(BaseModel):
     evaluation_criteria: Criteria | None = None
     user_tools: list[str] | None = None
     required_documents: list[str] | None = None
+    issues: Any = Field(default=None, exclude=True)
+    """tau2-bench's notes on a task's history. Only its leaderboard needs them, so they are neither saved nor hashed."""
 
     allowed_tools: list[str] | None = None
     """Exactly what the agent sees and may call. None means all of the suite's."""

@@ -26,7 +26,8 @@ def run(args: Namespace) -> int:
     plans = batch.plans.values()
     for plan in plans:
         tasks = task_file(plan.source.suite, plan.player.suite.domain)
-        check_outputs(args, batch.folder, plan.folder.path, tasks, args.policy and Path(args.policy), args.config)
+        named = [Path(path) for path in (args.policy, args.baseline, args.config) if path]
+        check_outputs(args, batch.folder, plan.folder.path, tasks, *named)
         if args.fail_under is not None:
             refuse_gate_on_default_agent(plan.header, "--fail-under")
     advice = batch.advice()
@@ -54,7 +55,7 @@ def _plan(args: Namespace) -> BatchPlan:
     if not sources:
         raise InputError("name a domain with --server, or an episode to go on from with --from")
     benchmarks = [Benchmark(source, open_suite(source, grading_only=args.dry_run)) for source in sources]
-    return BatchPlan(benchmarks, [Contender(options) for options in agents], original)
+    return BatchPlan(benchmarks, [Contender(options) for options in agents], original, args.score)
 
 
 def _show_estimate(batch: BatchPlan, as_json: bool) -> int:

@@ -15,7 +15,7 @@ from servers.core.task import Criteria, Instructions, Task, UserScenario
 Model = TypeVar("Model", bound=BaseModel)
 
 _RESHAPED = ("id", "user_scenario", "evaluation_criteria", "start_state", "target_state")
-SHARED_FIELDS = [name for name in Task.model_fields if name not in _RESHAPED]
+SHARED_FIELDS = [name for name, field in Task.model_fields.items() if name not in _RESHAPED and not field.exclude]
 """Those that are the same in both schemas."""
 
 _TAU2_NOTES = ("annotations", "issues")
