@@ -7,6 +7,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from client.keys import without_keys
 from client.participant import Participant
 from evaluator.catalog import OURS
 from evaluator.formats.several import open_all
@@ -18,7 +19,7 @@ from evaluator.results.table import BatchResults, by_run
 from evaluator.run.baseline import Baseline
 from evaluator.run.estimate import CostEstimate
 from evaluator.run.fork import ForkSource
-from evaluator.run.participants import with_specs
+from evaluator.run.participants import user_borrows, with_specs
 from evaluator.run.plan import RunPlan, limits_for, new_folder
 from evaluator.run.run import Finished, execute
 from evaluator.storage.batch import BATCH_FILE
@@ -94,7 +95,7 @@ class BatchPlan:
             _check_batch(self.folder, options, count)
         self.plans: dict[str, RunPlan] = {}
         limits = limits_for(options)
-        for name, (source, suite, split), (options, agent) in _named_pairs(benchmarks, contenders):
+        for name, (source, suite, split), (options, agent) in _named_pairs(benchmarks, _with_like_users(contenders)):
             own = {"split": options.split or split, "out": str(self.folder / name) if self.folder else options.out}
             options = options.model_copy(update={key: value for key, value in own.items() if value})
             with located(name) if self.folder else nullcontext():
@@ -152,24 +153,49 @@ def _check_batch(folder: Path, options: RunOptions, count: int) -> None:
         raise InputError(f"{folder} has a {REPORT_FILE} that a batch would overwrite; name another --out")
 
 
+def _with_like_users(contenders: Sequence[Contender]) -> list[Contender]:
+    """A user on an agent's model borrows that agent's arguments. It must then have them for the other agents too."""
+    spelled = [with_specs(contender.options) for contender in contenders]
+    borrowed = {options.user: options.agent_llm_args for options in spelled if user_borrows(options)}
+    return [
+        Contender(options.model_copy(update={"user_llm_args": borrowed[full.user]}), agent)
+        if borrowed.get(full.user) and not user_borrows(full)
+        else Contender(options, agent)
+        for (options, agent), full in zip(contenders, spelled, strict=True)
+    ]
+
+
 def _named_pairs(
     benchmarks: Sequence[Benchmark], contenders: Sequence[Contender]
 ) -> Iterator[tuple[str, Benchmark, Contender]]:
     """A run is named AGENT/DOMAIN. The same command gives the same names, which is how a resume finds its runs."""
     agents: dict[str, Contender] = {}
     for contender in contenders:
-        agents[_folder_name(agent_label(with_specs(contender.options).safe_to_save()), agents)] = contender
+        agents[_folder_name(_public_label(contender.options), agents)] = contender
     domains: dict[str, Benchmark] = {}
     for benchmark in benchmarks:
         domains[_folder_name(benchmark.suite.domain.name, domains)] = benchmark
     return ((f"{agent}/{domain}", domains[domain], agents[agent]) for agent in agents for domain in domains)
 
 
+def _public_label(options: RunOptions) -> str:
+    """A command or a URL may hold a key, so a digest stands in for it."""
+    options = with_specs(options)
+    kind, _, rest = (options.agent or "").partition(":")
+    if rest and kind not in ("llm", "python", "function", "replay", "preset"):
+        options = options.model_copy(update={"agent": f"{kind}-{_digest(without_keys(rest))}"})
+    return agent_label(options.safe_to_save())
+
+
+def _digest(text: str) -> str:
+    return sha256(text.encode(errors="replace")).hexdigest()[:6]
+
+
 def _folder_name(label: str, taken: Collection[str]) -> str:
     """Lower case, since some file systems do not tell the cases apart."""
     name = re.sub(r"[^a-z0-9_.]+", "-", label.lower())[:_LONGEST_NAME].strip("-.") or "unnamed"
     while name in (*taken, BATCH_FILE, REPORT_FILE):
-        name += "-" + sha256(label.encode(errors="replace")).hexdigest()[:6]
+        name += f"-{_digest(label)}"
     return name
 
 

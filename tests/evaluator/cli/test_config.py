@@ -1,0 +1,88 @@
+"""`run --config FILE`."""
+
+import json
+from argparse import Namespace
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from evaluator.cli.config import apply_config
+from evaluator.cli.parsers import build_parsers
+from servers.core.errors import InputError
+from tests.support.cli import evaluator
+
+RUN = build_parsers()[1]["run"]
+CONFIG = """
+domain = "mock"
+agent = ["noop", "reference"]
+num-trials = 2
+num_tasks = 1
+fail_under = "90%"
+score = "strict"
+json = true
+"""
+
+
+def configured(text, *flags, encoding="utf-8"):
+    Path("tau.toml").write_text(text, encoding)
+    return evaluator("run", "--config", "tau.toml", *flags)
+
+
+def options(text, *flags):
+    Path("tau.toml").write_text(text)
+    args = RUN.parse_args(flags)
+    apply_config(Path("tau.toml"), RUN, args)
+    return args
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_file_holds_any_flag(encoding):
+    finished = configured(CONFIG, encoding=encoding)
+    assert (finished.status, finished.json["planned"]) == (1, 4) and "by strict" in finished.err
+
+
+def test_a_flag_wins_even_with_its_default_value_and_replaces_a_list():
+    args = options(CONFIG, "--agent", "human", "--num-trials", "1", "--score", "reward")
+    assert (args.agent, args.num_trials, args.score, args.num_tasks) == (["human"], 1, "reward", 1)
+
+
+def test_tables_and_numbers_mean_what_they_would_after_a_flag():
+    args = options('task_ids = [1, "b"]\nagent_env = { A = "x", B = 2 }\n[agent_llm_args]\ntemperature = 0.5')
+    assert (args.task_ids, args.agent_env, args.agent_llm_args) == (["1", "b"], ["A=x", "B=2"], {"temperature": 0.5})
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("num_trails = 2", "unknown key 'num_trails'; nearest: num_trials"),
+        ("num_trials = 0", "num_trials: expected a whole number"),
+        ("seed = 1.5", "seed: expected a whole number"),
+        ("solo = 'no'", "solo: expected true or false"),
+        ("user = ['a', 'b']", "user: expected one value"),
+        ("out = true", "out: expected one value"),
+        ("server = []", "server: the list is empty"),
+        ("score = 'best'", "choose reward or strict"),
+        ("server = 'mock'\ndomain = 'retail'", "server and domain are the same option"),
+        ("server = mock", "not valid TOML: Invalid value (at line 1"),
+        ("a = " + "[" * 5000, "not valid TOML"),
+        ("#" * (2 << 20), "larger than the limit"),
+    ],
+    ids=lambda text: text[:20],
+)
+def test_a_mistake_is_named_with_its_file(text, words):
+    assert configured(text).refused("tau.toml: ", words)
+
+
+@given(st.sampled_from(RUN._actions[1:]), st.recursive(st.booleans() | st.integers() | st.text("a1%{}-"), st.lists))
+def test_any_value_of_any_key_is_taken_or_refused_by_name(tmp_path_factory, action, value):
+    key, path = action.option_strings[0].removeprefix("--"), tmp_path_factory.getbasetemp() / "any.toml"
+    path.write_text(f"{key} = {json.dumps(value)}")
+    args = Namespace(**{each.dest: each.default for each in RUN._actions})
+    try:
+        apply_config(path, RUN, args)
+    except InputError as error:
+        assert key in str(error)
+    else:
+        assert isinstance(getattr(args, action.dest), list) == (action.nargs == "+")
