@@ -8,6 +8,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 from traceback import extract_tb
 
+from client.keys import redact
 from client.models.tool_models import ToolModels
 from servers.core.domain import Domain
 from servers.core.errors import InputError, unknown
@@ -22,6 +23,8 @@ _ALIASES = {"banking_knowledge": ("banking", None), "telecom-workflow": ("teleco
 
 
 def open_suite(source: SuiteSpec, *, grading_only: bool = False) -> Suite:
+    if is_server_file(source.server):
+        return _own_suite(source)
     server, variant = _ALIASES.get(source.server, (source.server, None))
     source = source.model_copy(update={"variant": source.variant or variant})
     try:
@@ -34,6 +37,19 @@ def open_suite(source: SuiteSpec, *, grading_only: bool = False) -> Suite:
         place = extract_tb(error.__traceback__)[-1]
         cause = f"{type(error).__name__}: {error} ({place.filename}, line {place.lineno})"
         raise InputError(f"server {server!r} cannot load its suite: {cause}") from error
+
+
+def is_server_file(name: str) -> bool:
+    return name.lower().endswith(".toml")
+
+
+def _own_suite(source: SuiteSpec) -> Suite:
+    from servers.external.loading import own_suite  # it loads mcp, which reading saved results does without
+
+    try:
+        return own_suite(source)
+    except InputError as error:
+        raise InputError(redact(str(error))) from None  # it may quote what the server printed
 
 
 def find_domain(name: str) -> Domain:

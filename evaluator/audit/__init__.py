@@ -6,7 +6,7 @@ from typing import Literal
 
 from evaluator.audit.alterations import Alteration, alterations
 from evaluator.audit.knowledge import Knowledge
-from evaluator.audit.solution import Solution
+from evaluator.audit.solution import ExternalSolution, Solution
 from evaluator.grading import Outcome, earns_reward, grade
 from evaluator.grading.reasons import brief
 from servers.core.episode import Episode
@@ -40,7 +40,7 @@ class _Audit:
         self.suite, self.task = suite, task
         self.outcome = Outcome(suite, task, Episode(id="audit", task_id=task.id, ending="user_stop"))
         self.start = self.outcome.start
-        self.solution = Solution(self.outcome)
+        self.solution = ExternalSolution(self.outcome) if suite.external else Solution(self.outcome)
         self.solved = self.solution.world
         self.free_text: set[tuple[int, str]] = set()
 
@@ -59,7 +59,8 @@ class _Audit:
         for position, call in writes:
             if call.ok and call.changes:
                 yield from self._near_misses(position)
-        yield from self._out_of_reach()
+        if not self.suite.external:  # it would take a look-up for every value that any tool could be given
+            yield from self._out_of_reach()
 
     def _sets_target_to_reach(self) -> bool:
         asserts = bool(self.task.criteria.env_assertions)
@@ -67,13 +68,12 @@ class _Audit:
 
     def _near_misses(self, position: int) -> Iterator[tuple[Kind, str]]:
         action = self.task.actions[position]
-        if self._passes(self.solution.finish(self.solution.before(position), position)):
+        if self._passes(self.solution.without(position)):
             yield "needless_write", f"the task still passes without {action.name}"
             return
         for alteration in alterations(action.arguments):
-            world = self.solution.before(position)
-            call = world.call(action.party, action.name, alteration.altered)
-            if not (call.ok or call.changes) or not self._passes(self.solution.finish(world, position)):
+            world = self.solution.with_arguments(position, alteration.altered)
+            if not (world and self._passes(world)):
                 continue  # a call that was refused outright is as good as dropped, which fails
             if _is_prose(alteration):
                 self.free_text.add((position, alteration.place))

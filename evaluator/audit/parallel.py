@@ -10,7 +10,10 @@ from multiprocessing import Pipe, get_context
 from multiprocessing.connection import Connection
 from threading import Thread
 
+import anyio.to_thread
+
 from evaluator.audit import Finding, audit
+from servers.core.external import ExternalServer
 from servers.core.suite import Suite
 from servers.core.task import Task
 
@@ -21,6 +24,8 @@ _work: tuple[Suite, Sequence[Task]]
 
 def audit_all(suite: Suite, tasks: Sequence[Task], jobs: int | None = None) -> list[Finding]:
     """In the order of the tasks. A worker's death raises `BrokenExecutor`. Forking is safe only on Linux."""
+    if suite.external:
+        return anyio.run(_audit_external, suite, suite.external, tasks)
     if sys.platform == "linux":
         starts = range(0, len(tasks), _BATCH)
         jobs = min(jobs or min(len(os.sched_getaffinity(0)), MOST_JOBS_BY_DEFAULT), len(starts))
@@ -31,6 +36,11 @@ def audit_all(suite: Suite, tasks: Sequence[Task], jobs: int | None = None) -> l
                 batches = [pool.submit(_audit_batch, start) for start in starts]
                 return [finding for batch in batches for finding in batch.result()]
     return _findings(suite, tasks)
+
+
+async def _audit_external(suite: Suite, server: ExternalServer, tasks: Sequence[Task]) -> list[Finding]:
+    await server.solve(suite, tasks)
+    return [finding for task in tasks for finding in await anyio.to_thread.run_sync(audit, suite, task)]
 
 
 def _findings(suite: Suite, tasks: Sequence[Task]) -> list[Finding]:

@@ -1,7 +1,14 @@
 """A task's reference actions, played once, and what comes of changing one of them."""
 
+from typing import Any
+
+import anyio.from_thread
+
 from evaluator.grading import Outcome
 from servers.core.episode import Call
+from servers.core.replay import may_write
+from servers.core.serving.backend import played
+from servers.core.task import Action
 from servers.core.world import World
 
 
@@ -24,10 +31,19 @@ class Solution:
         tool = self.world.tool(call.by, call.tool)
         return tool is None or tool.mutates
 
-    def before(self, position: int) -> World:
+    def without(self, position: int) -> World:
+        return self._finish(self._before(position), position)
+
+    def with_arguments(self, position: int, arguments: dict[str, Any]) -> World | None:
+        """None if the call is then refused outright."""
+        world, was = self._before(position), self.world.calls[position]
+        call = world.call(was.by, was.tool, arguments)
+        return self._finish(world, position) if call.ok or call.changes else None
+
+    def _before(self, position: int) -> World:
         return self._states[position].fork()
 
-    def finish(self, changed: World, position: int) -> World:
+    def _finish(self, changed: World, position: int) -> World:
         """The end of a solution that has come to `changed` instead of playing the action at a position.
 
         Later calls go as they did until one uses a table that differs, so playing starts there. What the solution's
@@ -37,7 +53,7 @@ class Solution:
         apart = changed.store.snapshot(self._states[position + 1].store, scratch=True)
         later = range(position + 1, len(calls))
         first = next((n for n in later if self._replayed[n] and self._tables_used[n] & apart.keys()), len(calls))
-        world = self.before(first)
+        world = self._before(first)
         world.store.restore(apart)
         world.calls[: position + 1] = changed.calls
         for call, replayed in zip(calls[first:], self._replayed[first:], strict=True):
@@ -46,3 +62,26 @@ class Solution:
             else:
                 world.calls.append(call)
         return world
+
+
+class ExternalSolution:
+    """The same on an external server, which is started afresh for each try. It is used from a worker thread."""
+
+    def __init__(self, outcome: Outcome) -> None:
+        self._suite, self._task = outcome.suite, outcome.task
+        self.world = self._played(self._task.actions) if self._task.actions else outcome.start
+
+    def writes(self, call: Call) -> bool:
+        return may_write(self._suite, call)
+
+    def without(self, position: int) -> World:
+        return self._played([action for n, action in enumerate(self._task.actions) if n != position])
+
+    def with_arguments(self, position: int, arguments: dict[str, Any]) -> World | None:
+        actions = list(self._task.actions)
+        actions[position] = actions[position].model_copy(update={"arguments": arguments})
+        world = self._played(actions)
+        return world if world.calls[position].ok or world.calls[position].changes else None
+
+    def _played(self, actions: list[Action]) -> World:
+        return anyio.from_thread.run(played, self._suite, self._task, actions)

@@ -39,9 +39,9 @@ def add_options(parser: ArgumentParser, names: Collection[str]) -> None:
             group(option.group).add_argument(*option.flags, dest=name, help=text, **how | value)
 
 
-def add_server(parser: ArgumentParser, several: bool = False) -> None:
-    domains = "the domain: airline, retail, telecom, banking, mock, or one of your own as MODULE:NAME"
-    how: dict[str, Any] = {"action": "extend", "nargs": "+"} if several else {"required": True}
+def add_server(parser: ArgumentParser, several: bool = False, required: bool = True) -> None:
+    domains = "the domain: airline, retail, telecom, banking, mock, or your own as FILE.toml or MODULE:NAME"
+    how: dict[str, Any] = {"action": "extend", "nargs": "+"} if several else {"required": required}
     batch = "; several names, or all, make a batch" if several else ""
     parser.add_argument("--server", "--domain", metavar="NAME", help=domains + batch, **how)
 

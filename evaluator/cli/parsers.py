@@ -77,9 +77,10 @@ def _compare(parser: ArgumentParser) -> None:
 def _tasks(parser: ArgumentParser) -> None:
     actions = "list the suite's tasks (the default), generate fresh ones, or export them to a task file"
     parser.add_argument("action", nargs="?", choices=["list", "generate", "export"], default="list", help=actions)
-    _chosen_tasks(parser)
+    _chosen_tasks(parser, needs_server=False)
     add = parser.add_argument_group("generate and export").add_argument
     add("--out", type=Path, metavar="FILE", help="the file to write, which ends in .json, .jsonl or .yaml")
+    add("--from", dest="episode", metavar="RUN:EPISODE", help="export a saved conversation as a task")
     add("--count", type=positive, metavar="N", help="how many tasks to generate (default: 100)")
     add("--seed", type=int, metavar="N", help="the same seed generates the same tasks (default: 0)")
 
@@ -91,8 +92,8 @@ def _audit(parser: ArgumentParser) -> None:
     add("--jobs", type=positive, metavar="N", help="use N processes (default: one for each core, up to 8)")
 
 
-def _chosen_tasks(parser: ArgumentParser) -> None:
-    add_server(parser)
+def _chosen_tasks(parser: ArgumentParser, needs_server: bool = True) -> None:
+    add_server(parser, required=needs_server)
     add_suite_arguments(parser)
     add_options(parser, RunOptions.marked("selects_tasks"))
     add_json(parser)

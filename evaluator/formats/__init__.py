@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from evaluator.catalog import find_domain
+from evaluator.catalog import find_domain, is_server_file
 from evaluator.formats import bare, ours, tau1, tau2
 from evaluator.storage.folder import EPISODES_FILE, HEADER_FILE, RUN_FILES, RunFolder
 from evaluator.storage.saved import SavedRun
@@ -22,7 +22,8 @@ def open_saved(
     Only a fork may name another suite than the saved one, since it goes on in that suite.
     """
     run = _open(path, data, server, suite)
-    if server and (named := find_domain(server).name) != run.header.suite.domain:
+    named = server and (Path(server).stem if is_server_file(server) else find_domain(server).name)
+    if named and named != run.header.suite.domain:
         raise InputError(f"{path} holds conversations of {run.header.suite.domain}, but --server names {named}")
     if suite and not to_fork and run.header.suite.name not in (suite, Path(suite).name):
         raise InputError(f"{path} holds its own tasks, of the suite {run.header.suite.name}; leave out --suite")

@@ -38,7 +38,7 @@ def plain_forms(suite: Suite, tasks: Iterable[Task]) -> Iterator[dict[str, Any]]
 
 def _target(suite: Suite, task: Task, states: States) -> dict[str, Any] | None:
     """None where the task sets no target, or where only its actions can express it."""
-    if task.target_state is None and task.criteria.actions is None:
+    if task.target_state is None and (task.criteria.actions is None or suite.external):
         return None
     outcome = Outcome(suite, task, Episode(id="", task_id=task.id, ending="user_stop"))
     start, target = outcome.start.store, outcome.target.store

@@ -35,13 +35,14 @@ def grade(suite: Suite, task: Task, episode: Episode, start: World | None = None
     if start:
         outcome.start = start
     try:
-        return _verdict(outcome)
+        return _verdict(outcome.in_targets_terms())
     except Exception as error:
         return Verdict(error=f"grading failed: {type(error).__name__}: {error}")
 
 
 def earns_reward(outcome: Outcome) -> bool:
     """The reward of a finished episode, without the work of explaining it."""
+    outcome = outcome.in_targets_terms()
     checks, comparison = (
         (official_checks, outcome.exact) if outcome.suite.official else (strict_checks, outcome.by_meaning)
     )

@@ -121,6 +121,8 @@ def _from_calls(outcome: Outcome, differences: Sequence[Change]) -> Diagnosis | 
     paths = outcome.by_meaning.under_both_names([change.path for change in differences])
     made = _writes(outcome, outcome.episode.calls)
     surplus, missing = _unpaired(outcome, made, _writes(outcome, outcome.fair_target.calls))
+    if outcome.conventions.generated_values:  # other calls, such as other SQL, may have made the same changes
+        missing = [due for due in missing if due.touches(paths)]
     if wrong := next((write for write in surplus if write.touches(paths)), None):
         cause: Cause = "extra_hand_over" if wrong.step.name == outcome.conventions.hand_over else "extra_write"
         was_due = _is_among(outcome, wrong, _writes(outcome, outcome.fair_target.calls))

@@ -14,6 +14,7 @@ from servers.core.state.diff import ABSENT, pointer, same
 from servers.core.suite import Suite
 from servers.core.task import Task
 from servers.core.world import World
+from servers.external.generated.matching import in_terms_of
 
 
 @dataclass
@@ -112,6 +113,13 @@ class Outcome:
         other = Outcome(self.suite, self.task, episode)
         other.start, other.target, other.conventions = self.start, self.target, self.conventions
         return other
+
+    def in_targets_terms(self) -> "Outcome":
+        """With the times and ids that the server made up written as the target writes them."""
+        if not self.conventions.generated_values:
+            return self
+        by_hand = self.task.target_state is not None
+        return self.with_episode(in_terms_of(self.target, self.episode, listed_fields_only=by_hand))
 
     def step(self, call: Call) -> ComparableCall:
         return ComparableCall.of(self.suite.domain, call.by, call.tool, call.args)

@@ -54,7 +54,6 @@ class Answers:
             named.append(Hidden(file))
         if suite.external:
             named += (Hidden(path.absolute()) for path in suite.external.private_paths)
-        named += map(Hidden, suite.external.private_paths if suite.external else ())
         if options.cache:
             named.append(Hidden(Path(options.cache).expanduser().absolute(), _OF_THE_REPLY_CACHE))
         if source.data:

@@ -18,6 +18,7 @@ from servers.core.errors import InputError, unknown
 from servers.core.external import refuse_external
 from servers.core.message import Message
 from servers.core.suite import Suite
+from servers.core.suites.saved import SUITE_FILE
 from servers.core.suites.source import SuiteSpec
 from servers.core.task import Task
 
@@ -39,11 +40,9 @@ class ForkSource:
             raise InputError("--from RUN:EPISODE and --at-turn N go together")
         if options.split or options.task_ids or options.num_tasks:
             raise InputError("--from goes on with one episode's task, so no tasks can be chosen with it")
-        path, name = _path_and_name(options.fork_from)
-        run = open_saved(path, data, server, suite, to_fork=True)
-        episode = _find(run, name)
-        if episode.task_id not in run.tasks:
-            raise InputError(f"task {episode.task_id!r} is not in {path}")
+        run, episode = saved_episode(options.fork_from, data, server, suite, to_fork=True)
+        if (run.path / SUITE_FILE).is_file():
+            refuse_external(run.suite(), "--from")
         return cls(run, episode, run.tasks[episode.task_id], options.at_turn)
 
     def source(self, given: Mapping[str, Any]) -> SuiteSpec:
@@ -119,6 +118,18 @@ class ForkSource:
         """Reasoning goes back only to the model that it came from."""
         same = getattr(options, message.party) == getattr(self.run.header.options, message.party)
         return message if same else message.model_copy(update={"thinking": None})
+
+
+def saved_episode(
+    text: str, data: str | None, server: str | None, suite: str | None, to_fork: bool = False
+) -> tuple[SavedRun, Episode]:
+    """The episode that `--from RUN:EPISODE` names. Its task is among the run's."""
+    path, name = _path_and_name(text)
+    run = open_saved(path, data, server, suite, to_fork=to_fork)
+    episode = _find(run, name)
+    if episode.task_id not in run.tasks:
+        raise InputError(f"task {episode.task_id!r} is not in {path}")
+    return run, episode
 
 
 def _path_and_name(text: str) -> tuple[Path, str]:

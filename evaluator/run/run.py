@@ -19,7 +19,7 @@ from evaluator.run.plan import RunPlan
 from evaluator.run.resume import warn_of_moved_servers
 from evaluator.run.schedule import Schedule, play_missing
 from evaluator.run.slow_tools import running_tools
-from evaluator.run.solving import solve_tasks
+from evaluator.run.solving import keeping_suite, solve_tasks
 from evaluator.run.workers.local import for_each
 from evaluator.storage.batch import listing
 from evaluator.storage.episode_log import EpisodeLog
@@ -28,7 +28,6 @@ from evaluator.storage.withholding import withholding
 from servers.core.episode import Episode
 from servers.core.errors import InputError
 from servers.core.io.held_folder import FolderLost
-from servers.core.suites.saved import save_suite
 
 _log = logging.getLogger("evaluator")
 
@@ -154,8 +153,7 @@ def _writing(plan: RunPlan, exposed: bool) -> Iterator[EpisodeLog]:
             if plan.header.sandboxed and not was.sandboxed and plan.keeps_episodes():
                 plan.header.sandboxed = False
                 plan.header.warnings.append("before a resume the agent had no sandbox, so it could read the answers")
-        save_suite(plan.player.suite, plan.folder.path)
-        with withholding(plan.folder, log, plan.tasks_by_id, needed=exposed):
+        with keeping_suite(plan), withholding(plan.folder, log, plan.tasks_by_id, needed=exposed):
             yield log
 
 

@@ -1,8 +1,11 @@
 """Finding the targets of tasks whose tools run in another process, before any episode is played."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from evaluator.run.plan import RunPlan
 from evaluator.run.selection import refused_writes
-from servers.core.suites.saved import SUITE_FILE, SavedSuite
+from servers.core.suites.saved import SUITE_FILE, SavedSuite, save_suite
 
 
 async def solve_tasks(plan: RunPlan) -> None:
@@ -15,3 +18,14 @@ async def solve_tasks(plan: RunPlan) -> None:
         server.solved.update(SavedSuite.read(plan.folder.path).solved)
     await server.solve(suite, [task for task in plan.tasks if task.id not in server.solved])
     plan.header.warnings += [text for text in refused_writes(suite, plan.tasks) if text not in plan.header.warnings]
+
+
+@contextmanager
+def keeping_suite(plan: RunPlan) -> Iterator[None]:
+    """Save the suite in the run's folder. Where the agent could read that, the targets are added only at the end."""
+    save_suite(plan.player.suite, plan.folder.path, with_targets=not plan.exposure)
+    try:
+        yield
+    finally:
+        if plan.exposure and plan.folder.holds_run:
+            save_suite(plan.player.suite, plan.folder.path)

@@ -32,6 +32,10 @@ class Conventions:
     its target changes."""
     new_ids: tuple[str, ...] = ()
     """Tables whose new records get their keys by order of creation, so that the keys are interchangeable."""
+    generated_values: bool = False
+    """The tools take times from a clock and may make up ids, so that no two plays give the very same state."""
+    references: Mapping[str, str] = field(default_factory=dict)
+    """With `generated_values`: for each `table.field` that is known to hold an id, the table that the id is of."""
     identifying_tools: tuple[str, ...] = ()
     """One successful call of any of these identifies the user."""
     chosen_amounts: tuple[str, ...] = ()

@@ -49,6 +49,8 @@ class Call(BaseModel):
     changes: list[Change] = Field(default_factory=list)
     seconds: float | None = None
     """How long the tool took. None where the call was not timed, as in a replay."""
+    at: str | None = None
+    """When a call to your own server ended, by which grading knows that server's timestamps."""
 
     @property
     def ok(self) -> bool:

@@ -50,6 +50,9 @@ class ExternalServer:
         """What runs the calls of one episode. Nothing starts until it is opened."""
         raise InputError("the server was not saved with the run, so it cannot be started")
 
+    def check_playable(self, task: Task) -> None:
+        """Raise `InputError` if the task's actions may not be played outside an episode."""
+
     async def solve(self, suite: Suite, tasks: Sequence[Task]) -> None:
         """Add these tasks to `solved`."""
         raise InputError("the server was not saved with the run, so it cannot play a task's actions")

@@ -7,9 +7,11 @@ from typing import Any
 from evaluator.catalog import open_suite
 from evaluator.cli import DONE
 from evaluator.cli.outputs import check_destination
+from evaluator.formats.episode_export import task_from
 from evaluator.formats.task_export import plain_forms
 from evaluator.reports.phrases import counted
 from evaluator.reports.terminal import notice, print_json
+from evaluator.run.fork import saved_episode
 from evaluator.run.selection import suite_warnings
 from servers.core.errors import InputError
 from servers.core.generation.scenarios import generate
@@ -32,9 +34,14 @@ _FLAGS_OF = {
 
 def run(args: Namespace) -> int:
     _check_flags(args)
+    if args.episode:
+        saved, episode = saved_episode(args.episode, args.data, args.server, args.suite)
+        check_destination(args.out, saved.path)
+        return _write(args, [task_from(saved.suite(), saved.tasks[episode.task_id], episode)], 1)
     suite = open_suite(SuiteSpec.from_arguments(args.server, args), grading_only=True)
     if args.out:
-        check_destination(args.out, task_file(args.suite, suite.domain))
+        private = suite.external.private_paths if suite.external else ()
+        check_destination(args.out, task_file(args.suite, suite.domain), *private)
     for warning in suite_warnings(suite, prompted=False):
         notice("warning", warning)
     if args.action == "generate":
@@ -57,6 +64,10 @@ def _check_flags(args: Namespace) -> None:
     for name, flag in _FLAGS_OF["list" if args.action == "generate" else "generate"].items():
         if getattr(args, name) is not None:
             raise InputError(f"`evaluator tasks {args.action}` takes no {flag}")
+    if args.episode and (args.action != "export" or args.split or args.task_ids or args.num_tasks):
+        raise InputError("--from goes with `tasks export`, and chooses the one task itself")
+    if not (args.server or args.episode):
+        raise InputError("name a domain with --server")
     if (args.out is None) != (args.action == "list"):
         raise InputError("--out FILE is needed by `tasks generate` and `tasks export`, and only by them")
 

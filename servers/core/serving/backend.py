@@ -1,7 +1,7 @@
 """What answers the tool calls of one episode, one at a time, and logs them."""
 
 import time
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -10,10 +10,13 @@ import anyio
 import anyio.to_thread
 
 from servers.core.episode import Call, Usage
+from servers.core.errors import InputError, first_cause
 from servers.core.message import Party
 from servers.core.metering import metered
 from servers.core.state.diff import deeper_than
 from servers.core.state.store import Snapshot
+from servers.core.suite import Suite
+from servers.core.task import Action, Task
 from servers.core.world import MAX_ARGUMENT_DEPTH, World
 
 ENDED = "This episode has ended, so no more calls are accepted."
@@ -111,3 +114,22 @@ class Backend:
             call.seconds = round(time.monotonic() - started, 6)
             self.listener.on_call(call)
             return result
+
+
+class _Impatient(Listener):
+    def on_crash(self, problem: str) -> None:
+        raise InputError(problem)
+
+
+async def played(suite: Suite, task: Task, actions: Sequence[Action]) -> World:
+    """The World after these actions, played outside any episode on a fresh start of the suite's server."""
+    if suite.external:
+        suite.external.check_playable(task)
+    backend = Backend(World(suite, task), listener=_Impatient())
+    try:
+        async with backend.open():
+            for action in actions:
+                await backend.call(action.party, action.name, action.arguments)
+    except ExceptionGroup as errors:
+        raise first_cause(errors) from None
+    return backend.world

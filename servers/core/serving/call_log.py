@@ -10,10 +10,12 @@ from pydantic import BaseModel
 
 from servers.core.episode import Call
 from servers.core.errors import InputError, os_errors, validating
+from servers.core.external import refuse_external
 from servers.core.io.files import parse_json, read_json, read_text, write_atomically
 from servers.core.io.held_folder import check_in_place, locked
 from servers.core.replay import replay_call
 from servers.core.state.store import Snapshot
+from servers.core.suites.saved import save_suite
 from servers.core.suites.source import SuiteSpec, SuiteStamp
 from servers.core.task import Task
 from servers.core.world import World
@@ -43,9 +45,11 @@ class CallLog:
         file.seek(0)
         self._size = file.read().rfind(b"\n") + 1  # what follows was cut off by a kill
         if self._size:
+            refuse_external(world.suite, f"going on with the call log in {folder}")
             self._catch_up(*read_call_log(folder))
         file.truncate(self._size)
-        self._save_state()
+        save_suite(world.suite, self._folder)
+        self.save_state()
 
     def add(self, call: Call) -> None:
         path, line = self._folder / CALLS_FILE, json.dumps(call.model_dump()).encode() + b"\n"
@@ -55,7 +59,7 @@ class CallLog:
             while line:
                 line = line[self._file.write(line) :]
         if call.changes:
-            self._save_state()
+            self.save_state()
 
     def _catch_up(self, was: Served, calls: list[Call]) -> None:
         """The calls are played again, since the saved records lack the tools' working memory, such as the next id."""
@@ -69,7 +73,7 @@ class CallLog:
                     "so the server cannot go on from there; name another folder"
                 )
 
-    def _save_state(self) -> None:
+    def save_state(self) -> None:
         self._served.changes = self._world.changes()
         write_atomically(self._folder / STATE_FILE, json.dumps(self._served.model_dump(), indent=1))
 

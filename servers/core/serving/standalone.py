@@ -76,6 +76,8 @@ def serve(source: SuiteSpec, suite: Suite, args: Namespace) -> None:
     if len(parties) > 1 and args.http is None:
         raise InputError("--side both needs --http PORT")
     task = None if args.task is None else suite.task(args.task)
+    if suite.external and task:
+        anyio.run(suite.external.solve, suite, [task])
     world = World(suite, task)
     with open_call_log(args.out, source.resolved(suite), world) if args.out else nullcontext() as log:
         backend = _LoneBackend(world, listener=_Reporter(log))
@@ -83,6 +85,8 @@ def serve(source: SuiteSpec, suite: Suite, args: Namespace) -> None:
             print(f"going on after call {earlier} of the log in {args.out}", file=sys.stderr, flush=True)
         policies = {"agent": suite.policy_for(task), "user": None}
         _serve([Endpoint(backend, party, policies[party]) for party in parties], args.http)
+        if log and suite.external and not backend.failure:
+            log.save_state()  # with what the server saved as it exited
     if backend.failure:
         raise SystemExit(2)
 
@@ -100,13 +104,13 @@ def _serve(endpoints: Sequence[Endpoint], port: int | None) -> None:
 
 async def _serve_stdio(endpoint: Endpoint) -> None:
     server = endpoint_server(endpoint)
-    async with stdio_server() as (reader, writer):
+    async with endpoint.backend.open(), stdio_server() as (reader, writer):
         await server.run(reader, writer, server.create_initialization_options())
 
 
 async def _serve_http(endpoints: Sequence[Endpoint], port: int) -> None:
     """The first endpoint is at `/mcp`. A second gets a path that the first party cannot guess."""
-    async with serve_http(port=port) as http_server:
+    async with endpoints[0].backend.open(), serve_http(port=port) as http_server:
         with ExitStack() as published:
             for endpoint, path in zip(endpoints, ("/mcp", None), strict=False):
                 url = published.enter_context(http_server.publish(endpoint, path))

@@ -61,6 +61,8 @@ class States:
 
     def is_whole(self, tables: Mapping[str, Any], store: Store) -> bool:
         """Whether every table that the suite fills is there, with records, and none of them lacks a field."""
+        if self._suite.external:  # it may have one table only, and a single new record would then pass for the whole
+            return False
         return all(tables.get(table) for table in self._filled) and all(
             _is_complete(record, store.overlay(table).peek(key))
             for table, records in tables.items()

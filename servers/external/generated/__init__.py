@@ -1,0 +1,1 @@
+"""Keeping timestamps and generated ids from failing a right answer."""

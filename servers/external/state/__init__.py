@@ -1,0 +1,1 @@
+"""Reading a server's state as tables of records, wherever it keeps it."""
