@@ -107,6 +107,7 @@ def _episode(raw: Fields, tasks: dict[str, Task]) -> Fields:
         "problem": ours.get("problem"),
         "messages": messages,
         "unheard": ours.get("unheard", False),
+        "attached": ours.get("attached", False),
         "judgements": _judgements(raw.get("reward_info", {}), tasks.get(str(raw["task_id"]))),
         "recorded": _recorded(raw.get("reward_info", {})),
         "agent_usage": ours.get("agent_usage") or _usage(messages, "assistant", raw.get("agent_cost")),

@@ -109,7 +109,7 @@ def _simulation(graded: Graded) -> dict[str, Any]:
     episode, failed = graded.episode, graded.verdict.reward is None
     start = datetime.fromisoformat(episode.started) if episode.started else datetime.now()
     ending = "infrastructure_error" if failed else episode.ending
-    ours = episode.model_dump(include={"agent_usage", "user_usage", "unheard"})
+    ours = episode.model_dump(include={"agent_usage", "user_usage", "unheard", "attached"})
     return {
         "id": episode.id,
         "task_id": episode.task_id,
