@@ -32,18 +32,18 @@ class Solution:
         return tool is None or tool.mutates
 
     def without(self, position: int) -> World:
-        return self._finish(self._before(position), position)
+        return self.finish(self.before(position), position)
 
     def with_arguments(self, position: int, arguments: dict[str, Any]) -> World | None:
         """None if the call is then refused outright."""
-        world, was = self._before(position), self.world.calls[position]
+        world, was = self.before(position), self.world.calls[position]
         call = world.call(was.by, was.tool, arguments)
-        return self._finish(world, position) if call.ok or call.changes else None
+        return self.finish(world, position) if call.ok or call.changes else None
 
-    def _before(self, position: int) -> World:
+    def before(self, position: int) -> World:
         return self._states[position].fork()
 
-    def _finish(self, changed: World, position: int) -> World:
+    def finish(self, changed: World, position: int) -> World:
         """The end of a solution that has come to `changed` instead of playing the action at a position.
 
         Later calls go as they did until one uses a table that differs, so playing starts there. What the solution's
@@ -53,7 +53,7 @@ class Solution:
         apart = changed.store.snapshot(self._states[position + 1].store, scratch=True)
         later = range(position + 1, len(calls))
         first = next((n for n in later if self._replayed[n] and self._tables_used[n] & apart.keys()), len(calls))
-        world = self._before(first)
+        world = self.before(first)
         world.store.restore(apart)
         world.calls[: position + 1] = changed.calls
         for call, replayed in zip(calls[first:], self._replayed[first:], strict=True):

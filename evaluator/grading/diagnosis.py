@@ -128,7 +128,9 @@ def _from_calls(outcome: Outcome, differences: Sequence[Change]) -> Diagnosis | 
         was_due = _is_among(outcome, wrong, _writes(outcome, outcome.fair_target.calls))
         fault = "was called more often than the task needs" if was_due else "should not have been called"
         extra = Diagnosis(cause, f"{wrong.step} {fault}", wrong.position)
-        return _wrong_argument(outcome, wrong, missing) or extra
+        asked = [change.path for due in outcome.fair_target.calls for change in due.changes]
+        went_too_far = outcome.conventions.generated_values and not was_due and wrong.touches(asked)
+        return _wrong_argument(outcome, wrong, missing) or (None if went_too_far else extra)
     if not (undone := next((due for due in missing if due.touches(paths)), None)):
         return None
     fields = [change.path for change in undone.call.changes]

@@ -2,8 +2,8 @@
 
 import json
 from collections.abc import AsyncIterator, Mapping, Sequence
-from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
+from dataclasses import dataclass, field
 from datetime import datetime
 from fnmatch import fnmatchcase
 from typing import Any
@@ -39,9 +39,11 @@ class ServerFailure(Exception):
 @dataclass(eq=False, kw_only=True)
 class OwnServer(ExternalServer):
     seed: Seed
+    _shared_state: anyio.Lock = field(default_factory=anyio.Lock)
+    """Held by the one episode that may use it, even among the runs of a batch."""
 
     def runner(self) -> Runner:
-        return _OwnRunner(self.seed)
+        return _OwnRunner(self.seed, self._shared_state if self.seed.file.is_shared else nullcontext())
 
     def check_playable(self, task: Task) -> None:
         if self.seed.file.is_shared and not self.seed.file.play_actions:
@@ -73,14 +75,14 @@ class OwnServer(ExternalServer):
 
 
 class _OwnRunner(Runner):
-    def __init__(self, seed: Seed) -> None:
-        self._seed = seed
+    def __init__(self, seed: Seed, turn: AbstractAsyncContextManager[object]) -> None:
+        self._seed, self._turn = seed, turn
         self._session: Session
         self._start: Store
 
     @asynccontextmanager
     async def open(self, world: World) -> AsyncIterator[None]:
-        async with started(self._seed) as self._session:
+        async with self._turn, started(self._seed) as self._session:
             self._start = self._session.state.fork()
             yield
             if self._seed.reader and world.calls:  # some servers save only after a delay, or as they exit

@@ -21,6 +21,7 @@ from servers.external.state.tables import is_label
 
 _MOST_SWAPPED = 20
 """New records in one table, beyond which those that look alike are not tried in each other's places."""
+_LAST_USED = re.compile("(?i)updated|modified|changed|edited|accessed|seen|touched|mtime")
 _ID_FIELD = re.compile(r"(?:^|_)(?i:ids?)$|(?<=[a-z])I[dD]s?$")
 
 
@@ -147,17 +148,19 @@ class _Matcher:
             pairs = enumerate(zip(found, wanted, strict=False))
             return [*(self._value(*pair, before.get(n, ABSENT), place) for n, pair in pairs), *found[len(wanted) :]]
         if same(wanted, was):
-            return wanted if self._is_idle_stamp(found, was, place) else found
+            return wanted if self._is_idle_stamp(found, place) else found
         if has_placeholder(wanted):
             own = self._agent.filling(place.key, place.made_as, {}) if has_placeholder(place.key) else None
             ids = self._ids | {name: text for name, text in (own or {}).items() if name.startswith(NEW)}
             return wanted if found is not None and self._agent.filling(wanted, found, ids) is not None else found
         return self._counted_id(found, wanted, place) if isinstance(wanted, str | int) else found
 
-    def _is_idle_stamp(self, found: Any, was: Any, place: _Place) -> bool:
-        """A time that the server renewed, such as `updated_at`. One that it set for the first time says something."""
+    def _is_idle_stamp(self, found: Any, place: _Place) -> bool:
+        """A time that the target leaves alone, and that only says when the record was last used."""
         asked_for = not same(*(store.record(place.table, place.key) for store in (self._target.store, self._start)))
-        return self._agent.is_stamp(found) and (was not in (None, ABSENT) or (self._listed_only and asked_for))
+        return self._agent.is_stamp(found) and (
+            bool(_LAST_USED.search(place.field)) or (self._listed_only and asked_for)
+        )
 
     def _counted_id(self, found: Any, wanted: str | int, place: _Place) -> Any:
         """An id that comes from a counter, in a record's own id field, in a reference or inside a text."""

@@ -60,11 +60,13 @@ class SqliteReader:
     def changes(self, path: Path, known: Store) -> Snapshot:
         with _opened(path) as database:
             _, logged, moved = database.execute("PRAGMA wal_checkpoint").fetchone()
-        rowids = self._rowids_on_changed_pages(path)
+        before, rowids = self._chunks, self._rowids_on_changed_pages(path)
         if logged != moved:  # a reader holds some changes back in the log, so the file does not show them
             self._chunks, rowids = [], None
         if rowids is None or len(rowids) > _MOST_ROWS_FETCHED:
             return changes_to(known, self.tables(path))
+        if before == self._chunks:
+            return {}
         with _opened(path) as database:
             whole = {table_name(t.name): self._all_rows(database, t) for t in self._tables if not t.has_rowid}
             some = {table_name(t.name): self._some_rows(database, t, rowids) for t in self._tables if t.has_rowid}

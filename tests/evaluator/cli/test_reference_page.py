@@ -28,6 +28,7 @@ from servers.core.message import Message, ToolCall
 from servers.core.serving.call_log import CALLS_FILE, STATE_FILE, Served
 from servers.core.state.diff import Change
 from servers.core.suites.official.releases import RELEASES
+from servers.core.suites.saved import SUITE_FILE
 from servers.core.suites.source import SuiteStamp
 from tests.support.cli import evaluator
 
@@ -155,7 +156,7 @@ def test_every_file_and_the_json_of_the_other_commands_are_listed():
     assert sorted(results) == listed("Results")
     assert {path.name for path in Path("run").iterdir()} <= set(listed("A run folder"))
     assert listed("A run folder") == sorted([*RUN_FILES, REPORT_FILE])
-    assert listed("A server's folder") == sorted([CALLS_FILE, STATE_FILE])
+    assert listed("A server's folder") == sorted([CALLS_FILE, STATE_FILE, SUITE_FILE])
     printed = {
         "show RUN TASK": evaluator("show", "run", results["tasks"][0]["id"], "--json").json,
         "report": evaluator("report", "run", "--json").json,

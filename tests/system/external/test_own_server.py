@@ -2,8 +2,10 @@
 
 import json
 import os
+import socket
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import anyio
@@ -15,7 +17,9 @@ from evaluator.storage.folder import RunFolder
 from tests.support import desk
 from tests.support.agents import python_command, user_saying
 from tests.support.cli import evaluator
+from tests.support.data import ROOT
 from tests.support.own_servers import DESK, causes, describe, make_database, run_agents, sql, task, verdicts
+from tests.support.services import free_port
 
 CLOSE = sql("UPDATE rooms SET open = 0 WHERE id = 101")
 CLOSED = {"rooms": {"101": {"open": 0}}}
@@ -39,6 +43,7 @@ def test_a_run_is_graded_shown_and_exported_without_the_server():
     other_words = sql("update rooms set open = false where name = 'Oak'")
     found = verdicts([sql("SELECT * FROM rooms"), other_words], [sql("UPDATE rooms SET open = 0")])
     assert causes(found) == [None, "extra_write"] and found[0].conduct == []
+    assert "/rooms/102/open" in found[1].explanation
     assert evaluator(*SELF_CHECK[:5], "--from", "run:t.0", "--at-turn", 2).refused("--from needs a domain")
     for name in ("own.toml", "tasks.json"):
         Path(name).unlink()
@@ -121,6 +126,51 @@ def test_actions_are_not_played_on_shared_state_unasked():
     Path("tables.json").write_text("{}")
     describe(task(CLOSE), command=f"{DESK} seed.db", state=None, reset="true", snapshot="cat tables.json")
     assert evaluator(*SELF_CHECK).refused("state is shared", "play_actions = true")
+
+
+def test_the_runs_of_a_batch_take_turns_at_a_server_that_is_already_running():
+    port = free_port()
+    shell = f'{sys.executable} -S -c "import json, sqlite3, sys; d = sqlite3.connect(sys.argv[1]); {{}}" live.db'
+    rows = "[{'person': person} for person, in d.execute('SELECT person FROM bookings')]"
+    commands = {"reset": shell.format("d.executescript('DELETE FROM bookings')")}
+    commands["snapshot"] = shell.format(f"print(json.dumps({{'bookings': {rows}}}))")
+    booking = "book_room", {"room": "Elm", "day": "Friday", "person": "Ann"}
+    describe(task(booking), command=None, state=None, url=f"http://127.0.0.1:{port}/mcp", play_actions=True, **commands)
+    serve = "from rooms import *; sqlite3.connect('live.db').executescript(SEED); "
+    serve += f"server.run('streamable-http', port={port})"
+    variables = os.environ | {"ROOMS_DB": "live.db", "PYTHONPATH": str(ROOT / "examples/rooms")}
+    with subprocess.Popen([sys.executable, "-B", "-c", serve], env=variables, stderr=subprocess.DEVNULL) as server:
+        try:
+            while server.poll() is None and not is_listening(port):
+                time.sleep(0.1)
+            finished = evaluator(*SELF_CHECK[:3], "--agent", "reference", "noop", "--num-trials", 2, "--out", "batch")
+        finally:
+            server.kill()
+    rewards = [[each.reward for _, each in RunFolder(run.parent).episodes()] for run in Path("batch").rglob("run.json")]
+    assert sorted(rewards) == [[0, 0], [1, 1]], finished.err
+    assert "did not start" in evaluator(*SELF_CHECK).err
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def test_a_killed_run_leaves_no_server_and_no_copy():
+    describe(task(("hang", {}), target_db_state={}))
+    Path("temporary").mkdir()
+    variables = os.environ | {"TMPDIR": str(Path("temporary").absolute())}
+    with subprocess.Popen([sys.executable, "-m", "evaluator", *SELF_CHECK], env=variables) as run:
+        while run.poll() is None and not (Path("hung.pid").exists() and Path("hung.pid").read_text()):
+            time.sleep(0.1)
+        assert list(Path("temporary").glob("tau-state-*"))
+        run.kill()
+    deadline = time.monotonic() + 30
+    while list(Path("temporary").glob("tau-state-*")):
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+    with pytest.raises(ProcessLookupError):
+        os.kill(int(Path("hung.pid").read_text()), 0)
 
 
 def test_audit_finds_vacuous_tasks_and_failing_or_needless_writes():
