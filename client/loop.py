@@ -140,6 +140,8 @@ class EpisodeLoop(Listener):
         self.budget.charge(usage.cost or 0)
 
     async def _open_and_talk(self) -> None:
+        if self.suite.briefing(self.task):  # the task's policy is known only now that the backend is open
+            self.contexts["agent"] = self._context("agent", self.agent)
         participants: dict[Party, Participant] = {"agent": self.agent}
         if not self.suite.rules.solo:
             participants["user"] = self.user

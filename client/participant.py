@@ -21,7 +21,7 @@ from client.models.pacing import Stopwatch
 from client.models.proxy.traffic import ModelTraffic
 from servers.core.episode import Usage
 from servers.core.message import ROLE, Message, Party, ToolCall
-from servers.core.prompts import agent_prompt, user_prompt
+from servers.core.prompts import agent_prompt, fill, user_prompt
 from servers.core.serving.backend import Result
 from servers.core.serving.endpoint import Endpoint, ExtraTool
 from servers.core.serving.fixed_url import FixedUrl
@@ -87,6 +87,8 @@ class PartyContext:
     @property
     def prompt(self) -> str:
         """The whole system prompt for a model that plays this party."""
+        if briefing := self.suite.briefing(self.task):
+            return briefing.users_prompt if self.party == "user" else fill(briefing.agents_prompt, policy=self.policy)
         if self.party == "user":
             return user_prompt(self.suite.wording, self.task.user_scenario, bool(self.endpoint.tools()))
         return agent_prompt(self.suite.wording, self.policy, self.task.ticket if self.suite.rules.solo else None)

@@ -52,9 +52,10 @@ class TauBench:
         variant: str | None = None,
         variant_args: dict[str, Any] | None = None,
         solo: bool = False,
+        server_python: StrPath | None = None,
     ) -> None:
         def spec_of(server: str) -> SuiteSpec:
-            paths = {"suite": _text(suite), "data": _text(dataset_path)}
+            paths = {"suite": _text(suite), "data": _text(dataset_path), "server_python": _text(server_python)}
             return SuiteSpec(server=server, **paths, variant=variant, settings=variant_args or {}, solo=solo)
 
         sources = each_source(_several(domain, "domain"), spec_of)

@@ -14,10 +14,14 @@ from servers.core.domain import Domain
 from servers.core.errors import InputError, unknown
 from servers.core.metering import metered
 from servers.core.suite import Suite
-from servers.core.suites.source import SuiteSpec
+from servers.core.suites.source import SuiteSpec, is_installed
 
 OURS = ("airline", "banking", "mock", "retail", "telecom")
 ENTRY_POINT_GROUP = "tau_mcp.domains"
+_OTHER_SERVERS = (
+    "For an MCP server of your own, name a .toml file that describes it. "
+    "For a domain of an installed tau2-bench, use --server tau2:DOMAIN --server-python PATH"
+)
 _ALIASES = {"banking_knowledge": ("banking", None), "telecom-workflow": ("telecom", "workflow")}
 """tau2-bench's names, as our domain and variant."""
 
@@ -25,6 +29,10 @@ _ALIASES = {"banking_knowledge": ("banking", None), "telecom-workflow": ("teleco
 def open_suite(source: SuiteSpec, *, grading_only: bool = False) -> Suite:
     if is_server_file(source.server):
         return _own_suite(source)
+    if is_installed(source.server):
+        from servers.external.tau2.suite import open_installed
+
+        return open_installed(source, grading_only=grading_only)
     server, variant = _ALIASES.get(source.server, (source.server, None))
     source = source.model_copy(update={"variant": source.variant or variant})
     try:
@@ -59,7 +67,9 @@ def find_domain(name: str) -> Domain:
         return domain
     registered = {point.name: point.value for point in entry_points(group=ENTRY_POINT_GROUP)}
     if name not in registered and ":" not in name:
-        raise unknown("server", name, [*OURS, *registered])
+        raise InputError(f"{unknown('server', name, [*OURS, *registered])}. {_OTHER_SERVERS}")
+    if is_installed(name):
+        raise InputError(f"{name} reads only its own runs, and whole results files of tau2-bench")
     return _import_domain(registered.get(name, name))
 
 

@@ -38,6 +38,9 @@ class LLM(Participant):
         async def speak(seen: Sequence[Message]) -> Message:
             self.model.limits.budget.permit()
             chat = to_chat(prompt, seen, context.party)
+            if "calls_named_twice" in context.suite.quirks:  # tau2-bench also puts the name beside the id
+                for call in (call for message in chat for call in message.get("tool_calls") or ()):
+                    call["name"] = call["function"]["name"]
             if self._needs_user_first() and (len(chat) == 1 or chat[1]["role"] != "user"):
                 chat.insert(1, dict(OPENING))
             try:

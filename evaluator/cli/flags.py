@@ -44,6 +44,11 @@ def add_server(parser: ArgumentParser, several: bool = False, required: bool = T
     how: dict[str, Any] = {"action": "extend", "nargs": "+"} if several else {"required": required}
     batch = "; several names, or all, make a batch" if several else ""
     parser.add_argument("--server", "--domain", metavar="NAME", help=domains + batch, **how)
+    add_server_python(parser)
+
+
+def add_server_python(parser: ArgumentParser) -> None:
+    parser.add_argument("--server-python", metavar="PATH", help="for --server tau2:DOMAIN, the installation's Python")
 
 
 def add_saved_input(parser: ArgumentParser) -> None:

@@ -4,7 +4,15 @@ from argparse import ArgumentParser
 from collections.abc import Callable
 from pathlib import Path
 
-from evaluator.cli.flags import add_json, add_options, add_outputs, add_saved_input, add_server, positive
+from evaluator.cli.flags import (
+    add_json,
+    add_options,
+    add_outputs,
+    add_saved_input,
+    add_server,
+    add_server_python,
+    positive,
+)
 from evaluator.options import RunOptions
 from servers.core.io.command_line import Parser, add_serving_arguments, add_suite_arguments, json_object
 from servers.core.suites.official.releases import RELEASES
@@ -35,6 +43,7 @@ def _grade(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("paths", nargs="+", type=Path, metavar="RUN_OR_FILE", help=_SAVED)
     add_saved_input(parser)
+    add_server_python(parser)
     add("--judge", metavar="MODEL|none", help="ask this judge again, or use none (default: use the saved answers)")
     add("--judge-llm-args", type=json_object, metavar="JSON", help="arguments for the judge's model, such as api_base")
     add_outputs(parser)

@@ -12,34 +12,48 @@ from servers.core.episode import Episode
 from servers.core.errors import InputError
 from servers.core.io.files import read_json
 from servers.core.serving.call_log import STATE_FILE
+from servers.core.suites.source import is_installed
 
 
 def open_saved(
-    path: Path, data: str | None = None, server: str | None = None, suite: str | None = None, to_fork: bool = False
+    path: Path,
+    data: str | None = None,
+    server: str | None = None,
+    suite: str | None = None,
+    to_fork: bool = False,
+    python: str | None = None,
 ) -> SavedRun:
     """`data` names the official data. `server` and `suite` are for conversations that were saved without them.
 
-    Only a fork may name another suite than the saved one, since it goes on in that suite.
+    Only a fork may name another suite than the saved one, since it goes on in that suite. `python` is that of an
+    installed tau2-bench.
     """
-    run = _open(path, data, server, suite)
-    named = server and (Path(server).stem if is_server_file(server) else find_domain(server).name)
-    if named and named != run.header.suite.domain:
+    run = _open(path, data, server, suite, python)
+    if python and not is_installed(run.header.source.server):
+        raise InputError("--server-python is for a run on tau2:DOMAIN, or for a results file with --server tau2:DOMAIN")
+    if server and (named := _domain_named(server)) != run.header.suite.domain:
         raise InputError(f"{path} holds conversations of {run.header.suite.domain}, but --server names {named}")
     if suite and not to_fork and run.header.suite.name not in (suite, Path(suite).name):
         raise InputError(f"{path} holds its own tasks, of the suite {run.header.suite.name}; leave out --suite")
     return run
 
 
-def _open(path: Path, data: str | None, server: str | None, suite: str | None) -> SavedRun:
+def _domain_named(server: str) -> str:
+    if is_installed(server):
+        return server.partition(":")[2]
+    return Path(server).stem if is_server_file(server) else find_domain(server).name
+
+
+def _open(path: Path, data: str | None, server: str | None, suite: str | None, python: str | None) -> SavedRun:
     if (folder := _run_folder(path)).holds_run:
-        return ours.open_run(folder, data)
+        return ours.open_run(folder, data, python)
     if (path / STATE_FILE).is_file():
-        return ours.open_call_log(path, data)
-    raw = _foreign(path)
+        return ours.open_call_log(path, data, python)
+    raw = _foreign(path, any_version=is_installed(server))
     if _is_tau1(raw):
         return tau1.open_file(path, raw, data, server)
     if _is_tau2(raw):
-        return tau2.open_file(path, raw, data, server)
+        return tau2.open_file(path, raw, data, server, python)
     return bare.open_file(path, bare.simulations_in(raw), data, server, suite)
 
 
@@ -59,13 +73,13 @@ def _run_folder(path: Path) -> RunFolder:
     return RunFolder(path.parent if is_part else path)
 
 
-def _foreign(path: Path) -> Any:
+def _foreign(path: Path, any_version: bool = False) -> Any:
     if path.is_dir() and not (path / tau2.RESULTS_FILE).is_file():
         if inside := max(path.glob(f"*/{HEADER_FILE}"), default=None):
             raise InputError(f"{path} is a folder of runs; name one of them, such as {inside.parent}")
         raise InputError(f"{path} holds no run: it has no {HEADER_FILE}, {STATE_FILE} or {tau2.RESULTS_FILE}")
     raw = read_json(path / tau2.RESULTS_FILE if path.is_dir() else path)
-    if _is_of_tau2_version_2(raw):
+    if _is_of_tau2_version_2(raw) and not any_version:
         raise InputError(
             f"{path} was written by tau2-bench 2.0 (it names a language), whose tasks, look-ups and grading differ. "
             "We grade by the rules of 1.0.1, which would give it wrong verdicts; grade it with tau2-bench 2.0"

@@ -14,6 +14,7 @@ from evaluator.results.recorded import RecordedEpisode
 from evaluator.storage.saved import Header, SavedRun
 from servers.core.episode import FINISHED, Call, Episode, episode_id
 from servers.core.errors import explain
+from servers.core.external import GradingServer
 from servers.core.io.files import read_json
 from servers.core.message import PARTY, Message, ToolCall
 from servers.core.replay import replay_call
@@ -85,10 +86,13 @@ def foreign_run(
             playable = episode.task_id in tasks and episode.ending != "infrastructure_error"
             if playable and isinstance(episode, RecordedEpisode):
                 try:
-                    starts.clear()
-                    starts[episode.task_id] = start = World(suite, tasks[episode.task_id])
-                    _replay(start.fork(), episode)
-                except _BROKEN as error:
+                    if isinstance(suite.external, GradingServer):
+                        _replay_there(suite.external, tasks[episode.task_id], episode)
+                    else:
+                        starts.clear()
+                        starts[episode.task_id] = start = World(suite, tasks[episode.task_id])
+                        _replay(start.fork(), episode)
+                except (*_BROKEN, RuntimeError) as error:
                     episode.ending, episode.problem = "infrastructure_error", _problem(error)
             yield episode, None
 
@@ -125,6 +129,17 @@ def _replay(world: World, episode: RecordedEpisode) -> None:
         elif not worked and again.ok and again.changes and again.output != output:
             episode.recorded.accepted_now.append(f"{call.name} gave {brief(output)}")
     episode.calls, episode.changes = world.calls, world.changes()
+
+
+def _replay_there(server: GradingServer, task: Task, episode: Episode) -> None:
+    logged: list[Call] = []
+    for call, result in _answered_calls(episode, start=len(task.history)):
+        if call.malformed is None:
+            result.call, result.requestor = len(logged), call.requestor
+            by, output = PARTY[call.requestor], result.content or ""
+            logged.append(Call(by=by, tool=call.name, args=call.arguments, output=output, error=result.error))
+    played = server.play(task, logged)
+    episode.calls, episode.changes = played.calls, played.target
 
 
 def _answered_calls(episode: Episode, start: int) -> Iterator[tuple[ToolCall, Message]]:

@@ -20,8 +20,9 @@ from servers.core.suites.saved import SUITE_FILE, SavedSuite
 from servers.core.task import Task
 
 
-def open_run(folder: RunFolder, data: str | None) -> SavedRun:
+def open_run(folder: RunFolder, data: str | None, python: str | None = None) -> SavedRun:
     header, withheld = folder.header(), folder.withheld()
+    header.source.server_python = python or header.source.server_python
     folder.known_tasks = tasks = _withheld_tasks(folder, header, withheld, data) if withheld else folder.tasks()
     suite = cache(lambda: _suite(folder.path, header, tasks.values(), data))
     run = SavedRun(folder.path, header, tasks, suite, folder.episodes)
@@ -30,8 +31,9 @@ def open_run(folder: RunFolder, data: str | None) -> SavedRun:
     return run
 
 
-def open_call_log(path: Path, data: str | None) -> SavedRun:
+def open_call_log(path: Path, data: str | None, python: str | None = None) -> SavedRun:
     served, calls = read_call_log(path)
+    served.source.server_python = python or served.source.server_python
     task = served.task
     if task is None:
         raise InputError(f"{path} was served without --task, so there is no target to grade it against")

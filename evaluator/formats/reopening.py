@@ -1,5 +1,6 @@
 """The suite that saved results came from, on a machine that may have none of the files that the run read."""
 
+import shutil
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
@@ -8,7 +9,7 @@ from evaluator.catalog import OURS, find_domain, open_suite
 from servers.core.errors import InputError
 from servers.core.suite import Suite
 from servers.core.suites.loading import solo_suite
-from servers.core.suites.source import SuiteSpec, SuiteStamp
+from servers.core.suites.source import SuiteSpec, SuiteStamp, is_installed
 from servers.core.task import Task
 
 
@@ -25,6 +26,8 @@ def reopen_suite(source: SuiteSpec, stamp: SuiteStamp | None, tasks: Iterable[Ta
 
     `data` names the official data. Without it, the run's own copy is used if it is here, and otherwise the fetched one.
     """
+    if is_installed(source.server):
+        return _reopen_installed(source.model_copy(update={"data": data_at_hand(source, data)}), stamp)
     if ":" in source.server or (stamp and stamp.domain not in OURS):
         try:
             find_domain(source.server)
@@ -47,3 +50,15 @@ def reopen_suite(source: SuiteSpec, stamp: SuiteStamp | None, tasks: Iterable[Ta
     version = f"{suite.name}-{suite.version}"
     suite = replace(suite, name=file.name, version=version, tasks=list(tasks), splits={}, official=False)
     return solo_suite(suite) if source.solo else suite
+
+
+def _reopen_installed(source: SuiteSpec, stamp: SuiteStamp | None) -> Suite:
+    if not (source.server_python and shutil.which(source.server_python)):
+        raise DomainAbsent(f"grading {source.server} needs its installation; name its Python with --server-python")
+    suite = open_suite(source, grading_only=True)
+    if stamp and (suite.version, suite.data_hash) != (stamp.version, stamp.data_hash):
+        raise InputError(
+            f"the run used tau2-bench {stamp.version} with the database {stamp.data_hash}, but this is {suite.version} "
+            f"with {suite.data_hash}; name the run's own with --server-python and --data"
+        )
+    return suite

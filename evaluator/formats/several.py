@@ -10,11 +10,18 @@ from evaluator.storage.saved import SavedRun
 
 
 def open_all(
-    paths: Sequence[Path], data: str | None = None, server: str | None = None, suite: str | None = None
+    paths: Sequence[Path],
+    data: str | None = None,
+    server: str | None = None,
+    suite: str | None = None,
+    python: str | None = None,
 ) -> dict[str, SavedRun]:
     """The runs by name, in the order given. A run that is named twice is opened once."""
     found = {each.resolve(): each for path in paths for each in runs_in(path) or [path]}
-    return {name: open_saved(path, data, server, suite) for path, name in distinct_names(found.values()).items()}
+    return {
+        name: open_saved(path, data, server, suite, python=python)
+        for path, name in distinct_names(found.values()).items()
+    }
 
 
 def is_several(paths: Sequence[Path]) -> bool:

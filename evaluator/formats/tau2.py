@@ -17,9 +17,11 @@ from evaluator.results.recorded import Recorded
 from evaluator.storage.saved import SavedRun
 from servers.core.episode import FINISHED, Episode, Judgement, Usage
 from servers.core.errors import InputError, located, validating
+from servers.core.state.shapes import adapter
 from servers.core.suites.official.tau3 import parse_tasks
-from servers.core.suites.source import SuiteSpec, SuiteStamp
+from servers.core.suites.source import SuiteSpec, SuiteStamp, is_installed
 from servers.core.task import Task
+from servers.external.tau2.tasks import read_task
 
 RESULTS_FILE = "results.json"
 OUR_KEY = "tau_mcp"
@@ -46,13 +48,15 @@ class _Info(BaseModel):
     agent_info: _Party = _Party()
     user_info: _Party = _Party()
     num_trials: int = Field(default=1, ge=0, le=MOST_TRIALS)
+    retrieval_config: Any = None
+    language: Any = None
     tau_mcp: SuiteSpec | None = None
     tau_mcp_suite: SuiteStamp | None = None
     tau_mcp_planned: int = 0
     """How many episodes the run that we exported set out to play."""
 
 
-def open_file(path: Path, raw: dict[str, Any], data: str | None, server: str | None) -> SavedRun:
+def open_file(path: Path, raw: dict[str, Any], data: str | None, server: str | None, python: str | None) -> SavedRun:
     """Conversations are graded against the tasks in the file, which may be older than the official ones."""
     with validating(f"{path}: info."):
         info = _Info.model_validate(without_nulls(raw["info"]))
@@ -65,10 +69,13 @@ def open_file(path: Path, raw: dict[str, Any], data: str | None, server: str | N
             f"{path} names the server {source.server!r}, and a results file may not name code to import; "
             "if you trust it, name it with --server"
         )
-    source = source.model_copy(update={"data": None if source.suite == "builtin" else data})
-    tasks = {task.id: task for task in parse_tasks(raw["tasks"], f"{path}: tasks")}
+    source = source.model_copy(update={"data": None if source.suite == "builtin" else data, "server_python": python})
+    if is_installed(server):
+        source, tasks = _for_installation(source, info, raw["tasks"])
+    else:
+        tasks = {task.id: task for task in parse_tasks(raw["tasks"], f"{path}: tasks")}
     with located(str(path)):
-        suite = reopen_suite(source, info.tau_mcp_suite, tasks.values(), data)
+        suite = reopen_suite(source, None if is_installed(server) else info.tau_mcp_suite, tasks.values(), data)
     if not (simulations := simulations_in(path, raw)):
         raise InputError(f"{path} holds no conversations")
     options = RunOptions(agent=info.agent_info.spec, user=info.user_info.spec, num_trials=info.num_trials or 1)
@@ -77,6 +84,15 @@ def open_file(path: Path, raw: dict[str, Any], data: str | None, server: str | N
     sent = {"agent": info.agent_info.llm_args, "user": info.user_info.llm_args}
     run.header.model_arguments = {party: without_keys(each) for party, each in sent.items() if isinstance(each, dict)}
     return run
+
+
+def _for_installation(source: SuiteSpec, info: _Info, tasks: Any) -> tuple[SuiteSpec, dict[str, Task]]:
+    if (domain := info.environment_info.domain_name) != source.server.partition(":")[2]:
+        raise InputError(f"the file holds conversations of {domain}, but --server names {source.server}")
+    with validating("not a list of tasks: "):
+        read = [read_task(task) for task in adapter(list[dict[str, Any]]).validate_python(tasks)]
+    source = source.model_copy(update={"suite": None, "variant": info.language or info.retrieval_config})
+    return source, {task.id: task for task in read}
 
 
 def conversations(simulations: list[Any], tasks: dict[str, Task] | None = None) -> Iterator[Episode]:

@@ -10,6 +10,7 @@ from typing import Any
 from client.models.arguments import is_setting, with_defaults
 from evaluator.formats.tau2 import OUR_KEY
 from evaluator.grading import Check
+from evaluator.grading.their_verdict import is_pass
 from evaluator.grading.verdict import failures
 from evaluator.storage.saved import Graded, Header, Outline, SavedRun
 from servers.core.episode import FINISHED
@@ -72,6 +73,8 @@ def _array(items: Iterable[str]) -> Iterator[str]:
 
 def _task(task: Task, run: SavedRun, public: bool) -> dict[str, Any]:
     """The leaderboard wants each task exactly as it was released, with the notes that a run does not save."""
+    if task.original:
+        return task.original
     issues = run.suite().task(task.id).issues if public else None
     return task.model_dump(exclude_none=True) | ({} if issues is None else {"issues": issues})
 
@@ -92,8 +95,8 @@ def _info(run: SavedRun, public: bool) -> dict[str, Any]:
             "domain_name": outline.domain,
             "policy": run.header.options.policy_text or outline.policy,
         },
-        "retrieval_config": stamp.variant if stamp.domain == "banking" else None,
-        OUR_KEY: run.header.source.model_dump(exclude={"data"}),
+        "retrieval_config": stamp.variant if stamp.domain in ("banking", "banking_knowledge") else None,
+        OUR_KEY: run.header.source.model_dump(exclude={"data", "server_python"}),
         f"{OUR_KEY}_suite": stamp.model_dump(),
         f"{OUR_KEY}_planned": run.header.planned,
     }
@@ -153,6 +156,8 @@ def _reward_info(graded: Graded, task: Task) -> dict[str, Any]:
     info = {"reward": float(verdict.reward or 0), "info": verdict.model_dump(include={"strict", "partial_credit"})}
     if graded.episode.ending not in FINISHED:
         return info
+    if verdict.external:
+        return verdict.external if is_pass(verdict.external["reward"]) == verdict.reward else verdict.external | info
 
     def checks(component: str) -> list[Check]:
         return [check for check in verdict.checks if check.component == component]

@@ -8,6 +8,8 @@ Where a new check goes:
 - `official.py` takes no new check, since it must give exactly tau2-bench's verdicts.
 """
 
+from typing import Any
+
 from evaluator.grading.conduct import conduct
 from evaluator.grading.diagnosis import Diagnosis, diagnose, diagnose_ending, with_early_ends
 from evaluator.grading.disagreement import why_kinder, why_stricter
@@ -15,8 +17,10 @@ from evaluator.grading.official import official_checks, sets_target
 from evaluator.grading.outcome import Outcome
 from evaluator.grading.simulator import deciding_fault, simulator_faults
 from evaluator.grading.strict import strict_checks
+from evaluator.grading.their_verdict import score_as_they_do, with_target
 from evaluator.grading.verdict import Check, Verdict, failures
 from servers.core.episode import FINISHED, Episode
+from servers.core.external import GradingServer
 from servers.core.suite import Suite
 from servers.core.task import Task
 from servers.core.world import World
@@ -24,10 +28,13 @@ from servers.core.world import World
 __all__ = ["Check", "Outcome", "Verdict", "earns_reward", "grade"]
 
 
-def grade(suite: Suite, task: Task, episode: Episode, start: World | None = None) -> Verdict:
+def grade(
+    suite: Suite, task: Task, episode: Episode, start: World | None = None, theirs: dict[str, Any] | None = None
+) -> Verdict:
     """A failure of grading itself gives a verdict with an `error`, so that it costs one episode and not the run.
 
-    `start` is the task's untouched World, if the caller has one: it saves building another.
+    `start` is the task's untouched World, if the caller has one: it saves building another. Likewise, `theirs` is
+    the verdict of a server that gives its own.
     """
     if episode.ending == "infrastructure_error":
         return Verdict(error=episode.problem or "the episode could not be run")
@@ -35,7 +42,11 @@ def grade(suite: Suite, task: Task, episode: Episode, start: World | None = None
     if start:
         outcome.start = start
     try:
-        return _verdict(outcome.in_targets_terms())
+        if isinstance(server := suite.external, GradingServer):
+            if theirs is None and episode.ending in FINISHED:
+                theirs = server.verdict(task, episode, None).fields
+            return _verdict(with_target(outcome, server, theirs), theirs)
+        return _verdict(outcome.in_targets_terms(), None)
     except Exception as error:
         return Verdict(error=f"grading failed: {type(error).__name__}: {error}")
 
@@ -51,9 +62,12 @@ def earns_reward(outcome: Outcome) -> bool:
     return not failures(checks(outcome))
 
 
-def _verdict(outcome: Outcome) -> Verdict:
+def _verdict(outcome: Outcome, theirs: dict[str, Any] | None) -> Verdict:
     verdict = Verdict(conduct=conduct(outcome), simulator_faults=simulator_faults(outcome))
-    diagnosis = _score(outcome, verdict) if outcome.episode.ending in FINISHED else _score_cut_short(outcome, verdict)
+    if outcome.episode.ending not in FINISHED:
+        diagnosis: Diagnosis | None = _score_cut_short(outcome, verdict)
+    else:
+        diagnosis = score_as_they_do(outcome, verdict, theirs) if theirs else _score(outcome, verdict)
     if verdict.reward and outcome.episode.unheard and _asks_only_for_facts(outcome, verdict):
         return Verdict(error="not checked: the task asks only for facts, which a server alone does not hear")
     if diagnosis:

@@ -6,6 +6,7 @@ from pydantic import BaseModel
 
 from evaluator.grading import grade
 from servers.core.episode import Episode
+from servers.core.external import GradingServer
 from servers.core.message import Message
 from servers.core.prompts import APOLOGY
 from servers.core.suite import Suite
@@ -20,7 +21,9 @@ class Floor(BaseModel):
 
 
 def do_nothing_floor(suite: Suite, tasks: Iterable[Task]) -> Floor | None:
-    """None where no task can be graded."""
+    """None where no task can be graded, or where a server grades, since that costs about as much as an episode."""
+    if isinstance(suite.external, GradingServer):
+        return None
     count = reward = strict = unjudged = 0
     for task in tasks:
         said = [*task.history, Message(role="assistant", content=APOLOGY)]

@@ -1,6 +1,6 @@
 """What grading gives back: scores, and the checks behind them, each with a reason that a person can act on."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
@@ -62,6 +62,8 @@ class Verdict(BaseModel):
     """Warnings about how the agent went about its work. They change no score."""
     simulator_faults: list[str] = Field(default_factory=list)
     """What the simulated user did wrong. They change no score."""
+    external: dict[str, Any] | None = None
+    """The verdict of an installed tau2-bench, as it gave it."""
 
     @property
     def failures(self) -> list[Check]:

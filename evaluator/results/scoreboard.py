@@ -13,6 +13,7 @@ from evaluator.results.recorded import AgreementCheck
 from evaluator.results.records import EpisodeResult, Results, TaskResult
 from evaluator.storage.saved import Graded, SavedRun
 from servers.core.episode import NO_CALLS, NO_SANDBOX, Episode, Usage
+from servers.core.suites.source import is_installed
 
 _HIGHEST_K = 32
 _HOW_IT_ENDED = {"id", "task_id", "ending", "problem"}
@@ -114,7 +115,9 @@ class Scoreboard:
             mean_reward=_mean([episode.reward for episode in graded]),
             mean_strict=_mean([episode.strict for episode in graded]),
             mean_partial_credit=_mean([episode.partial_credit for episode in graded]),
-            floor=header.floor or do_nothing_floor(run.suite(), (run.tasks[task.id] for task in tasks if task.hash)),
+            floor=None
+            if is_installed(header.source.server)
+            else header.floor or do_nothing_floor(run.suite(), (run.tasks[task.id] for task in tasks if task.hash)),
             causes=dict(Counter(episode.cause for episode in graded if episode.cause).most_common()),
             flaky=[task.id for task in scored if 0 < task.passes < task.graded],
             endings=Counter(episode.ending for episode in episodes),

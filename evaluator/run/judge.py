@@ -7,10 +7,13 @@ from pydantic import BaseModel, StrictBool
 
 from client.chat_format import from_chat
 from client.endings import Ended, Outage
+from client.keys import redact
 from client.models.model import Model
 from evaluator.grading import Verdict, grade
+from evaluator.grading.their_verdict import judgements_in
 from evaluator.run.slow_tools import running_tools
-from servers.core.episode import FINISHED, Episode, Judgement
+from servers.core.episode import FINISHED, Episode, Judgement, Usage
+from servers.core.external import GradingServer
 from servers.core.message import early_end, encodable
 from servers.core.prompts import Wording, fill
 from servers.core.suite import Suite
@@ -31,12 +34,31 @@ class _Reply(BaseModel):
 
 async def judge_and_grade(judge: Model | None, suite: Suite, task: Task, episode: Episode) -> Verdict:
     """The judge's answers are kept in the episode, so that grading it again needs no model."""
+    if judge and isinstance(suite.external, GradingServer) and episode.ending in FINISHED:
+        return await _grade_there(judge, suite, suite.external, task, episode)
     if judge and task.needs_judge and episode.ending in FINISHED:
         try:
             episode.judgements = await _ask(judge, suite.wording, episode, task.criteria.nl_assertions or [])
         except Ended as outage:
             return Verdict(error=f"the judge failed: {outage}")
     return await running_tools(suite, lambda: grade(suite, task, episode))
+
+
+async def _grade_there(judge: Model, suite: Suite, server: GradingServer, task: Task, episode: Episode) -> Verdict:
+    """The server asks the judge itself, in its own words."""
+    named = {"model": judge.name, "model_args": judge.arguments}
+    try:
+        theirs = await running_tools(suite, lambda: server.verdict(task, episode, named))
+    except RuntimeError as error:
+        return Verdict(error=redact(f"grading failed: {error}"))
+    for request in theirs.requests:
+        read, written = request.get("prompt_tokens") or 0, request.get("completion_tokens") or 0
+        usage = Usage(requests=1, input_tokens=read, output_tokens=written, cost=judge.price(read, written))
+        episode.judge_usage.add(usage)
+        judge.limits.budget.charge(usage.cost)
+    if task.needs_judge:
+        episode.judgements = judgements_in(theirs.fields)
+    return await running_tools(suite, lambda: grade(suite, task, episode, theirs=theirs.fields))
 
 
 async def _ask(judge: Model, wording: Wording, episode: Episode, assertions: Sequence[str]) -> list[Judgement]:

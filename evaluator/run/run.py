@@ -41,6 +41,13 @@ class Finished(NamedTuple):
 
 async def execute(plans: Sequence[RunPlan], on_result: Callable[[EpisodeResult], None]) -> list[Finished]:
     """Every run is checked before any is played. `on_result` also hears of the episodes that earlier attempts saved."""
+    with ExitStack() as servers:
+        for server in filter(None, (plan.player.suite.external for plan in plans)):
+            servers.enter_context(server.in_use())
+        return await _execute(plans, on_result)
+
+
+async def _execute(plans: Sequence[RunPlan], on_result: Callable[[EpisodeResult], None]) -> list[Finished]:
     attempts = [_Attempt(plan, on_result) for plan in plans]
     for attempt in attempts:
         await attempt.prepare()

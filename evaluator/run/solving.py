@@ -5,13 +5,14 @@ from contextlib import contextmanager
 
 from evaluator.run.plan import RunPlan
 from evaluator.run.selection import refused_writes
+from servers.core.external import GradingServer
 from servers.core.suites.saved import SUITE_FILE, SavedSuite, save_suite
 
 
 async def solve_tasks(plan: RunPlan) -> None:
     """A resumed run keeps the targets that its earlier episodes were graded against."""
     suite = plan.player.suite
-    if not (server := suite.external):
+    if not (server := suite.external) or isinstance(server, GradingServer):
         return
     if plan.resuming and (plan.folder.path / SUITE_FILE).is_file():
         plan.check_resumable()

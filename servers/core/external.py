@@ -5,17 +5,20 @@ Its Worlds run no tool. They mirror the other process's state and log, so that g
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property
 from inspect import Parameter
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 
 from pydantic import BaseModel, Field
 
-from servers.core.episode import Call
+from servers.core.episode import Call, Episode
 from servers.core.errors import InputError
+from servers.core.message import Party
 from servers.core.state.store import Snapshot
 from servers.core.task import Task
 from servers.core.tools import Kind, Tool, ToolText
@@ -36,6 +39,16 @@ class Solved(BaseModel):
     """The records that the actions left different from the start."""
 
 
+class Briefing(NamedTuple):
+    """What the parties are told and shown on one task, where the server decides that."""
+
+    policy: str
+    agents_prompt: str
+    """With `{policy}` in place of the policy."""
+    users_prompt: str
+    tools: Mapping[Party, Sequence[Tool]]
+
+
 @dataclass(eq=False)
 class ExternalServer:
     """Each kind of server is a subclass. This class itself is a server as a run folder remembers it."""
@@ -45,6 +58,12 @@ class ExternalServer:
     most_at_once: int | None = None
     private_paths: Sequence[Path] = ()
     """The files and folders that hold answers or state, which an agent should not reach."""
+    briefings: dict[str, Briefing] = field(default_factory=dict)
+    """By task id. One that is here by the time that a runner has opened replaces the suite's wording and tools."""
+
+    def in_use(self) -> AbstractContextManager[None]:
+        """Held for as long as a run lasts. Whatever outlives an episode is stopped at the end."""
+        return nullcontext()
 
     def runner(self) -> Runner:
         """What runs the calls of one episode. Nothing starts until it is opened."""
@@ -56,6 +75,46 @@ class ExternalServer:
     async def solve(self, suite: Suite, tasks: Sequence[Task]) -> None:
         """Add these tasks to `solved`."""
         raise InputError("the server was not saved with the run, so it cannot play a task's actions")
+
+
+class TheirVerdict(NamedTuple):
+    fields: dict[str, Any]
+    """tau2-bench's `reward_info`, as it is."""
+    requests: list[dict[str, Any]]
+    """The token counts of each request to the judge."""
+
+
+@dataclass(eq=False)
+class GradingServer(ExternalServer, ABC):
+    """One that gives verdicts of its own, so that grading needs the server itself. Its methods block.
+
+    A target only explains a failure here, so tasks are not solved ahead of a run.
+    """
+
+    starts: dict[str, Snapshot] = field(default_factory=dict)
+    """The starting state of each task that was opened."""
+    location: Mapping[str, str | None] = field(default_factory=dict)
+    """The fields of a `SuiteSpec` that find it again from any folder."""
+
+    @abstractmethod
+    def verdict(self, task: Task, episode: Episode, judge: Mapping[str, Any] | None) -> TheirVerdict:
+        """Of a finished episode. `judge` has a `model` and its `model_args`; without one, no model is asked."""
+
+    @abstractmethod
+    def play(self, task: Task, calls: Sequence[Call]) -> Solved:
+        """From the task's start. A call that cannot write is not run, and stays as it was given."""
+
+    def solution(self, suite: Suite, task: Task) -> Solved:
+        if task.id not in self.solved:
+            calls = [
+                Call(by=action.party, tool=action.name, args=action.arguments, output="") for action in task.actions
+            ]
+            tools = (suite.domain.tools(call.by).get(call.tool) for call in calls)
+            is_idle = task.id in self.starts and all(tool and not tool.mutates for tool in tools)
+            self.solved[task.id] = (
+                Solved(start=self.starts[task.id], calls=calls) if is_idle else self.play(task, calls)
+            )
+        return self.solved[task.id]
 
 
 @dataclass(frozen=True, eq=False)

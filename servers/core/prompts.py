@@ -79,8 +79,9 @@ Answer with JSON alone, with one entry for each outcome, in the order given:
 APOLOGY = "I am sorry, but I cannot help with that."
 """The only thing that the `noop` agent says."""
 
-Origin = Literal["own", "official", "partly official", "unverified", "modified"]
-"""`official`: read from the user's copy, and equal to the known digests. `unverified`: there are no digests."""
+Origin = Literal["own", "official", "partly official", "unverified", "modified", "installed"]
+"""`official`: read from the user's copy, and equal to the known digests. `unverified`: there are no digests.
+`installed`: as an installed tau2-bench gives it."""
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 from servers.core.domain import Domain
 from servers.core.episode import Ending, Usage
 from servers.core.errors import InputError, unknown
-from servers.core.external import ExternalServer
+from servers.core.external import Briefing, ExternalServer
 from servers.core.prompts import Wording
 from servers.core.state.store import Database
 from servers.core.task import Task
@@ -120,6 +120,9 @@ class Suite:
 
     def policy_for(self, task: Task | None) -> str:
         return self.task_policy(task) if self.task_policy and task else self.policy
+
+    def briefing(self, task: Task | None) -> Briefing | None:
+        return self.external.briefings.get(task.id) if self.external and task else None
 
     def task(self, task_id: str) -> Task:
         if task_id not in self._by_id:

@@ -154,6 +154,8 @@ class Task(BaseModel):
     tags: list[str] | None = None
     difficulty: Difficulty | None = None
     split: str | None = None
+    original: dict[str, Any] | None = None
+    """For a task of an installed tau2-bench: the whole of it, as the installation has it."""
 
     @property
     def criteria(self) -> Criteria:

@@ -63,6 +63,8 @@ class World:
 
     def tools(self, party: Party) -> list[Tool]:
         """The tools that a party is shown."""
+        if briefing := self.suite.briefing(self.task):
+            return list(briefing.tools[party])
         allowed = self._allowed(party)
         return [
             t for t in self.suite.domain.tools(party).values() if t.listed and (allowed is None or t.name in allowed)

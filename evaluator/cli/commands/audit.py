@@ -8,11 +8,16 @@ from evaluator.audit.parallel import audit_all
 from evaluator.catalog import open_suite
 from evaluator.cli import DONE, GATE_MISSED, INCOMPLETE
 from evaluator.reports.terminal import notice, print_json
+from servers.core.errors import InputError
 from servers.core.io.printing import plain
-from servers.core.suites.source import SuiteSpec
+from servers.core.suites.source import SuiteSpec, is_installed
 
 
 def run(args: Namespace) -> int:
+    if is_installed(args.server):
+        raise InputError(
+            f"audit cannot check {args.server}; `evaluator run` with no --agent plays its reference actions"
+        )
     suite = open_suite(SuiteSpec.from_arguments(args.server, args), grading_only=True)
     tasks = suite.select(args.split, args.task_ids, args.num_tasks)
     try:

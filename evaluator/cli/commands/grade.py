@@ -19,7 +19,7 @@ def run(args: Namespace) -> int:
     if args.judge_llm_args and args.judge is None:
         raise InputError("--judge-llm-args needs --judge MODEL")
     check_outputs(args, *args.paths)
-    runs = open_all(args.paths, args.data, args.server, args.suite)
+    runs = open_all(args.paths, args.data, args.server, args.suite, args.server_python)
     if args.fail_under is not None:
         for saved in runs.values():
             refuse_gate_on_default_agent(saved.header, "--fail-under")

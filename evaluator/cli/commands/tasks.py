@@ -90,7 +90,7 @@ def _write(args: Namespace, tasks: Iterable[dict[str, Any]], count: int) -> int:
 
 
 def _fields(task: Task) -> dict[str, Any]:
-    return task.model_dump(mode="json", exclude_defaults=True)
+    return task.original or task.model_dump(mode="json", exclude_defaults=True)
 
 
 def _listing(suite: Suite, tasks: list[Task]) -> str:

@@ -12,6 +12,12 @@ import anyio.abc
 _KEEPER = str(Path(__file__).with_name("keeper.py"))
 
 
+def kept_command(command: Sequence[str], lifeline: int, sandbox: Sequence[str] = ()) -> list[bytes]:
+    """`lifeline` is the reading end of a pipe, which the process must be passed."""
+    words = [*sandbox, sys.executable, "-I", "-S", _KEEPER, str(lifeline), *command]
+    return [word.encode(errors="surrogateescape") for word in words]  # as UTF-8, whatever the locale
+
+
 async def start_kept(
     command: Sequence[str], sandbox: Sequence[str] = (), holds: Sequence[int] = (), **options: Any
 ) -> tuple[anyio.abc.Process, BinaryIO]:
@@ -22,8 +28,7 @@ async def start_kept(
     """
     theirs, ours = os.pipe()
     try:
-        words = [*sandbox, sys.executable, "-I", "-S", _KEEPER, str(theirs), *command]
-        kept = [word.encode(errors="surrogateescape") for word in words]  # as UTF-8, whatever the locale
+        kept = kept_command(command, theirs, sandbox)
         with anyio.CancelScope(shield=True):
             child = await anyio.open_process(kept, start_new_session=True, pass_fds=[theirs, *holds], **options)
     except BaseException:

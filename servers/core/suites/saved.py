@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from servers.core.conventions import Conventions
 from servers.core.domain import Domain
 from servers.core.errors import validating
-from servers.core.external import ExternalServer, ExternalTool, Solved
+from servers.core.external import ExternalServer, ExternalTool, GradingServer, Solved
 from servers.core.io.files import read_json, write_atomically
 from servers.core.suite import Rules, Suite
 from servers.core.suites.source import SuiteStamp
@@ -68,8 +68,8 @@ class SavedSuite(BaseModel):
 
 
 def save_suite(suite: Suite, folder: Path, with_targets: bool = True) -> None:
-    """A suite whose tools run here is not saved, since it is loaded again by its name."""
-    if not suite.external:
+    """A suite whose tools run here, or whose server grades, is not saved, since it is loaded again by its name."""
+    if not suite.external or isinstance(suite.external, GradingServer):
         return
     conventions = {field.name: getattr(suite.domain.conventions, field.name) for field in fields(Conventions)}
     saved = SavedSuite(

@@ -8,9 +8,17 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from servers.core.domain import Domain
+from servers.core.external import GradingServer
 from servers.core.prompts import WordingParts
 from servers.core.suite import Models, Suite, SuiteOptions
 from servers.core.suites.loading import load_suite
+
+TAU2 = "tau2"
+"""The name of an installed tau2-bench's suites, whose servers are called `tau2:DOMAIN`."""
+
+
+def is_installed(server: str | None) -> bool:
+    return (server or "").startswith(f"{TAU2}:")
 
 
 class SuiteSpec(BaseModel):
@@ -22,6 +30,7 @@ class SuiteSpec(BaseModel):
     variant: str | None = None
     settings: dict[str, Any] = Field(default_factory=dict)
     solo: bool = False
+    server_python: str | None = None
 
     @classmethod
     def from_arguments(cls, server: str, args: Namespace) -> "SuiteSpec":
@@ -34,6 +43,8 @@ class SuiteSpec(BaseModel):
 
     def resolved(self, suite: Suite) -> "SuiteSpec":
         """With defaults spelled out and absolute paths, so that it means the same from any folder."""
+        if isinstance(suite.external, GradingServer):
+            return self.model_copy(update={"suite": suite.name, "variant": suite.variant, **suite.external.location})
         name = suite.name if self.suite in (None, *suite.domain.suites) else _absolute(self.suite)
         return self.model_copy(update={"suite": name, "data": _absolute(self.data), "variant": suite.variant})
 
