@@ -21,8 +21,10 @@ def apply_config(path: Path, parser: ArgumentParser, args: Namespace) -> None:
         if action.dest not in ("help", "config")
     }
     typed = {*getattr(args, "_given", ()), *(a.dest for a in actions.values() if getattr(args, a.dest) != a.default)}
+    if not (options := _read(path)):
+        raise InputError(f"{path}: the file holds no options")
     keys: dict[str, str] = {}
-    for key, value in _read(path).items():
+    for key, value in options.items():
         with located(str(path)):
             if (action := actions.get(key.replace("-", "_"))) is None:
                 raise unknown("key", key, actions)

@@ -26,7 +26,7 @@ class Groups:
 def group(runs: _Runs) -> Groups:
     suites = _by_suite(runs)
     suite_of = {name: label for label, names in suites.items() for name in names}
-    agents = {}
+    agents: dict[str, list[str]] = {}
     for label, names in _split(runs, lambda name: agent_label(runs[name].header.options)).items():
         parts = _without_repeats({name: runs[name] for name in names}, suite_of)
         agents |= {f"{label} ({part})" if len(parts) > 1 else label: members for part, members in parts.items()}
@@ -54,21 +54,36 @@ def distinct_names(paths: Iterable[Path]) -> dict[Path, str]:
 
 
 def _by_suite(runs: _Runs) -> dict[str, list[str]]:
-    """A suite is labelled by its domain, and also by its own name where a domain has several."""
-    groups: list[tuple[set[tuple[str, str, str]], list[str]]] = []
+    """A suite is labelled by its domain, and also by its variant or its own name where a domain has several."""
+    groups: list[tuple[set[tuple[object, ...]], list[str]]] = []
+    by_variant = _variants_count_as_domains(runs)
     for name, run in runs.items():
         stamp = run.header.suite
-        tasks = {(stamp.domain, stamp.data_hash, task.hash) for task in run.tasks.values()}
+        tasks: set[tuple[object, ...]] = {
+            (stamp.domain, stamp.data_hash, by_variant and stamp.variant, task.hash) for task in run.tasks.values()
+        }
         if alike := next((each for each in groups if each[0] & tasks), None):
             alike[0].update(tasks)
             alike[1].append(name)
         else:
             groups.append((tasks, [name]))
     firsts = [(names[0], runs[names[0]].header.suite) for _, names in groups]
-    choices = [(s.domain, f"{s.domain} ({s.name})", f"{s.domain} ({s.name}, as in {name})") for name, s in firsts]
-    uses = Counter(label for labels in choices for label in labels)
-    labels = [next(label for label in labels if uses[label] == 1) for labels in choices]
+    choices = [
+        (s.domain, *(f"{s.domain} ({detail})" for detail in (s.name, s.variant, f"as in {name}") if detail))
+        for name, s in firsts
+    ]
+    uses = Counter(label for labels in choices for label in set(labels))
+    labels = [min(labels, key=uses.__getitem__) for labels in choices]
     return {label: names for label, (_, names) in zip(labels, groups, strict=True)}
+
+
+def _variants_count_as_domains(runs: _Runs) -> bool:
+    """They do where one agent's folder has both beside other domains, as with telecom and telecom-workflow."""
+    played = {
+        (run.path.parent, agent_label(run.header.options), run.header.suite.domain, run.header.suite.variant)
+        for run in runs.values()
+    }
+    return len({each[:3] for each in played}) < len(played) and len({each[2] for each in played}) > 1
 
 
 def _without_repeats(runs: _Runs, suite_of: Mapping[str, str]) -> Mapping[str, list[str]]:

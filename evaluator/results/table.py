@@ -146,8 +146,8 @@ def _mean_if_known(values: Sequence[float | None]) -> float | None:
 def _warnings(groups: Groups, results: Mapping[str, Results]) -> Iterator[str]:
     places: dict[str, list[str]] = {}
     for suite, names in groups.suites.items():
-        settings = [_settings(results[name]) for name in names]
-        for setting, value in settings[0].items():
+        settings = [_settings(results[name]) for name in names if not results[name].self_check]
+        for setting, value in settings[0].items() if settings else ():
             if any(other[setting] != value for other in settings):
                 places.setdefault(setting, []).append(suite)
     for setting, suites in places.items():

@@ -59,7 +59,9 @@ class RunPlan:
         self.tasks = [original.task] if original else select_tasks(suite, options, self.player.participants)
         self.tasks_by_id = {task.id: task for task in self.tasks}
         prompted = bool(self.player.models(self.tasks)) or self.player.agent.has_own_client
-        answers = Answers.of(self.source, suite, options, batch or self.folder.path, original and original.run.path)
+        answers = Answers.of(
+            self.source, suite, options, batch or self.folder.path, original.run.path if original else None
+        )
         self.exposure = confine(self.player.agent, answers, options)
         """Why the agent could read the answers, if it could."""
         self.header = Header(

@@ -5,13 +5,16 @@ import re
 import subprocess
 import sys
 import threading
+from itertools import groupby
 from pathlib import Path
 
 import pytest
 
 from tests.support.cli import evaluator
+from tests.support.data import builtin_suite
 from tests.support.model_server import MODEL, is_agents, model_server, opens_episode, says
 from tests.support.runs import saved_lines
+from tests.support.services import call_tool, service
 
 MODELS = [MODEL, "openai/gpt-4.1-mini", "openai/gpt-4.1-nano"]
 
@@ -45,3 +48,18 @@ def test_three_models_on_four_domains_with_four_trials_survive_a_kill_and_end_wi
         assert re.search(heading + "".join(rf"{model} +[^- ].*\n" for model in MODELS), finished.out, re.MULTILINE)
     costs = [row["cost_per_task"] for row in evaluator("grade", "sweep", "--json").json["overall"]]
     assert costs == pytest.approx([2.8e-4, 5.6e-5, 1.4e-5])
+
+
+def test_a_fixed_url_holds_across_the_domains_which_are_played_one_after_another():
+    known, look_ups = [], ["get_users", "list_all_product_types"]
+
+    def script(request):
+        tool = look_ups[request["messages"][0]["content"].count(builtin_suite("retail").policy)]
+        known.append(not call_tool(bot.port, tool)["isError"] and tool)
+        return says("I cannot help.")
+
+    with service(script) as bot:
+        flags = "--agent", f"{bot.url}/chat/completions", "--mcp-at", bot.port, "--num-tasks", 2
+        finished = evaluator("run", "--server", "mock", "retail", *flags, "--out", "sweep", "--json")
+    assert finished.json["graded"] == 4, finished.err
+    assert [tools for tools, _ in groupby(known)] == look_ups

@@ -204,3 +204,12 @@ def test_an_address_of_another_kind_of_server_is_refused():
 def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "ray", None)
     assert evaluator("run", "--server", "mock", "--ray", "local").refused('".[ray]"')
+
+
+def test_a_batch_shares_the_workers_and_each_run_counts_its_own_spending(cluster):
+    with model_server(customer) as server:
+        user = "--user-llm", MODEL, "--user-llm-args", server.arguments | A_DOLLAR_A_REQUEST
+        run = "--server", "mock", "retail", "--agent", "noop", "--num-tasks", 3, *user, "--ray", cluster.address
+        first = driver(cluster.environment, *run, "--out", "sweep", "--max-cost", 6, "--max-concurrency", 1)
+    assert (first.status, [run["graded"] for run in first.json["runs"]]) == (3, [2, 1]), first.err
+    assert [float(Path(run["out"], "spent.txt").read_text()) for run in first.json["runs"]] == pytest.approx([4, 2])

@@ -70,7 +70,7 @@ def _exported(runs: Mapping[str, SavedRun], several: bool, form: str, only_passe
     if form == "chat":
         return (plain_json(line) for saved in runs.values() for line in chat_lines(saved, only_passes))
     if form == "tau2":
-        return results_text(*runs.values())
+        return results_text(next(iter(runs.values())))
     results = BatchResults.of(runs, {name: results_of(saved) for name, saved in runs.items()})
     if not several and form != "latex":
         return [CI_FORMATS[form](results.runs[0])]

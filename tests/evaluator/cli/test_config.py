@@ -57,6 +57,7 @@ def test_tables_and_numbers_mean_what_they_would_after_a_flag():
     ("text", "words"),
     [
         ("num_trails = 2", "unknown key 'num_trails'; nearest: num_trials"),
+        ("# nothing yet", "holds no options"),
         ("num_trials = 0", "num_trials: expected a whole number"),
         ("seed = 1.5", "seed: expected a whole number"),
         ("solo = 'no'", "solo: expected true or false"),

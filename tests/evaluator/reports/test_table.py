@@ -3,12 +3,14 @@
 import csv
 import re
 from io import StringIO
+from pathlib import Path
 from random import Random
 
 import pytest
 from markdown_it import MarkdownIt
 
 from evaluator.results.metrics import mean_of_means
+from evaluator.storage.folder import RunFolder
 from tests.support.cli import evaluator
 
 
@@ -98,3 +100,15 @@ def test_the_interval_of_the_mean_holds_the_true_mean_about_95_times_in_100(rate
         held += mean.low <= sum(rates) / 4 <= mean.high
         assert mean.high - mean.low < 0.25
     assert held / 500 >= 0.93
+
+
+def test_two_variants_beside_another_domain_are_two_columns(make_run):
+    for variant in ("x", "y"):
+        folder = RunFolder(Path(make_run(f"runs/{variant}", ["1"], agent="noop")))
+        header = folder.header()
+        header.suite.variant = variant
+        folder.write_header(header)
+    assert table("runs")["suites"] == ["airline"]
+    on_mock("runs/z", "noop")
+    results = table("runs")
+    assert (results["suites"], len(results["overall"])) == (["airline (x)", "airline (y)", "mock"], 1)
