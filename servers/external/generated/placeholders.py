@@ -14,8 +14,8 @@ from typing import Any
 from servers.core.episode import Call
 
 ANY, NOW, NEW = "$any", "$now", "$new"
-PLACEHOLDER = re.compile(r"(\$(?:any|now|new\d*)\b)")
-WORD = re.compile(r"([\w:+=-]+(?:\.\d\w*)*)")
+PLACEHOLDER = re.compile(r"(\$(?:any|now|new\d*)(?![A-Za-z]))")
+WORD = re.compile(r"([\w$:+=-]+(?:\.\d\w*)*)")
 """An id, a number or a time. A text is compared word by word, so that only the made-up part of it is let go."""
 _TIMESTAMP = r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d(?::?\d\d)?)?)?"
 _NEAR = timedelta(minutes=2)
@@ -57,7 +57,8 @@ class Calls:
         """With `$now` for each stamp that the earlier value `was` did not hold."""
         if not isinstance(value, str):
             return NOW if self.is_stamp(value) else value
-        return re.sub(_TIMESTAMP, lambda t: NOW if self.is_stamp(t[0]) and t[0] not in str(was) else t[0], value)
+        stamps = f"(?>{_TIMESTAMP})(?![A-Za-z])"
+        return re.sub(stamps, lambda t: NOW if self.is_stamp(t[0]) and t[0] not in str(was) else t[0], value)
 
     def filling(self, template: str, value: Any, ids: Mapping[str, str]) -> dict[str, str] | None:
         """What each placeholder stands for, if the value fits. Those in `ids` are settled already."""

@@ -9,10 +9,11 @@ from servers.core.external import Solved
 from servers.core.state.diff import ABSENT, Change, diff, pointer, same
 from servers.core.state.store import Snapshot
 from servers.core.world import World
-from servers.external.generated.pairing import new_records, paired, same_series
+from servers.external.generated.pairing import counter, new_records, paired, same_series
 from servers.external.generated.placeholders import ANY, NEW, WORD, Calls
 from servers.external.state.tables import is_label
 
+_LONGEST_STEP = 1000
 Names = dict[str, dict[str, str]]
 """By table, the name that each key is to have."""
 
@@ -72,7 +73,7 @@ class _Plays:
         self._twins[table] = twins = paired(ours, theirs, distance)
         self.names[table] = {}
         for key, other in twins.items():
-            if same_series(key, other) and len(key) < len(str(2**32)):
+            if _counts_on(key, other):
                 self._ids.setdefault((key, other), key)
             elif not is_label(key):
                 self.names[table][key] = self._text(key, other, ABSENT, of_key=True)
@@ -105,6 +106,12 @@ class _Plays:
             if of_key and pair[0] != pair[1] and pair not in self._ids:
                 self._ids[pair] = f"{NEW}{next(self._numbers)}"
         return "".join(x if x == y else self._ids.get((x, y), ANY) for x, y in zip(ours, theirs, strict=True))
+
+
+def _counts_on(key: str, other: str) -> bool:
+    """Whether both may come from a counter. One that a reset does not put back has moved on a little."""
+    first, second = counter(key), counter(other)
+    return bool(first and second and first[0] == second[0] and 0 <= second[1] - first[1] < _LONGEST_STEP)
 
 
 def _around_the_difference(a: list[str], b: list[str]) -> tuple[list[str], list[str]]:

@@ -72,6 +72,24 @@ def test_only_the_made_up_part_of_a_text_is_let_go():
     assert causes(verdicts([note("Locked")], [note("Opened")])) == [None, "wrong_argument"]
 
 
+@pytest.mark.parametrize(
+    "new_id",
+    [
+        "date() || '_notes'",
+        "'note-' || strftime('%Y-%m-%dT%H%M%S') || '.md'",
+        "'BK-' || abs(random() % 1000000000000)",
+        "unixepoch()",
+    ],
+)
+def test_ids_made_from_the_clock_or_from_digits_are_followed_too(new_id):
+    def tickets(parent="(SELECT id FROM tickets)"):
+        lamp = sql(f"INSERT INTO tickets VALUES ({new_id}, 'lamp', NULL)")
+        return [lamp, sql(f"INSERT INTO tickets VALUES ('bulb', 'bulb', {parent})")]
+
+    describe(task(*tickets()))
+    assert causes(verdicts(tickets(), tickets("'other'"))) == [None, "wrong_argument"]
+
+
 def test_an_id_that_was_asked_for_is_not_taken_for_a_generated_one():
     def add(number):
         return sql(f"INSERT INTO rooms (id, name) VALUES ({number}, 'Ash')")
