@@ -8,7 +8,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 from traceback import extract_tb
 
-from client.keys import redact
+from client.keys import load_keys, redact
 from client.models.tool_models import ToolModels
 from servers.core.domain import Domain
 from servers.core.errors import InputError, unknown
@@ -32,6 +32,7 @@ def open_suite(source: SuiteSpec, *, grading_only: bool = False) -> Suite:
     if is_installed(source.server):
         from servers.external.tau2.suite import open_installed
 
+        load_keys()  # its tools may call models
         return open_installed(source, grading_only=grading_only)
     server, variant = _ALIASES.get(source.server, (source.server, None))
     source = source.model_copy(update={"variant": source.variant or variant})

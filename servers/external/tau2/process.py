@@ -18,6 +18,8 @@ from servers.core.io.processes import kept_command
 from servers.core.io.scratch import scratch_folder
 
 TIMEOUT_VARIABLE = "TAU_MCP_TAU2_TIMEOUT"
+OWN_VARIABLES = ("TAU2_DATA_DIR", "TMPDIR")
+"""The worker has its own values for these."""
 _SECONDS = 120
 _SECONDS_WITH_MODELS = 600
 """Loading may embed every document, and grading may wait for a judge."""

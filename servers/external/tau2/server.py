@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass, field, replace
@@ -22,7 +23,7 @@ from servers.core.state.store import Database, Snapshot, Store
 from servers.core.task import Task
 from servers.core.tools import Tool
 from servers.core.world import MAX_ARGUMENT_DEPTH, World
-from servers.external.tau2.process import Worker, WorkerError
+from servers.external.tau2.process import OWN_VARIABLES, Worker, WorkerError
 
 if TYPE_CHECKING:
     from servers.core.suite import Suite
@@ -71,7 +72,8 @@ class Tau2Server(GradingServer):
         if episode.unheard and task.criteria.communicate_info:
             graded["evaluation_criteria"] = graded["evaluation_criteria"] | {"communicate_info": None}
         judge = judge if task.needs_judge or self.judges_facts else None
-        reply = self.worker.ask("grade", task=graded, messages=messages, ending=ending, judge=judge)
+        keys = {name: value for name, value in os.environ.items() if name not in OWN_VARIABLES} if judge else {}
+        reply = self.worker.ask("grade", task=graded, messages=messages, ending=ending, judge=judge, variables=keys)
         return TheirVerdict(reply["verdict"], reply["requests"])
 
     def note(self, task: Task, reply: Mapping[str, Any]) -> None:

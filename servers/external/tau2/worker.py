@@ -97,8 +97,12 @@ class Installation:
         answers = [played.call(**call) if played.may_write(call["by"], call["tool"]) else None for call in calls]
         return {"start": start, "briefing": played.briefing(), "answers": answers}
 
-    def grade(self, task: Json, messages: list[Json], ending: str, judge: Json | None) -> Json:
-        """`messages` are those after the task's own history. Without a judge, assertions in words are left out."""
+    def grade(self, task: Json, messages: list[Json], ending: str, judge: Json | None, variables: Json) -> Json:
+        """`messages` are those after the task's own history. Without a judge, assertions in words are left out.
+
+        `variables` are for the judge, whose key may have been set after this process started.
+        """
+        os.environ.update(variables)
         real, evaluator = self._task(task), import_module("tau2.evaluator.evaluator")
         basis = (task.get("evaluation_criteria") or {}).get("reward_basis") or []
         options = {"domain": self.domain, "solo_mode": False, **self._grading_options(real, judge)}

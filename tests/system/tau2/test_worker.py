@@ -157,3 +157,15 @@ def test_a_mismatch_is_a_clear_error(arguments, words):
 def test_a_python_without_tau2_is_a_clear_error(monkeypatch):
     monkeypatch.delenv("PYTHONPATH")
     assert evaluator("run", *SERVER).refused("No module named 'tau2'")
+
+
+def test_version_2_takes_its_language_as_the_variant(tmp_path):
+    (tmp_path / "site/tau2.py").rename(tmp_path / "site/old_fork.py")
+    shutil.copy(Path(__file__).with_name("version_2.py"), tmp_path / "site/tau2.py")
+    assert evaluator("run", *SERVER, "--variant", "xx").refused("no language 'xx'", "es")
+    results = evaluator("run", *SERVER, "--variant", "es", "--num-tasks", 1, "--out", "run", "--json").json
+    assert (results["mean_reward"], results["suite"]["variant"]) == (1, "es")
+    assert "never been tested" in " ".join(results["warnings"])
+    saved = json.loads(Path("run/episodes.jsonl").read_text())
+    assert saved["episode"]["messages"][0]["content"] == "Hola."
+    assert saved["verdict"]["external"]["manners"] == "es es substring"
