@@ -55,7 +55,7 @@ def as_tables(value: Any, source: str) -> Tables:
 def changes_to(known: Store, tables: Tables, names: Iterable[str] | None = None) -> Snapshot:
     """What makes `known` equal to these tables: in all of its tables, or in those named."""
     snapshot: Snapshot = {}
-    for name in {*known.base, *known.opened, *tables} if names is None else names:
+    for name in sorted({*known.base, *known.opened, *tables}) if names is None else names:
         old, new = dict(known.overlay(name).scan()), tables.get(name, {})
         gone: dict[str, Record | None] = {key: None for key in old if key not in new}
         snapshot[name] = gone | {key: record for key, record in new.items() if not same(record, old.get(key))}
