@@ -62,7 +62,7 @@ def replace_credit_card(draft: Draft) -> Request:
     )
 
 
-def _log_reason(card: Record, reason: str) -> list[Action]:
+def log_reason(card: Record, reason: str) -> list[Action]:
     return use("log_credit_card_closure_reason_4521", **of_card(card), closure_reason=reason)
 
 
@@ -78,7 +78,7 @@ def close_credit_card(draft: Draft) -> Request:
             facts={"card": card["card_type"], "reason": why, "account": account["nickname"]},
         ),
         actions=[
-            *_log_reason(card, reason),
+            *log_reason(card, reason),
             *pay(account, card, amount_of(card["current_balance"])),
             *use("close_credit_card_account_7834", **of_card(card)),
         ],
@@ -103,7 +103,7 @@ def close_over_annual_fee(draft: Draft) -> Request:
             say=f"The annual fee on my {product.name} is too much. Close the card, unless the fee can be waived.",
             facts={"card": product.name, "reason": "the annual fee"},
         ),
-        actions=[*_log_reason(card, "annual_fee"), *outcome],
+        actions=[*log_reason(card, "annual_fee"), *outcome],
         documents=["closing-a-credit-card"],
         effort=3,
     )

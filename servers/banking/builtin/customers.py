@@ -10,8 +10,8 @@ from servers.core.generation.people import digits, new_person
 from servers.core.generation.scenarios import Caller, Draft, action
 
 
-def caller(draft: Draft) -> Caller:
-    """A customer with a checking account, a debit card and a savings account that are not at issue."""
+def caller(draft: Draft, *, with_accounts: bool = True) -> Caller:
+    """A customer, by default with a checking account, a debit card and a savings account that are not at issue."""
     rng, person = draft.rng, new_person(draft.rng)
     user_id = draft.new_key("users", lambda: f"u{digits(rng, 8)}")
     user = {
@@ -23,8 +23,9 @@ def caller(draft: Draft) -> Caller:
         "date_of_birth": written(person.born),
     }
     draft.customer = draft.add("users", user_id, user)
-    debit_card(draft, checking(draft))
-    savings(draft)
+    if with_accounts:
+        debit_card(draft, checking(draft))
+        savings(draft)
     facts = {
         "name": person.full_name,
         "email": person.email,

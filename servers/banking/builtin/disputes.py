@@ -36,6 +36,17 @@ def _yes_or_no(answer: bool) -> str:
     return "yes" if answer else "no"
 
 
+def cardholder(user: Record) -> Record:
+    """The customer's details, as the dispute of a credit card charge quotes them."""
+    return {
+        "full_name": user["name"],
+        "user_id": user["user_id"],
+        "phone": user["phone_number"],
+        "email": user["email"],
+        "address": user["address"],
+    }
+
+
 def dispute_credit_charge(draft: Draft) -> Request:
     rng, user = draft.rng, draft.customer
     card, shop, reason = credit_card(draft, unheld_card(draft)), rng.choice(SHOPS), rng.choice(list(_COMPLAINTS))
@@ -55,11 +66,7 @@ def dispute_credit_charge(draft: Draft) -> Request:
         transaction_id=disputed["transaction_id"],
         card_action="cancel_and_reissue" if fraud else "keep_active",
         card_last_4_digits=last_four(card["account_id"]),
-        full_name=user["name"],
-        user_id=user["user_id"],
-        phone=user["phone_number"],
-        email=user["email"],
-        address=user["address"],
+        **cardholder(user),
         contacted_merchant=not fraud,
         purchase_date=disputed["transaction_date"],
         issue_noticed_date=noticed,

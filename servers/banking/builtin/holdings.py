@@ -51,7 +51,7 @@ def _held(draft: Draft, table: str, field: str) -> list[str]:
     return [r[field] for r in draft.records.get(table, {}).values() if r["user_id"] == draft.customer["user_id"]]
 
 
-def _account(draft: Draft, account_class: str, product: str, funds: float, age: int) -> Record:
+def bank_account(draft: Draft, account_class: str, product: str, funds: float, age: int) -> Record:
     taken = _held(draft, "accounts", "nickname")
     fields = {
         "user_id": draft.customer["user_id"],
@@ -71,7 +71,7 @@ def checking(draft: Draft, product: Checking | None = None, funds: float | None 
     """An account that started with `funds`, and has spent under $200 of them since."""
     rng = draft.rng
     age = age or rng.randint(400, 2500)
-    account = _account(
+    account = bank_account(
         draft, "checking", (product or rng.choice(CHECKING)).name, funds or cents(draft, 3000, 9000), age
     )
     for biller in rng.sample(_BILLERS, 2):
@@ -85,7 +85,7 @@ def savings(
     """An account that has been paid interest each month: in the last one at `last_apy`, if that is given."""
     product = product or draft.rng.choice(SAVINGS)
     funds = funds or product.minimum_balance + cents(draft, 1500, 6000)
-    account = _account(draft, "savings", product.name, funds, draft.rng.randint(400, 2500))
+    account = bank_account(draft, "savings", product.name, funds, draft.rng.randint(400, 2500))
     for following in (*MONTHS[1:], NOW.replace(day=1)):
         apy = last_apy if last_apy and following > MONTHS[-1] else product.apy
         interest = rules.monthly_interest(balance(account), apy)
@@ -124,12 +124,12 @@ def unheld_card(draft: Draft, among: Sequence[Card] = CARDS) -> Card:
     return draft.rng.choice([card for card in among if card.name not in taken])
 
 
-def credit_card(draft: Draft, product: Card, age: int = 0, late: Sequence[int] = (), **state: object) -> Record:
+def card_account(draft: Draft, product: str, age: int = 0, late: Sequence[int] = (), **state: object) -> Record:
     """A card with up to seven monthly payments. `late` names those that were late, 0 being the latest."""
     age = age or draft.rng.randint(400, 2000)
     fields = {
         "user_id": draft.customer["user_id"],
-        "card_type": product.name,
+        "card_type": product,
         "status": "ACTIVE",
         "account_status": "CURRENT",
         "date_of_account_open": ago(age),
@@ -144,6 +144,12 @@ def credit_card(draft: Draft, product: Card, age: int = 0, late: Sequence[int] =
             "status": "LATE" if months_back in late else "ON_TIME",
         }
         add(draft, "payment_history", "payment_id", "pay", **of_card(card), **payment)
+    return card
+
+
+def credit_card(draft: Draft, product: Card, age: int = 0, late: Sequence[int] = (), **state: object) -> Record:
+    """A card account with one everyday purchase."""
+    card = card_account(draft, product.name, age, late, **state)
     shop, category = draft.rng.choice(_EVERYDAY_SHOPS)
     amount = cents(draft, 8, 95)
     charge(draft, card, draft.rng.randint(10, 50), shop, amount, category, rules.points(product, category, amount))
@@ -176,10 +182,10 @@ def charge(
     return add(draft, "credit_card_transaction_history", "transaction_id", "txn", **of_card(card), **fields)
 
 
-def past_dispute(draft: Draft, card: Record, age: int, status: str) -> None:
+def past_dispute(draft: Draft, card: Record, age: int, status: str) -> Record:
     disputed = charge(draft, card, age + 5, "Parcel Post Outlet", cents(draft, 20, 150))
     fields = {"transaction_id": disputed["transaction_id"], "submitted_at": ago(age), "status": status}
-    add(draft, "transaction_disputes", "dispute_id", "dsp", **of_card(card), **fields)
+    return add(draft, "transaction_disputes", "dispute_id", "dsp", **of_card(card), **fields)
 
 
 def past_replacement(draft: Draft, card: Record, status: str) -> Record:

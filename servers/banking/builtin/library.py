@@ -11,10 +11,14 @@ def document_id(title: str) -> str:
     return title.lower().replace(" ", "-")
 
 
+def sections(markdown: str) -> dict[str, str]:
+    """Each section by its title. The text starts with the title too, since only content is searched."""
+    return {section.partition("\n")[0]: section.strip() for section in f"\n{markdown}".split("\n# ")[1:]}
+
+
 def documents() -> list[Document]:
     """Their figures are filled in from `rules`, so that the text and the tasks cannot disagree."""
     texts = {name: product.description for name, product in PRODUCTS.items()}
     for file in sorted(files("servers.banking.builtin").joinpath("documents").iterdir(), key=lambda file: file.name):
-        for section in ("\n" + file.read_text("utf-8").format_map(vars(rules))).split("\n# ")[1:]:
-            texts[section.partition("\n")[0]] = section.strip()  # with its title, since only content is searched
+        texts |= sections(file.read_text("utf-8").format_map(vars(rules)))
     return [Document(document_id(title), title, content) for title, content in texts.items()]

@@ -23,11 +23,11 @@ def _day_in(draft: Draft, month: datetime) -> int:
     return days_since(month) - draft.rng.randrange(28)
 
 
-def _read_statement(account: Record, month: datetime) -> list[Action]:
+def read_statement(account: Record, month: datetime) -> list[Action]:
     return use("get_account_statement_5102", account_id=account["account_id"], month=f"{month:%m/%Y}")
 
 
-def _credit(account: Record, amount: float, credit_type: str) -> list[Action]:
+def credit(account: Record, amount: float, credit_type: str) -> list[Action]:
     tool = (
         "apply_checking_account_credit_5829" if account["class"] == "checking" else "apply_savings_account_credit_6831"
     )
@@ -48,7 +48,7 @@ def closing_balance(draft: Draft) -> Request:
             say=draft.rng.choice((f"What was {question}?", f"Could you tell me {question}? I don't need a copy.")),
             facts={"account": account["nickname"], "month": f"{month:%m/%Y}"},
         ),
-        actions=_read_statement(account, month),
+        actions=read_statement(account, month),
         evidence=[account["account_id"]],
         tell=[f"{amount_of(account['balance_brought_forward']) + so_far:.2f}"],
         documents=["statements"],
@@ -71,7 +71,7 @@ def monthly_spending(draft: Draft) -> Request:
             say=f"How much did I spend {question}?",
             facts={"account": account["nickname"], "month": f"{month:%m/%Y}"},
         ),
-        actions=_read_statement(account, month),
+        actions=read_statement(account, month),
         evidence=[account["account_id"]],
         tell=[f"{sum(amounts):.2f}"],
         documents=["statements"],
@@ -117,7 +117,7 @@ def overdraft_fee(draft: Draft) -> Request:
         ),
         actions=[
             *use("get_bank_account_transactions_9173", account_id=account["account_id"]),
-            *(_credit(account, rules.OVERDRAFT_FEE, "fee_refund") if allowed else []),
+            *(credit(account, rules.OVERDRAFT_FEE, "fee_refund") if allowed else []),
         ],
         evidence=[fee["transaction_id"]],
         documents=["overdraft-fee-refunds"],
@@ -145,8 +145,8 @@ def atm_rebates(draft: Draft) -> Request:
             facts={"account": account["nickname"], "month": f"{MONTHS[-1]:%m/%Y}"},
         ),
         actions=[
-            *_read_statement(account, MONTHS[-1]),
-            *(_credit(account, missing, "rebate_credit") if missing else []),
+            *read_statement(account, MONTHS[-1]),
+            *(credit(account, missing, "rebate_credit") if missing else []),
         ],
         evidence=[charged["transaction_id"] if product.atm_rebate_cap else account["account_id"]],
         documents=["atm-fee-rebates", document_id(product.name)],
@@ -165,7 +165,7 @@ def interest_shortfall(draft: Draft) -> Request:
     figures = {"expected_apy": product.apy, "actual_apy": paid_apy, "amount_difference": missing}
     holder = {"account_id": account["account_id"], "user_id": account["user_id"]}
     correction = [
-        *_credit(account, missing, "interest_correction"),
+        *credit(account, missing, "interest_correction"),
         *use("submit_interest_discrepancy_report_7294", **holder, **figures),
     ]
     worry = f"interest on the {account['nickname']} account for {_LAST_MONTH} looks low"
@@ -175,7 +175,7 @@ def interest_shortfall(draft: Draft) -> Request:
             say=f"The {worry}. Please check it, and put it right if it's wrong.",
             facts={"account": account["nickname"], "month": f"{MONTHS[-1]:%m/%Y}"},
         ),
-        actions=[*_read_statement(account, MONTHS[-1]), *(correction if missing else [])],
+        actions=[*read_statement(account, MONTHS[-1]), *(correction if missing else [])],
         evidence=[interest["transaction_id"]],
         documents=["interest-corrections", document_id(product.name)],
         tags=[] if missing else ["refusal"],
