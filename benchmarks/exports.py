@@ -44,11 +44,12 @@ if __name__ == "__main__":
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("results", type=Path)
     parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--formats", nargs="+", default=FORMATS)
     args = parser.parse_args()
     with TemporaryDirectory() as folder:
         with ProcessPoolExecutor(1) as apart:  # a command's peak memory starts at that of the process that starts it
             runs = apart.submit(made_runs, args.results, args.data, folder).result()
-        for name in FORMATS:
+        for name in args.formats:
             flags = "--format", name, "--data", args.data.resolve(), "--out", "export"
             small, large = (command_cost(*EVALUATOR, "export", run, *flags).peak_mib for run in runs)
             print(f"| `{name}` | {small:.0f} MiB | {large:.0f} MiB | {large / small:.2f} |", flush=True)

@@ -4,8 +4,6 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from datetime import date
-from functools import reduce
-from operator import add
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +13,7 @@ from evaluator.formats.leaderboard_rules import Entry, departures, is_model, mod
 from evaluator.formats.tau2_export import results_text
 from servers.core.errors import InputError
 from servers.core.io.files import write_output
+from servers.core.task import Task
 
 SUBMISSION_FILE, TRAJECTORIES = "submission.json", "trajectories"
 MOST_K = 4
@@ -115,28 +114,26 @@ def _submission(entries: Sequence[Entry], about: Submitter) -> dict[str, Any]:
 
 
 def _scores(entry: Entry) -> dict[str, Any]:
-    """The validator compares these with its own for exact equality, so they are added up in the order of its own."""
-    results = entry.results
-    tallies = [task.tally() for task in results.tasks]
+    """The validator compares these with its own for exact equality, and the last digit depends on the order of a sum.
+
+    It sorts the tasks by id and then by size, with a sort of NumPy's that is not stable. So NumPy does the same here.
+    """
+    import numpy
+
+    results, by_id = entry.results, sorted(entry.results.tasks, key=lambda task: task.id)
+    tallies = [by_id[n].tally() for n in numpy.argsort([_size(entry.run.tasks[task.id]) for task in by_id])]
     scores: dict[str, Any] = {f"pass_{k}": None for k in range(1, MOST_K + 1)} | {"cost": None}
     for k in range(1, min(MOST_K, *(tally.trials for tally in tallies)) + 1):
-        scores[f"pass_{k}"] = _numpy_sum([tally.all_pass(k) for tally in tallies]) / len(tallies) * 100
+        scores[f"pass_{k}"] = float(numpy.mean([tally.all_pass(k) for tally in tallies])) * 100
     if results.cost_per_task is not None:
         costs = {episode.id: episode.agent_usage.cost or 0 for episode, _ in entry.run.episodes()}
-        scores["cost"] = _numpy_sum([costs[episode.id] for episode in results.episodes]) / results.graded
+        scores["cost"] = float(numpy.mean([costs[episode.id] for episode in results.episodes]))
     return scores | ({"retrieval_config": results.suite.variant} if results.suite.domain == "banking" else {})
 
 
-def _numpy_sum(values: Sequence[float]) -> float:
-    """The sum that NumPy gives, to the last bit: it halves a long list, and adds up a short one in eight lanes."""
-    if len(values) > 128:
-        half = len(values) // 16 * 8
-        return _numpy_sum(values[:half]) + _numpy_sum(values[half:])
-    whole = len(values) // 8 * 8
-    lanes = [reduce(add, values[start:whole:8], 0.0) for start in range(8)]
-    while len(lanes) > 1:
-        lanes = [left + right for left, right in zip(lanes[::2], lanes[1::2], strict=True)]
-    return reduce(add, values[whole:], lanes[0])
+def _size(task: Task) -> int:
+    """The number of a task's actions as the validator counts them, with -1 for a hand-over alone."""
+    return -1 if [action.name for action in task.actions] == ["transfer_to_human_agents"] else len(task.actions)
 
 
 def _file_name(entry: Entry) -> str:
