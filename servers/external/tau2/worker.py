@@ -7,11 +7,13 @@ upstream's version number, so it probes for what is there, and passes tasks and 
 
 import gc
 import json
+import marshal
 import os
 import sys
 import threading
 import traceback
 from contextlib import suppress
+from functools import lru_cache
 from importlib import import_module
 from importlib.metadata import PackageNotFoundError, version
 from inspect import signature
@@ -21,7 +23,8 @@ from typing import Any
 Json = dict[str, Any]
 _NO_MODEL = "openai/unused"
 _KINDS = ("read", "write", "think", "generic")
-_OBJECTS_BETWEEN_COLLECTIONS = 200_000
+_OBJECTS_BETWEEN_COLLECTIONS = 2_000_000
+_LARGE_TEXT = 100_000
 
 
 class Mismatch(Exception):
@@ -52,6 +55,7 @@ class Installation:
         self.blank = Episode(self, tasks[0], as_task=False)
         self.data = _tables(self.blank.environment)
         self._meter_judge()
+        _parse_large_files_once()
         gc.freeze()  # or every database that is built would set off several walks over all that is loaded by now
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
@@ -286,6 +290,18 @@ def _records(value: Any) -> Json | None:
         keyed = {str(next(iter(record.values()), "")): record for record in value}
         return keyed if len(keyed) == len(value) else {str(n): record for n, record in enumerate(value)}
     return value if isinstance(value, dict) and all(isinstance(record, dict) for record in value.values()) else None
+
+
+def _parse_large_files_once() -> None:
+    """tau2-bench reads its database's file four times an episode. Copying what it held is faster than parsing it."""
+    parse = json.loads
+    frozen = lru_cache(maxsize=4)(lambda text: marshal.dumps(parse(text)))
+
+    def loads(s: Any, **options: Any) -> Any:
+        is_plain = isinstance(s, str) and len(s) > _LARGE_TEXT and all(value is None for value in options.values())
+        return marshal.loads(frozen(s)) if is_plain else parse(s, **options)
+
+    json.loads = loads
 
 
 def _history(task: Any) -> list[Any]:
