@@ -4,6 +4,7 @@ from servers.core import Domain, calculate, transfer_to_human_agents
 from servers.retail import items, lookups, orders
 from servers.retail.builtin import builtin
 from servers.retail.conventions import CONVENTIONS
+from servers.retail.hard import hard
 from servers.retail.official import tau1, tau3
 from servers.retail.records import TABLES
 
@@ -29,5 +30,5 @@ DOMAIN = Domain(
         transfer_to_human_agents,
     ],
     conventions=CONVENTIONS,
-    suites={"builtin": builtin, "tau3": tau3, "tau1": tau1},
+    suites={"builtin": builtin, "hard": hard, "tau3": tau3, "tau1": tau1},
 )
