@@ -2,6 +2,7 @@
 
 from servers.banking.builtin import builtin
 from servers.banking.conventions import CONVENTIONS
+from servers.banking.hard import hard
 from servers.banking.official import tau3
 from servers.banking.records import TABLES, as_tables
 from servers.banking.tools import AGENT_TOOLS, USER_TOOLS
@@ -14,5 +15,5 @@ DOMAIN = Domain(
     user_tools=USER_TOOLS,
     as_tables=as_tables,
     conventions=CONVENTIONS,
-    suites={"builtin": builtin, "tau3": tau3},
+    suites={"builtin": builtin, "hard": hard, "tau3": tau3},
 )

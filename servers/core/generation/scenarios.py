@@ -106,6 +106,8 @@ class Request:
     tags: list[str] = field(default_factory=list)
     effort: int = 1
     """From 1 (one obvious step) to 3 (several rules, or a trap)."""
+    solution: str = ""
+    """How the right outcome is worked out. It becomes the task's notes, which neither party sees."""
 
 
 @dataclass(frozen=True)
@@ -186,7 +188,10 @@ def _task(domain: str, templates: Templates, draft: Draft, index: int, task_id: 
     rounds, position = divmod(index, len(templates.scenarios))
     return Task(
         id=task_id,
-        description=Description(purpose=", then ".join(names).replace("_", " ")),
+        description=Description(
+            purpose=", then ".join(names).replace("_", " "),
+            notes=" ".join(request.solution for request in requests).strip() or None,
+        ),
         user_scenario=UserScenario(persona=PERSONAS[persona], instructions=instructions),
         ticket=f"The customer's own notes:\n{instructions.known_info}\n{instructions.reason_for_call}",
         initial_state=InitialState(initialization_actions=setup) if setup else None,
