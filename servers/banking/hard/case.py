@@ -105,9 +105,9 @@ class Case:
 
     def request(self, script: ScriptedRequest, actions: list[Action], *tags: str) -> Request:
         """Both kinds of user get the same words, which hold every preference that decides the outcome."""
-        goal = f'Say all of this in your first message, keeping every name, figure and condition: "{script.say}" '
+        goal = f'This is your request. You state all of it at once, with every figure and condition: "{script.say}" '
         if script.second_thought:
-            goal += f'The first time that you are asked to confirm anything, say instead: "{script.second_thought}" '
+            goal += f'When you are first asked to confirm anything, you change your mind: "{script.second_thought}" '
         return Request(
             goal=goal + "You leave the sums to the agent, and accept what it finds in the records and the rules.",
             script=script,
