@@ -2,7 +2,7 @@
 
 from servers.core.generation.scenarios import Draft, Request
 from servers.core.state.store import Record
-from servers.retail.builtin.asking import address_text, ask, method_name
+from servers.retail.builtin.asking import ask, method_name
 from servers.retail.builtin.catalogue import neighbour, product_of
 from servers.retail.builtin.customers import any_method, gift_card, line_of, new_lines, new_order, postal_address
 from servers.retail.builtin.outcomes import cancel, charge, set_default, swap
@@ -38,7 +38,7 @@ def close_a_card(draft: Draft) -> Request | None:
         steps += charge(order, paypal) if worth_moving else cancel(order, "no longer needed")
     wish = (
         f"I am closing {method_name(card)}. Of the orders that are now charged to it and can still be changed, I want "
-        f"those that cost under ${least} cancelled, and the others moved to the PayPal account. If one of those "
+        f"those that cost less than ${least} cancelled, and the others moved to the PayPal account. If one of those "
         "cannot be moved, I want it cancelled too, as I can do without it. I think there are only two or three in all."
     )
     return ask(draft, wish, steps, facts=_UNWANTED | {"payment method": method_name(paypal)})
@@ -62,11 +62,11 @@ def move_with_furniture(draft: Draft) -> Request | None:
     add_history(draft)
     steps = [step for order in moving for step in reroute(order, new) or cancel(order, "no longer needed")]
     wish = (
-        f"I want {swap_text(*pair)}, using {method_name(method)} for any difference in price. I am also moving, from "
-        f"{address_text(old)} to the address on my order with the {pointer['name']}. I want that as my default "
-        "address, and on every order that is still headed for my old home. If an order cannot be sent there, I can do "
-        "without it and want it cancelled, where that is possible. Orders for any other unit or address are presents, "
-        "and stay as they are."
+        f"I want {swap_text(*pair)}, using {method_name(method)} for any difference in price. I am also moving out "
+        f"of the home in my profile, to the address on my order with the {pointer['name']} in it. I want that as my "
+        "default address, and on every order that is still headed for my old home. If an order cannot be sent there, "
+        "I can do without it and want it cancelled, where that is possible. Orders for any other unit or address are "
+        "presents, and stay as they are."
     )
     facts = {"payment method": method_name(method), "new address": f"the one on the order with the {pointer['name']}"}
     steps += [*set_default(draft, new), *swap(draft, changed, [pair], method)]
@@ -88,8 +88,8 @@ def use_up_gift_card(draft: Draft) -> Request | None:
     wish = (
         "I want to end this conversation with as little as possible left on my gift card, by moving whichever of my "
         f"pending orders achieve that onto it. I think it holds about ${draft.rng.randint(31, 40)}0. I also want my "
-        f"order with the {unwanted['items'][0]['name']} cancelled in any case, as I no longer need it. No other order "
-        "is to be cancelled, and no item changed."
+        f"order with the {unwanted['items'][0]['name']} in it cancelled in any case, as I no longer need it. No other "
+        "order is to be cancelled, and no item changed."
     )
     steps = [*cancel(unwanted, "no longer needed"), *(step for order in best for step in charge(order, refilled))]
     return ask(draft, wish, steps, facts=_UNWANTED | {"payment method": method_name(card)})

@@ -68,9 +68,10 @@ def resize_all_footwear(draft: Draft) -> Request | None:
     if not steps:
         return None
     wish = (
-        f"I am exchanging the {old['name']}, and the size and width that I asked for in that exchange are the ones "
-        f"that fit. I think it was size {old['options']['size']}, but the record will be right. I want all my other "
-        "footwear, skates included, swapped for that size and width wherever that is still allowed, delivered or not. "
+        f"My order with the {old['name']} in it is being exchanged, and the size and width that I asked for in that "
+        f"exchange are the ones that fit. I think it was size {old['options']['size']}, but the record will be right. "
+        "I want all my other footwear, skates included, swapped for that size and width wherever that is still "
+        "allowed, delivered or not. "
         "If a pair is sold out in that, I will take that size in wide, and failing that keep the pair. Orders for "
         f"any address but my own are presents, and stay. For any difference I want to use {method_name(method)}."
     )
