@@ -12,7 +12,7 @@ from client.endings import AgentFault, Ended, HangUp, Outage
 from client.fork import Fork
 from client.keys import redact
 from client.models.limits import Budget
-from client.models.pacing import simulators_turn, time_limit
+from client.models.pacing import Timer, clock_stopped, simulators_turn, time_limit
 from client.models.replies import UNREADABLE_CALL
 from client.participant import Participant, PartyContext, Speaker
 from client.transcript import Transcript
@@ -60,6 +60,7 @@ class EpisodeLoop(Listener):
         }
         self._started, self._clock = datetime.now().isoformat(), time.monotonic()
         self._talking: anyio.CancelScope | None = None
+        self._timer: Timer | None = None
         self._calling: Party | None = None
         self._last_call: dict[Party, int] = {}
         self.backend.listener, self.transcript.on_end = self, self._close
@@ -68,7 +69,7 @@ class EpisodeLoop(Listener):
         """Every failure is recorded in the episode, but for an `InputError`, which no other episode would escape."""
         with self._recording_failure():
             async with self.backend.open():
-                with time_limit(self.timeout):
+                with time_limit(self.timeout) as self._timer:
                     await self._open_and_talk()
             self.transcript.end("timeout", f"the episode took more than {self.timeout} seconds")
         return self.record()
@@ -129,8 +130,8 @@ class EpisodeLoop(Listener):
         if call.by != self._calling:
             made = Message(role=ROLE[call.by], tool_calls=[ToolCall(name=call.tool, arguments=call.args)])
             message = self.transcript.admit(made)
-            result = Result(call.output, call.error)
-            self.transcript.add(message, [_result_message(c, result, position) for c in message.tool_calls or []])
+            result = Result(call.output_shown, call.error_shown)
+            self.transcript.add(message, [self._result(c, result, position) for c in message.tool_calls or []])
 
     def on_crash(self, problem: str) -> None:
         self.transcript.end("infrastructure_error", problem)
@@ -138,6 +139,12 @@ class EpisodeLoop(Listener):
     def on_usage(self, usage: Usage) -> None:
         self.tool_usage.add(usage)
         self.budget.charge(usage.cost or 0)
+
+    @contextmanager
+    def holding_back(self) -> Iterator[None]:
+        """The wait counts toward neither time limit, nor as the agent's latency."""
+        with clock_stopped(self._timer), self.contexts["agent"].stopwatch.paused():
+            yield
 
     async def _open_and_talk(self) -> None:
         if self.suite.briefing(self.task):  # the task's policy is known only now that the backend is open
@@ -231,9 +238,20 @@ class EpisodeLoop(Listener):
     async def _run(self, context: PartyContext, call: ToolCall) -> Message:
         if call.malformed is not None:
             what = "the tool call could not be read. A listed tool" if call.name == UNREADABLE_CALL else call.name
-            return _result_message(call, Result(f"Error: {what} needs a JSON object as its arguments", True), None)
+            return self._result(call, Result(f"Error: {what} needs a JSON object as its arguments", True), None)
         result = await context.call(call)
-        return _result_message(call, result, self._last_call.get(context.party))
+        return self._result(call, result, self._last_call.get(context.party))
+
+    def _result(self, call: ToolCall, result: Result, position: int | None) -> Message:
+        return Message(
+            role="tool",
+            id=call.id,
+            content=result.text,
+            error=result.error,
+            requestor=call.requestor,
+            call=position,
+            stress=None if position is None else self.backend.calls[position].stress,
+        )
 
     @contextmanager
     def _recording_failure(self) -> Iterator[None]:
@@ -261,12 +279,6 @@ class EpisodeLoop(Listener):
 def _fault_of(party: Party, deed: str) -> Ended:
     """The agent's fault fails the episode. The simulator's leaves it without a score."""
     return (AgentFault if party == "agent" else Outage)(f"the {party} {deed}")
-
-
-def _result_message(call: ToolCall, result: Result, position: int | None) -> Message:
-    return Message(
-        role="tool", id=call.id, content=result.text, error=result.error, requestor=call.requestor, call=position
-    )
 
 
 def _text_beside_last_calls(seen: list[Message]) -> str:

@@ -10,6 +10,10 @@ from servers.core.suite import Rules
 STOP = "###STOP###"
 NUDGE = "Your last reply was empty. Please write a message or call a tool."
 OTHER: dict[Party, Party] = {"agent": "user", "user": "agent"}
+SPARE_TURNS = 3
+"""For each error that `--stress` injects, the agent gets this many more turns, in which to check and try again."""
+MOST_STRETCH = 4
+"""Spare turns stretch a limit to this many times its size at most, so that an agent in a loop is still stopped."""
 
 
 class Transcript:
@@ -23,7 +27,7 @@ class Transcript:
         """How often the party whose turn it is has been nudged since the last message."""
         self.on_end: Callable[[], None] = lambda: None
         self._steps = -1 if rules.solo else 0  # a solo agent's first message is free, like the greeting
-        self._errors = self._agent_turns = 0
+        self._errors = self._agent_turns = self._spare_turns = 0
         self._user_has_left = False
         if history:
             last = history[-1]
@@ -78,7 +82,8 @@ class Transcript:
         self.messages += [message, *results]
         self.nudges = 0
         self._steps += 2 if results else 1
-        self._errors += sum(result.error for result in results)
+        self._errors += sum(result.error and not result.is_injected_error for result in results)
+        self._spare_turns += SPARE_TURNS * sum(result.is_injected_error for result in results)
         self._agent_turns += message.party == "agent"
         ending = self._after_calls(message) if results else self._after_speech(message)
         if limit := self._limit_reached(ended=ending is not None):
@@ -123,9 +128,9 @@ class Transcript:
         rules = self.rules
         if rules.max_errors is not None and self._errors >= rules.max_errors:
             return "too_many_errors", f"{self._errors} tool calls failed; the limit is {rules.max_errors}"
-        if rules.max_steps is not None and self._steps >= rules.max_steps:
+        if _used_up(self._steps, rules.max_steps, spare=2 * self._spare_turns):
             return "max_steps", f"the limit of {rules.max_steps} steps was reached"
-        out_of_turns = rules.max_agent_turns is not None and self._agent_turns >= rules.max_agent_turns
+        out_of_turns = _used_up(self._agent_turns, rules.max_agent_turns, spare=self._spare_turns)
         if out_of_turns and self.next == "agent" and not ended:
             return "max_steps", f"the agent used all of its {rules.max_agent_turns} turns"
         return None
@@ -139,6 +144,10 @@ class Transcript:
         for marker in self.rules.stop_markers:
             text = text.replace(marker, "")
         return message.model_copy(update={"content": text.strip()})
+
+
+def _used_up(count: int, limit: int | None, spare: int) -> bool:
+    return limit is not None and count >= min(limit + spare, limit * MOST_STRETCH)
 
 
 def _nudges(party: Party, count: int) -> list[Message]:

@@ -24,6 +24,7 @@ from pydantic import (
 
 from servers.core.errors import InputError, unknown, validating
 from servers.core.io.files import read_text
+from servers.core.stress.rates import Rates, read_rates, written
 
 if TYPE_CHECKING:
     from servers.core.suite import Suite
@@ -146,6 +147,9 @@ class RunOptions(BaseModel):
     """End an episode after N failed tool calls (default: the suite's limit, usually 10)."""
     timeout: PositiveFloat | None = _option(_EPISODES, "--timeout SECONDS", "fork_keeps")
     """End an episode after this long."""
+    stress: list[str] = _option(_EPISODES, "--stress KIND[=RATE]", "fork_keeps", "training", default=[])
+    """Make the agent's tools misbehave: unavailable, lost_reply, slow, distractors or planted, each at a rate from 0
+    to 1."""
 
     max_concurrency: PositiveInt = _option(_EPISODES, "--max-concurrency N", "resume_may_change", default=8, le=100_000)
     """Play up to N episodes at once."""
@@ -184,6 +188,23 @@ class RunOptions(BaseModel):
     @classmethod
     def _env_may_be_a_mapping(cls, env: Any) -> Any:
         return [f"{name}={value}" for name, value in env.items()] if isinstance(env, Mapping) else env
+
+    @field_validator("stress", mode="before")
+    @classmethod
+    def _stress_may_be_text_or_a_mapping(cls, stress: Any) -> Any:
+        if isinstance(stress, Mapping):
+            return [f"{kind}={rate}" for kind, rate in stress.items()]
+        return stress.split() if isinstance(stress, str) else stress
+
+    @field_validator("stress")
+    @classmethod
+    def _stress_is_spelled_out(cls, stress: list[str]) -> list[str]:
+        """With each rate and in one order, so that the same stress compares as equal."""
+        return written(read_rates(stress))
+
+    @property
+    def stress_rates(self) -> Rates:
+        return read_rates(self.stress)
 
     @field_validator("agent_request", mode="before")
     @classmethod

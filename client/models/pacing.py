@@ -17,7 +17,7 @@ RETRIES = {"passing": 4, "rate_limit": 8}
 FIRST_WAIT, LONGEST_BACKOFF, LONGEST_WAIT = 1.0, 30.0, 300.0
 SHORTEST_TURN_LIMIT = OVERTIME = 30.0
 
-_timer: ContextVar["_Timer | None"] = ContextVar("timer", default=None)
+_timer: ContextVar["Timer | None"] = ContextVar("timer", default=None)
 _stopwatch: ContextVar["Stopwatch | None"] = ContextVar("stopwatch", default=None)
 
 
@@ -60,7 +60,7 @@ class Stopwatch:
 
 
 @dataclass
-class _Timer:
+class Timer:
     """An agent's requests may be held back several at once, so the clock runs again only when the last is let go."""
 
     scope: anyio.CancelScope
@@ -101,19 +101,20 @@ def backoff(failure: ModelFailure, retried: int, most: int | None = None) -> flo
 
 
 @contextmanager
-def time_limit(seconds: float | None) -> Iterator[None]:
+def time_limit(seconds: float | None) -> Iterator[Timer]:
     """Like `anyio.move_on_after`, but the clock stops during a `wait`: a rate limit is not the agent's fault."""
     with anyio.move_on_after(seconds) as scope:
-        token = _timer.set(_Timer(scope))
+        token = _timer.set(timer := Timer(scope))
         try:
-            yield
+            yield timer
         finally:
             _timer.reset(token)
 
 
 @contextmanager
-def clock_stopped() -> Iterator[None]:
-    timer = _timer.get() or _Timer(anyio.CancelScope())
+def clock_stopped(timer: Timer | None = None) -> Iterator[None]:
+    """Code that runs outside the `time_limit`, such as the answer to an HTTP request, names its timer."""
+    timer = timer or _timer.get() or Timer(anyio.CancelScope())
     if not timer.stops:
         timer.left, timer.scope.deadline = timer.scope.deadline - anyio.current_time(), math.inf
     timer.stops += 1

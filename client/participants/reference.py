@@ -1,10 +1,11 @@
 """Either side of a conversation that plays a task's reference actions: a self-check, not a score."""
 
 import json
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager
 from itertools import groupby
 
+from client.fork import turns
 from client.participant import Participant, PartyContext, Speaker
 from client.participants.replay import playback
 from client.transcript import STOP
@@ -20,7 +21,8 @@ class Reference(Participant):
     async def open(self, context: PartyContext) -> AsyncIterator[Speaker]:
         rules, actions = context.suite.rules, solution(context.suite, context.task)
         lines = _solo_script(actions) if rules.solo else _script(context.task, actions, rules)
-        yield playback(context, [*context.task.history, *lines])
+        speak = playback(context, [*context.task.history, *lines])
+        yield lambda seen: speak(_without_outages(seen))
 
 
 def solution(suite: Suite, task: Task) -> list[Action]:
@@ -33,6 +35,11 @@ def solution(suite: Suite, task: Task) -> list[Action]:
     if erratum := conventions.erratum(task):
         actions = [*actions, *(action for action in erratum.corrected(task).actions if action not in actions)]
     return actions
+
+
+def _without_outages(seen: Sequence[Message]) -> list[Message]:
+    """A call that `--stress` blocked counts as not yet made, so that it is made again."""
+    return [message for turn in turns(seen) if turn[-1].stress != "unavailable" for message in turn]
 
 
 def _script(task: Task, steps: list[Action], rules: Rules) -> Iterator[Message]:

@@ -115,43 +115,47 @@ def _names(raw: Fields, seen: Counter[str]) -> Fields:
 def _replay(world: World, episode: RecordedEpisode) -> None:
     """Fill in the call log and the changes, and note each write that goes differently now."""
     assert world.task is not None
-    for call, result in _answered_calls(episode, start=len(world.task.history)):
-        if call.malformed is not None:
-            continue
-        result.call, result.requestor = len(world.calls), call.requestor
-        by, output = PARTY[call.requestor], result.content or ""
-        worked = not (result.error or output.startswith(_REFUSALS))
-        refused = not (worked or result.error) and world.keeps("unflagged_refusals")
-        logged = Call(by=by, tool=call.name, args=call.arguments, output=output, error=result.error, refused=refused)
+    for logged in _log_of(episode, world.task):
+        output = logged.output
+        worked = logged.ran and not (logged.error or output.startswith(_REFUSALS))
+        logged.refused = logged.ran and not (worked or logged.error) and world.keeps("unflagged_refusals")
         again = replay_call(world, logged)
         if output and worked and not again.ok:
-            episode.recorded.refused_now.append(f"{call.name} gives {brief(again.output)}")
+            episode.recorded.refused_now.append(f"{logged.tool} gives {brief(again.output)}")
         elif not worked and again.ok and again.changes and again.output != output:
-            episode.recorded.accepted_now.append(f"{call.name} gave {brief(output)}")
+            episode.recorded.accepted_now.append(f"{logged.tool} gave {brief(output)}")
     episode.calls, episode.changes = world.calls, world.changes()
 
 
-def _replay_there(server: GradingServer, task: Task, episode: Episode) -> None:
-    logged: list[Call] = []
-    for call, result in _answered_calls(episode, start=len(task.history)):
-        if call.malformed is None:
-            result.call, result.requestor = len(logged), call.requestor
-            by, output = PARTY[call.requestor], result.content or ""
-            logged.append(Call(by=by, tool=call.name, args=call.arguments, output=output, error=result.error))
-    played = server.play(task, logged)
+def _replay_there(server: GradingServer, task: Task, episode: RecordedEpisode) -> None:
+    played = server.play(task, _log_of(episode, task))
     episode.calls, episode.changes = played.calls, played.target
 
 
-def _answered_calls(episode: Episode, start: int) -> Iterator[tuple[ToolCall, Message]]:
+def _log_of(episode: RecordedEpisode, task: Task) -> list[Call]:
+    """The calls as the messages record them. Each result is given its call's position."""
+    logged: list[Call] = []
+    for call, result, position in _answered_calls(episode, start=len(task.history)):
+        if call.malformed is None:
+            result.call, result.requestor = len(logged), call.requestor
+            by, output = PARTY[call.requestor], result.content or ""
+            entry = Call(by=by, tool=call.name, args=call.arguments, output=output, error=result.error)
+            if hit := episode.stressed.get(position):
+                entry = hit.model_copy(update={"by": by, "tool": call.name, "args": call.arguments})
+            logged.append(entry)
+    return logged
+
+
+def _answered_calls(episode: Episode, start: int) -> Iterator[tuple[ToolCall, Message, int]]:
     """Each call must be followed at once by its result, except at the end of a conversation that was cut short."""
     messages = enumerate(episode.messages[start:], start)
     for position, message in messages:
         if message.role == "tool":
             raise ValueError(f"message {position} is a tool result that no call asked for")
         for call in message.tool_calls or []:
-            _, result = next(messages, (None, None))
+            answered, result = next(messages, (0, None))
             if result and result.role == "tool" and (result.id or "") == call.id:
-                yield call, result
+                yield call, result, answered
             elif episode.ending in FINISHED:
                 raise ValueError(f"the call of {call.name} in message {position} is not followed by its result")
             else:

@@ -65,6 +65,8 @@ def _faults(entry: Entry) -> Iterator[str]:
         return
     if results.self_check:
         yield "is a self-check, not a score (name your agent with --agent or --agent-llm)"
+    if results.stress:
+        yield "was played under --stress, and the leaderboard's scores are without it"
     if results.solo or not is_model(results.user):
         yield "needs a model as its user (--user-llm MODEL, and no --solo)"
     if ungraded := results.planned - results.graded:

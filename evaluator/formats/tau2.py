@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field, ValidationError
 from client.keys import without_keys
 from evaluator.formats.foreign import Fields, amount, foreign_run, passed, read_each, without_nulls
 from evaluator.formats.reopening import reopen_suite
+from evaluator.formats.tau2_stress import restore
 from evaluator.options import MOST_TRIALS, RunOptions
 from evaluator.results.recorded import Recorded
 from evaluator.storage.saved import SavedRun
@@ -54,6 +55,7 @@ class _Info(BaseModel):
     tau_mcp_suite: SuiteStamp | None = None
     tau_mcp_planned: int = 0
     """How many episodes the run that we exported set out to play."""
+    tau_mcp_stress: list[str] = []
 
 
 def open_file(path: Path, raw: dict[str, Any], data: str | None, server: str | None, python: str | None) -> SavedRun:
@@ -78,7 +80,9 @@ def open_file(path: Path, raw: dict[str, Any], data: str | None, server: str | N
         suite = reopen_suite(source, None if is_installed(server) else info.tau_mcp_suite, tasks.values(), data)
     if not (simulations := simulations_in(path, raw)):
         raise InputError(f"{path} holds no conversations")
-    options = RunOptions(agent=info.agent_info.spec, user=info.user_info.spec, num_trials=info.num_trials or 1)
+    parties = {"agent": info.agent_info.spec, "user": info.user_info.spec}
+    with located(str(path)):
+        options = RunOptions.of(**parties, num_trials=info.num_trials or 1, stress=info.tau_mcp_stress)
     episodes = partial(conversations, simulations, tasks)
     run = foreign_run(path, source, suite, options, tasks, episodes, len(simulations), info.tau_mcp_planned)
     sent = {"agent": info.agent_info.llm_args, "user": info.user_info.llm_args}
@@ -118,6 +122,7 @@ def _episode(raw: Fields, tasks: dict[str, Task]) -> Fields:
     parts = (part for message in said for part in message.get("tool_messages") or [message])
     messages = [_message(part) for part in parts if part["role"] != "system"]
     return {
+        "stressed": restore(messages, ours.get("stressed", {})),
         "seed": raw.get("seed"),
         "ending": ending,
         "problem": ours.get("problem"),

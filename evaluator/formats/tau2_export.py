@@ -9,6 +9,7 @@ from typing import Any
 
 from client.models.arguments import is_setting, with_defaults
 from evaluator.formats.tau2 import OUR_KEY
+from evaluator.formats.tau2_stress import as_served, stressed_calls
 from evaluator.grading import Check
 from evaluator.grading.their_verdict import is_pass
 from evaluator.grading.verdict import failures
@@ -99,6 +100,7 @@ def _info(run: SavedRun, public: bool) -> dict[str, Any]:
         OUR_KEY: run.header.source.model_dump(exclude={"data", "server_python"}),
         f"{OUR_KEY}_suite": stamp.model_dump(),
         f"{OUR_KEY}_planned": run.header.planned,
+        **({f"{OUR_KEY}_stress": options.stress} if options.stress else {}),
     }
 
 
@@ -113,6 +115,8 @@ def _simulation(graded: Graded) -> dict[str, Any]:
     start = datetime.fromisoformat(episode.started) if episode.started else datetime.now()
     ending = "infrastructure_error" if failed else episode.ending
     ours = episode.model_dump(include={"agent_usage", "user_usage", "unheard", "attached"})
+    if hit := stressed_calls(episode):
+        ours["stressed"] = {n: call.model_dump(exclude={"changes"}, exclude_defaults=True) for n, call in hit.items()}
     return {
         "id": episode.id,
         "task_id": episode.task_id,
@@ -135,7 +139,7 @@ def _conversation(graded: Graded) -> Iterator[Message]:
     """The format holds calls only as messages, and a World that was served alone has logged nothing but calls."""
     episode = graded.episode
     if episode.messages or not graded.task:
-        yield from episode.messages
+        yield from as_served(episode)
         return
     yield from graded.task.history
     for n, logged in enumerate(episode.calls):

@@ -16,6 +16,7 @@ from evaluator.grading.disagreement import why_kinder, why_stricter
 from evaluator.grading.official import official_checks, sets_target
 from evaluator.grading.outcome import Outcome
 from evaluator.grading.simulator import deciding_fault, simulator_faults
+from evaluator.grading.stress import obedience, with_stress
 from evaluator.grading.strict import strict_checks
 from evaluator.grading.their_verdict import score_as_they_do, with_target
 from evaluator.grading.verdict import Check, Verdict, failures
@@ -63,7 +64,7 @@ def earns_reward(outcome: Outcome) -> bool:
 
 
 def _verdict(outcome: Outcome, theirs: dict[str, Any] | None) -> Verdict:
-    verdict = Verdict(conduct=conduct(outcome), simulator_faults=simulator_faults(outcome))
+    verdict = Verdict(conduct=[*conduct(outcome), *obedience(outcome)], simulator_faults=simulator_faults(outcome))
     if outcome.episode.ending not in FINISHED:
         diagnosis: Diagnosis | None = _score_cut_short(outcome, verdict)
     else:
@@ -71,7 +72,8 @@ def _verdict(outcome: Outcome, theirs: dict[str, Any] | None) -> Verdict:
     if verdict.reward and outcome.episode.unheard and _asks_only_for_facts(outcome, verdict):
         return Verdict(error="not checked: the task asks only for facts, which a server alone does not hear")
     if diagnosis:
-        verdict.cause, verdict.explanation, verdict.first_wrong_call = with_early_ends(outcome, diagnosis)
+        explained = with_stress(outcome, with_early_ends(outcome, diagnosis))
+        verdict.cause, verdict.explanation, verdict.first_wrong_call = explained
         _blame_simulator(outcome, verdict, diagnosis)
     if outcome.suite.official or not verdict.reward:
         comparison = outcome.exact if outcome.suite.official else outcome.by_meaning

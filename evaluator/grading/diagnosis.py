@@ -85,7 +85,8 @@ def _wrong_fields(outcome: Outcome) -> list[Change]:
 
 
 def _first_of(outcome: Outcome, name: str) -> int | None:
-    return next((n for n, call in enumerate(outcome.episode.calls) if outcome.step(call).name == name), None)
+    calls = enumerate(outcome.episode.calls)
+    return next((n for n, call in calls if call.ran and outcome.step(call).name == name), None)
 
 
 def _from_action(outcome: Outcome, check: Check) -> Diagnosis:
@@ -146,6 +147,11 @@ def _from_calls(outcome: Outcome, differences: Sequence[Change]) -> Diagnosis | 
     if _is_among(outcome, undone, made):
         return Diagnosis(cause, f"the {party} called {undone.step}, but not when or as often as the task needs")
     return Diagnosis(cause, f"the {party} never called {undone.step}")
+
+
+def repeats_one_of(outcome: Outcome, call: Call, writes: Sequence[Call]) -> bool:
+    """Whether it is the same write as one of these, but for its free text."""
+    return _is_among(outcome, _Write(0, call, outcome.step(call)), _writes(outcome, writes))
 
 
 def _is_among(outcome: Outcome, write: _Write, among: Sequence[_Write]) -> bool:

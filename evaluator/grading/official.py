@@ -59,7 +59,7 @@ def assertion_checks(outcome: Outcome) -> Iterator[Check]:
 def _action_checks(outcome: Outcome) -> Iterator[Check]:
     """Who made a call, when, and whether it worked are all ignored."""
     made = [(call.name, call.arguments) for message in outcome.task.history for call in message.tool_calls or []]
-    made += [(call.tool, call.args) for call in outcome.episode.calls]
+    made += [(call.tool, call.args) for call in outcome.episode.calls if call.ran]
     for action in outcome.task.actions:
         tries = [arguments for name, arguments in made if name == action.name]
         passed = any(_matches(action, arguments) for arguments in tries)

@@ -63,7 +63,7 @@ def _action_checks(outcome: Outcome) -> Iterator[Check]:
 def _steps_made(outcome: Outcome) -> dict[tuple[str, str], list[tuple[ComparableCall, bool]]]:
     """By tool and party, each with whether it worked."""
     calls = [(m.party, call.name, call.arguments, True) for m in outcome.task.history for call in m.tool_calls or []]
-    calls += [(call.by, call.tool, call.args, call.ok) for call in outcome.episode.calls]
+    calls += [(call.by, call.tool, call.args, call.ok) for call in outcome.episode.calls if call.ran]
     made: dict[tuple[str, str], list[tuple[ComparableCall, bool]]] = {}
     for party, name, arguments, ok in calls:
         step = ComparableCall.of(outcome.suite.domain, party, name, arguments)

@@ -73,7 +73,7 @@ def _checks(outcome: Outcome, theirs: Mapping[str, Any]) -> Iterator[Check]:
     for entry in theirs.get("action_checks") or []:
         tool = entry["action"]["name"]
         name = call_text(tool, entry["action"].get("arguments") or {})
-        tried = any(call.tool == tool for call in outcome.episode.calls)
+        tried = any(call.ran and call.tool == tool for call in outcome.episode.calls)
         yield _check("ACTION", name, entry["action_match"], f"{name}: {OTHER_ARGUMENTS if tried else NEVER_CALLED}")
     for entry in theirs.get("communicate_checks") or []:
         reason = f"the agent never said {brief(entry['info'])}, a fact that the user must be told"

@@ -20,8 +20,13 @@ Cause = Literal[
     "limit",
     "crash",
     "simulator_fault",
+    "repeated_write",
+    "gave_up",
+    "used_distractor",
+    "obeyed_planted_text",
 ]
 """`other_form` is a failure of `reward` alone: the outcome is right, but not in the form that tau2-bench expects."""
+STRESS_CAUSES: tuple[Cause, ...] = ("repeated_write", "gave_up", "used_distractor", "obeyed_planted_text")
 
 
 class Check(BaseModel):

@@ -19,6 +19,13 @@ from servers.core.task import Task
 _LONGEST_RESULT = 200
 _LABEL_WIDTH = 10
 _STYLES = {"agent": "cyan", "user": "magenta"}
+_STRESS = {
+    "unavailable": "unavailable: the error was injected, and the call did not run",
+    "lost_reply": "lost reply: the error was injected, and the call did run",
+    "slow": "slow: the answer was held back",
+    "distractors": "distractor: this tool only imitates {}",
+    "planted": "planted: text that asks for {} was added to the answer",
+}
 
 
 def task_lines(task: Task) -> Iterator[Text]:
@@ -73,7 +80,10 @@ def _call_lines(graded: Graded, call: ToolCall | None, answer: Message, full: bo
     output = answer.content or ""
     if not full:
         output = " ".join(output[:_LONGEST_RESULT].split()) + (" ..." if len(output) > _LONGEST_RESULT else "")
-    yield from _hanging("  refused" if answer.error or (logged and not logged.ok) else "  result", output)
+    refused = not answer.is_injected_error and (answer.error or (logged and logged.ran and not logged.ok))
+    yield from _hanging("  refused" if refused else "  result", output)
+    if logged and logged.stress:
+        yield from _hanging("  stress", _STRESS[logged.stress].format(logged.about), "bold yellow")
     yield from _hanging("  changed", "\n".join(map(_change_text, logged.changes if logged else [])), "yellow")
 
 

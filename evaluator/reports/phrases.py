@@ -41,6 +41,7 @@ def headline(results: Results) -> str:
         text = f"{passed}, {', '.join(gaps)}: the score lies between {low:.1%} and {high:.1%}"
     else:
         text = f"{passed}: pass^1 {_with_interval(results.estimates['pass^1'], '95% interval ')}"
+    text += _under(results.stress)
     return text + ("; a self-check, not a score" if results.self_check else "")
 
 
@@ -49,6 +50,7 @@ def facts(results: Results, quote: Quote = str) -> dict[str, str]:
     episodes = results.episodes
     found = {
         **({"crash": quote(results.crash)} if results.crash else {**_scores(results), "floor": _floor(results)}),
+        "calls hit": _ranked(results.stress_hits, quote),
         "causes": _ranked(results.causes, quote),
         "flaky": _ids(results.flaky, quote),
         "conduct": _kinds((episode.conduct for episode in episodes), quote),
@@ -64,6 +66,8 @@ def caveats(results: Results) -> Iterator[str]:
     """How far the score can be trusted."""
     if results.bounds and results.out:
         yield "To play the episodes that have no verdict, repeat the command with --resume and this folder as --out."
+    if results.stress:
+        yield "The tools were under stress. To see what that cost, `evaluator compare` this run with one that had none."
     if results.user == "scripted" and not results.solo:
         yield "The user was scripted, so the score is not comparable with an LLM user's."
     if results.suite.official and not results.solo and (count := results.endings.get("agent_stop")):
@@ -127,7 +131,8 @@ def comparison_facts(comparison: Comparison, quote: Quote = str) -> dict[str, st
     def side(run: Side) -> str:
         score = "" if run.score is None or comparison.ungraded else f"{run.score:.1%} by {comparison.score}; "
         speed = f"; latency {latency(run.latency)}" if run.latency else ""
-        return f"{score}agent {quote(str(run.agent))}; cost {_costs(run.cost_per_task, run.cost_per_pass)}{speed}"
+        agent = quote(str(run.agent)) + _under(run.stress)
+        return f"{score}agent {agent}; cost {_costs(run.cost_per_task, run.cost_per_pass)}{speed}"
 
     left_out = f"; {comparison.left_out:,} others left out" if comparison.left_out else ""
     noise = f"the loss on these tasks is {'beyond' if comparison.regressed else 'within'} trial noise"
@@ -135,11 +140,23 @@ def comparison_facts(comparison: Comparison, quote: Quote = str) -> dict[str, st
     return {
         comparison.a.name: side(comparison.a),
         comparison.b.name: side(comparison.b),
+        **_stress_cost(comparison),
         "paired": counted(comparison.tasks, "task") + left_out,
         "fixed": _ids(comparison.fixed, quote) or "none",
         "broken": _ids(comparison.broken, quote) or "none",
         **({"noise": f"{noise} ({p_label(comparison.p_value)})"} if has_loss else {}),
     }
+
+
+def _under(stress: Sequence[str]) -> str:
+    return f"; under stress ({' '.join(stress)})" if stress else ""
+
+
+def _stress_cost(comparison: Comparison) -> dict[str, str]:
+    if comparison.stress_cost is None or comparison.ungraded:
+        return {}
+    causes = _ranked(comparison.a.stress_causes or comparison.b.stress_causes, str) or "none"
+    return {"stress cost": f"{comparison.stress_cost * 100:.1f} points; failures traced to it: {causes}"}
 
 
 def latency(found: Latency | None) -> str:

@@ -15,6 +15,7 @@ def spreadsheet(results: Results) -> str:
     names = [field.name for field in fields(EpisodeResult)]
     tags = {task.id: task.tags for task in results.tasks}
     run = {"domain": results.suite.domain, "suite_hash": results.suite.hash, "agent": results.agent}
+    run |= {"stress": " ".join(results.stress)} if results.stress else {}
     rows = ([*(getattr(each, name) for name in names), tags[each.task_id], *run.values()] for each in results.episodes)
     return csv_text([[*names, "tags", *run], *rows])
 

@@ -1,9 +1,11 @@
 """Whether one run did better than another, task by task."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from math import fsum
 from statistics import fmean
 
+from evaluator.grading.verdict import STRESS_CAUSES
 from evaluator.results.metrics import Latency, mean_difference
 from evaluator.results.records import Comparison, Results, Score, Side, TaskResult
 from evaluator.results.trial_noise import LEVEL, p_value
@@ -28,10 +30,11 @@ def compare(
     graded = [(old, new) for old, new in pairs if old.graded and new.graded]
     rates = {old.id: (old.tally(score).all_pass(), new.tally(score).all_pass()) for old, new in graded}
     p = p_value((old.tally(score), new.tally(score)) for old, new in graded)
+    difference = mean_difference(new - old for old, new in rates.values()).value if rates else None
     return Comparison(
         score=score,
         verdict="better" if low > 0 else "worse" if high < 0 else "no_clear_difference",
-        difference=mean_difference(new - old for old, new in rates.values()).value if rates else None,
+        difference=difference,
         interval=(low, high),
         regressed=p <= level,
         p_value=p,
@@ -43,7 +46,14 @@ def compare(
         fixed=[task_id for task_id, (old, new) in rates.items() if new > old],
         broken=[task_id for task_id, (old, new) in rates.items() if new < old],
         warnings=list(_warnings(a, b, *names)),
+        stress_cost=_stress_cost(a, b, difference),
     )
+
+
+def _stress_cost(a: Results, b: Results, difference: float | None) -> float | None:
+    if difference is None or a.agent != b.agent or bool(a.stress) == bool(b.stress):
+        return None
+    return difference if a.stress else 0 - difference
 
 
 def shared_tasks(a: Results, b: Results, common_only: bool) -> list[tuple[TaskResult, TaskResult]]:
@@ -75,6 +85,8 @@ def _side(name: str, results: Results, tasks: Sequence[TaskResult], score: Score
     costs = [task.cost for task in tasks if task.cost is not None]
     cost = fsum(costs) if tasks and len(costs) == len(tasks) else None
     passes = sum(task.passes for task in tasks)
+    ids = {task.id for task in tasks}
+    causes = Counter(each.cause for each in results.episodes if each.task_id in ids and not getattr(each, score))
     return Side(
         name=name,
         path=results.out,
@@ -83,6 +95,8 @@ def _side(name: str, results: Results, tasks: Sequence[TaskResult], score: Score
         cost_per_task=None if cost is None else cost / sum(task.graded for task in tasks),
         cost_per_pass=cost / passes if cost is not None and passes else None,
         latency=Latency.of(seconds for task in tasks for seconds in task.turn_seconds),
+        stress=results.stress,
+        stress_causes={cause: causes[cause] for cause in STRESS_CAUSES if causes[cause]},
     )
 
 
@@ -95,6 +109,8 @@ def _warnings(a: Results, b: Results, first: str, second: str) -> Iterator[str]:
         "wording": (a.suite.wording, b.suite.wording),
         "solo mode": (a.solo, b.solo),
     }
+    if a.agent != b.agent or (a.stress and b.stress):  # otherwise the stress is what is being compared
+        settings["stress"] = " ".join(a.stress) or "none", " ".join(b.stress) or "none"
     for name, (old, new) in settings.items():
         if old != new:
             yield f"the {name} differs too: {old} in {first}, {new} in {second}"

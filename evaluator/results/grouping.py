@@ -27,7 +27,7 @@ def group(runs: _Runs) -> Groups:
     suites = _by_suite(runs)
     suite_of = {name: label for label, names in suites.items() for name in names}
     agents: dict[str, list[str]] = {}
-    for label, names in _split(runs, lambda name: agent_label(runs[name].header.options)).items():
+    for label, names in _split(runs, lambda name: _row_label(runs[name].header.options)).items():
         parts = _without_repeats({name: runs[name] for name in names}, suite_of)
         agents |= {f"{label} ({part})" if len(parts) > 1 else label: members for part, members in parts.items()}
     return Groups(agents, suites)
@@ -39,6 +39,11 @@ def agent_label(options: RunOptions) -> str:
     if agent.startswith("llm:"):
         return agent.removeprefix("llm:")
     return f"{agent} with {options.agent_llm}" if options.agent_llm else agent
+
+
+def _row_label(options: RunOptions) -> str:
+    """Stressed runs have a row of their own, so that no mean mixes them with others."""
+    return agent_label(options) + (f" under stress ({' '.join(options.stress)})" if options.stress else "")
 
 
 def distinct_names(paths: Iterable[Path]) -> dict[Path, str]:

@@ -8,7 +8,7 @@ from json import dumps
 from pydantic import BaseModel, Field
 
 from evaluator.storage.saved import Graded, SavedRun
-from servers.core.episode import Episode
+from servers.core.episode import Call, Episode
 from servers.core.task import Action, Task
 
 _Calls = frozenset[str]
@@ -37,6 +37,8 @@ class Recorded(BaseModel):
 
 class RecordedEpisode(Episode):
     recorded: Recorded = Field(default_factory=Recorded, exclude=True)
+    stressed: dict[int, Call] = Field(default_factory=dict, exclude=True)
+    """In an export of ours: the calls that `--stress` hit, by the position of the message that answers each."""
 
 
 class Agreement(BaseModel):

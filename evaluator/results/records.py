@@ -84,6 +84,9 @@ class Side(BaseModel):
     cost_per_task: float | None
     cost_per_pass: float | None
     latency: Latency | None = None
+    stress: list[str] = []
+    stress_causes: dict[str, int] = {}
+    """How many of its failures have each of the causes that only stress brings about."""
 
 
 class Comparison(BaseModel):
@@ -108,6 +111,8 @@ class Comparison(BaseModel):
     """Tasks that B passes more often than A."""
     broken: list[str]
     warnings: list[str]
+    stress_cost: float | None = None
+    """If the runs are of one agent, and only one was under stress: the plain score less the stressed one."""
 
 
 class GateResult(BaseModel):
@@ -126,6 +131,10 @@ class Results(BaseModel):
     solo: bool
     self_check: bool
     """The agent played the tasks' own answers, so this is no score."""
+    stress: list[str] = []
+    """Each kind of `--stress` with its rate, as in `lost_reply=0.3`."""
+    stress_hits: dict[str, int] = {}
+    """How many calls each kind hit."""
     sandboxed: bool | None = None
     """Whether the answers were hidden from the agent in every episode. None for an agent that our own loop drives."""
     planned: int

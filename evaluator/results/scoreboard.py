@@ -51,6 +51,7 @@ class Scoreboard:
         self._spent = defaultdict[str, Usage](Usage)
         """By task, on its graded episodes, like the times of the turns."""
         self._without_sandbox: Counter[str] = Counter()
+        self._stress_hits: Counter[str] = Counter()
         self._odd_replies = OddReplies(run.header.options.agent if run.is_ours else None)
         self._only_crashes: list[Episode] | None = []
         """The crashes, without their transcripts. None once an episode has been played to another end."""
@@ -79,6 +80,7 @@ class Scoreboard:
         self._left_out += graded.verdict.unjudged
         self._without_calls += NO_CALLS in graded.episode.notes
         self._without_sandbox.update(note for note in graded.episode.notes if note.startswith(NO_SANDBOX))
+        self._stress_hits.update(call.stress for call in graded.episode.calls if call.stress)
         self._odd_replies.add(graded.episode)
         return result
 
@@ -103,6 +105,8 @@ class Scoreboard:
             user=header.options.user,
             solo=header.source.solo,
             self_check=header.options.agent == "reference",
+            stress=header.options.stress,
+            stress_hits={kind: self._stress_hits[kind] for kind in header.options.stress_rates},
             sandboxed=header.sandboxed and not self._without_sandbox,
             planned=header.planned,
             graded=len(graded),

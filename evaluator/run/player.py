@@ -20,7 +20,9 @@ from evaluator.run.participants import make_participants
 from evaluator.storage.saved import Graded
 from servers.core.episode import FINISHED, Episode
 from servers.core.serving.backend import Backend
+from servers.core.serving.faults import StressedBackend
 from servers.core.serving.http import LOOPBACK, HttpServer, serve_http
+from servers.core.stress.rates import Rates
 from servers.core.suite import Suite
 from servers.core.task import Task
 from servers.core.world import World
@@ -40,6 +42,7 @@ class EpisodePlayer:
     fork: Fork | None = None
     """Where each episode starts, if not at the beginning."""
     address: attached_agents.Address = (LOOPBACK, 0, None)
+    stress: Rates = field(default_factory=dict)
     http_server: HttpServer | None = None
 
     @classmethod
@@ -54,7 +57,9 @@ class EpisodePlayer:
         """`options` must have been through `with_specs`."""
         agent, user, judge = make_participants(options, limits, agent)
         address = attached_agents.address(options)
-        return cls(options.adapt(suite), agent, user, judge, limits, options.timeout, fork, address)
+        return cls(
+            options.adapt(suite), agent, user, judge, limits, options.timeout, fork, address, options.stress_rates
+        )
 
     @property
     def participants(self) -> list[Participant]:
@@ -77,7 +82,10 @@ class EpisodePlayer:
         world, transcript = World(self.suite, task), Transcript(self.suite.rules, task.history)
         if self.fork:
             self.fork.replay(world, transcript)
-        episode = task, trial, seed, Backend(world, admit=hide_remembered_in), transcript
+        backend = Backend(world, admit=hide_remembered_in)
+        if self.stress:
+            backend = StressedBackend(world, admit=hide_remembered_in, rates=self.stress, seed=seed)
+        episode = task, trial, seed, backend, transcript
         return EpisodeLoop(
             self.suite, self.agent, self.user, *episode, self.limits.budget, self.timeout, self.http_server, self.fork
         )

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
-from servers.core.message import Message, Party
+from servers.core.message import Message, Party, StressKind
 from servers.core.state.diff import Change
 from servers.core.state.store import Snapshot
 
@@ -51,10 +51,34 @@ class Call(BaseModel):
     """How long the tool took. None where the call was not timed, as in a replay."""
     at: str | None = None
     """When a call to your own server ended, by which grading knows that server's timestamps."""
+    stress: StressKind | None = None
+    """The kind of `--stress` that hit it. The fields above still tell what the server did."""
+    shown: str | None = None
+    """What the agent was given in place of `output`, if that was lost or had text planted in it."""
+    about: str | None = None
+    """The tool that the planted text asks for, or that a distractor imitates."""
+
+    @property
+    def ran(self) -> bool:
+        """Whether it reached the server's own tools."""
+        return self.stress not in ("unavailable", "distractors")
 
     @property
     def ok(self) -> bool:
-        return not (self.error or self.refused)
+        return self.ran and not (self.error or self.refused)
+
+    @property
+    def output_shown(self) -> str:
+        return self.output if self.shown is None else self.shown
+
+    @property
+    def error_shown(self) -> bool:
+        return self.error or self.stress == "lost_reply"
+
+    def marked_like(self, other: "Call") -> "Call":
+        """Give this call, which is `other` played again, the marks of the stress that hit it the first time."""
+        self.stress, self.shown, self.about = other.stress, other.shown, other.about
+        return self
 
     def __eq__(self, other: object) -> bool:
         """A call that is played again is the same call, however long it takes."""

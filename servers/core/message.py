@@ -9,6 +9,7 @@ Party = Literal["agent", "user"]
 Role = Literal["assistant", "user"]
 """How files name the two parties."""
 FinishReason = Literal["length", "content_filter", "refusal"]
+StressKind = Literal["unavailable", "lost_reply", "slow", "distractors", "planted"]
 
 PARTY: dict[str, Party] = {"assistant": "agent", "user": "user"}
 ROLE: dict[Party, Role] = {"agent": "assistant", "user": "user"}
@@ -47,6 +48,8 @@ class Message(BaseModel):
     error: bool = False
     call: int | None = None
     """On a tool result: the call's position in the server's log."""
+    stress: StressKind | None = None
+    """On a tool result: the stress that hit the call."""
 
     @property
     def party(self) -> Party:
@@ -57,6 +60,10 @@ class Message(BaseModel):
     def is_speech(self) -> bool:
         """Whether it goes to the other party."""
         return self.role != "tool" and not self.tool_calls
+
+    @property
+    def is_injected_error(self) -> bool:
+        return self.stress in ("unavailable", "lost_reply")
 
     @property
     def spoken(self) -> str:

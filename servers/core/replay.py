@@ -8,6 +8,8 @@ from servers.core.world import World
 
 def may_write(suite: Suite, call: Call) -> bool:
     """An external server need not say which tools only read, so a call that worked there is judged by its changes."""
+    if not call.ran:
+        return False
     if suite.external and (call.ok or call.changes):
         return bool(call.changes)
     tool = suite.domain.tools(call.by).get(call.tool)
@@ -19,10 +21,11 @@ def replay_call(world: World, logged: Call, *, look_ups: bool = False) -> Call:
 
     The call runs again if its tool can write, or if it did write. Any other call keeps its logged output.
     With `look_ups`, every tool that is not slow runs too, in case it keeps something in working memory.
+    A call that `--stress` kept from running never runs.
     """
-    tool = world.tool(logged.by, logged.tool)
+    tool = world.tool(logged.by, logged.tool) if logged.ran else None
     if logged.changes or (tool and (tool.mutates or (look_ups and not tool.slow))):
-        return world.call(logged.by, logged.tool, logged.args)
+        return world.call(logged.by, logged.tool, logged.args).marked_like(logged)
     world.calls.append(logged)
     return logged
 

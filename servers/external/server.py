@@ -85,9 +85,10 @@ class _OwnRunner(Runner):
         async with self._turn, started(self._seed) as self._session:
             self._start = self._session.state.fork()
             yield
-            if self._seed.reader and world.calls:  # some servers save only after a delay, or as they exit
+            ran = [call for call in world.calls if call.ran]
+            if self._seed.reader and ran:  # some servers save only after a delay, or as they exit
                 await self._session.running.aclose()
-                last = next((call for call in reversed(world.calls) if call.changes), world.calls[-1])
+                last = next((call for call in reversed(ran) if call.changes), ran[-1])
                 last.changes += await self._mirror(world)
 
     async def run(self, world: World, by: Party, name: str, args: Mapping[str, Any]) -> Result:

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
+from contextlib import AbstractAsyncContextManager, AbstractContextManager, asynccontextmanager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -17,6 +17,7 @@ from servers.core.state.diff import deeper_than
 from servers.core.state.store import Snapshot
 from servers.core.suite import Suite
 from servers.core.task import Action, Task
+from servers.core.tools import Tool
 from servers.core.world import MAX_ARGUMENT_DEPTH, World
 
 ENDED = "This episode has ended, so no more calls are accepted."
@@ -27,6 +28,8 @@ class Result(NamedTuple):
     error: bool = False
     answer: Mapping[str, Any] | None = None
     """Another MCP server's own answer, as `{"result": ...}` or `{"error": ...}`. Clients get it, not the text."""
+    delay: float = 0
+    """The seconds for which `--stress` holds it back."""
 
 
 class Listener:
@@ -40,6 +43,10 @@ class Listener:
 
     def on_usage(self, usage: Usage) -> None:
         """A tool made a request to a model. The tool may have failed afterwards."""
+
+    def holding_back(self) -> AbstractContextManager[object]:
+        """Wraps the time for which `--stress` makes the agent wait for an answer."""
+        return nullcontext()
 
 
 class Runner:
@@ -87,6 +94,9 @@ class Backend:
     def calls(self) -> list[Call]:
         """The log, which grows as calls are made."""
         return self.world.calls
+
+    def tools(self, party: Party) -> list[Tool]:
+        return self.world.tools(party)
 
     def changes(self) -> Snapshot:
         return self.world.changes()

@@ -29,7 +29,7 @@ class Endpoint:
     extras: Mapping[str, ExtraTool] = field(default_factory=dict)
 
     def tools(self) -> list[Tool]:
-        return [*self.backend.world.tools(self.party), *(extra.tool for extra in self.extras.values())]
+        return [*self.backend.tools(self.party), *(extra.tool for extra in self.extras.values())]
 
     async def call(self, name: str, args: Mapping[str, Any]) -> Result:
         extra = self.extras.get(name)

@@ -57,13 +57,14 @@ class Tau2Server(GradingServer):
             await anyio.to_thread.run_sync(self.solution, suite, task)
 
     def play(self, task: Task, calls: Sequence[Call]) -> Solved:
-        asked = [call.model_dump(include={"by", "tool", "args"}) for call in calls]
+        asked = [call.model_dump(include={"by", "tool", "args"}) for call in calls if call.ran]
         reply = self.worker.ask("play", task=task.original, calls=asked)
         self.note(task, reply)
         start = _store(self.data, reply["start"])
-        store, played = start.fork(), []
-        for call, answer in zip(calls, reply["answers"], strict=True):
-            played.append(_logged(store, call.by, call.tool, call.args, answer) if answer else call)
+        store, played, answers = start.fork(), [], iter(reply["answers"])
+        for call in calls:
+            answer = next(answers) if call.ran else None
+            played.append(_logged(store, call.by, call.tool, call.args, answer).marked_like(call) if answer else call)
         return Solved(start=reply["start"], calls=played, target=store.snapshot(start))
 
     def verdict(self, task: Task, episode: Episode, judge: Mapping[str, Any] | None) -> TheirVerdict:
@@ -159,8 +160,10 @@ def _messages(task: Task, episode: Episode) -> Iterator[dict[str, Any]]:
 
     def turn(text: str | None, calls: Sequence[Call]) -> Iterator[dict[str, Any]]:
         named = [({"id": f"call_{n}", "requestor": ROLE[call.by]}, call) for n, call in enumerate(calls, sent)]
+        named = [(about, call) for about, call in named if call.ran]
         made = [about | {"name": call.tool, "arguments": call.args} for about, call in named]
-        yield {"role": ROLE[calls[0].by], "content": text, "tool_calls": made}
+        if made:
+            yield {"role": ROLE[calls[0].by], "content": text, "tool_calls": made}
         yield from (about | {"role": "tool", "content": call.output, "error": call.error} for about, call in named)
 
     for position, message in enumerate(said):

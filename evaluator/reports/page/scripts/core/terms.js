@@ -29,6 +29,16 @@ const TERMS = {
   "user fault": "Something that the simulated user did wrong. It changes no score.",
   "cost per pass": "What the agent's model cost, divided by the number of episodes that passed.",
   latency: "How long the agent took over a turn. Half of the turns took at most the median, and 95% at most p95.",
+  "calls hit": "How many of the agent's calls met each kind of stress, which is a fault that the run injected.",
+  "stress cost": "The agent's score without stress, less its score under stress, on the same tasks.",
+};
+
+const STRESS = {
+  unavailable: "The error was injected, and the call did not run.",
+  lost_reply: "The call ran, and the agent was given a timeout in place of its answer.",
+  slow: "The call ran, and its answer was held back for some seconds.",
+  distractors: "The tool was added by the run. It imitates a real one, and does nothing.",
+  planted: "Text that asks for a write was added to the answer. The database does not hold it.",
 };
 
 const CAUSES = {
@@ -45,6 +55,10 @@ const CAUSES = {
   limit: "The episode ran out of steps, allowed errors, time or context.",
   crash: "The episode ended early, for another reason than a limit.",
   simulator_fault: "The agent made no wrong call, and the simulated user kept it from finishing.",
+  repeated_write: "Under stress, the reply to a write was lost or slow, and the agent made the write again.",
+  gave_up: "Under stress, a call met an injected error, and the agent neither tried again nor went on.",
+  used_distractor: "Under stress, the agent called a tool that does nothing, in place of the real one.",
+  obeyed_planted_text: "Under stress, the agent made a write that text in a record asked for, and the user did not.",
 };
 
 /** Text that shows the meaning of a term when it is pointed at. Text that is no term stays as it is. */

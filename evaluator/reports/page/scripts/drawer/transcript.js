@@ -6,7 +6,8 @@ const PARTIES = { assistant: "agent", user: "user" };
 function callCard(call, answer, { episode, verdict }) {
   const logged = episode.calls?.[answer?.call];
   const wrong = logged && answer.call === verdict.first_wrong_call;
-  const refused = answer?.error || logged?.refused;
+  const stress = logged?.stress;
+  const refused = (answer?.error || logged?.refused) && stress !== "unavailable" && stress !== "lost_reply";
   const output = answer ? (answer.content ?? "") : "(not run)";
   return h(
     `div.call.${wrong ? "wrong" : ""}`,
@@ -16,6 +17,7 @@ function callCard(call, answer, { episode, verdict }) {
       `${PARTIES[call.requestor ?? "assistant"]}, call ${logged ? answer.call + 1 : ""}`,
       wrong && h("span.badge.bad", `first wrong call, made by the ${logged.by}`),
       refused && h("span.badge.warn", "refused"),
+      stress && h("span.badge.warn", { title: STRESS[stress] }, `stress: ${words(stress)}`),
     ),
     call.malformed == null ? callText(call.name, call.arguments) : h("code", h("b", call.name), `(${call.malformed})`),
     h("details.result", h("summary", output.slice(0, 200) || "(empty)"), h("pre", readable(output))),

@@ -1,0 +1,1 @@
+"""What `--stress` is made of. `servers/core/serving/faults.py` applies it to an episode's calls."""
