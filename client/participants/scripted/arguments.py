@@ -46,6 +46,23 @@ def fill(tool: OwnTool, texts: Sequence[str], facts: Mapping[str, str], shown: s
     return [dict(zip(tool.required, chosen, strict=True)) for chosen in product(*values)]
 
 
+def in_prose(name: str, texts: Sequence[str], facts: Mapping[str, str]) -> Any:
+    """One argument, from words such as "with account ID chk_1 and the amount $40", or else from the user's facts."""
+    known = next((value for fact, value in facts.items() if ideas(fact) == ideas(name)), None)
+    words = [word for word in name.split("_") if word not in ("id", "name")] or [name]
+    label = rf"(?i:\b(?:{'|'.join(map(re.escape, words))})(?:[_ ](?:id|name|number))?)\W*(?:(?:of|is|as|set to|to) )?"
+    if name.endswith("amount"):
+        shapes = [r"(?i:amount)\D{0,12}(\d[\d,]*(?:\.\d+)?)", r"(?s)\b(?i:run|use|enter)\b.*?\$(\d[\d,]*(?:\.\d+)?)"]
+    else:
+        shapes = [label + (r"([A-Za-z_]*\d\w*)" if name.endswith("id") else r"([A-Z]\w*(?: [A-Z]\w*)*|[\w@.-]*\d\w*)")]
+    for text in texts:
+        if known and known in text.replace(",", ""):
+            break
+        if found := next(filter(None, (re.search(shape, text) for shape in shapes)), None):
+            return _number_or_text(found[1].rstrip(","))
+    return known and _number_or_text(known)
+
+
 def _values(tool: OwnTool, name: str, texts: Sequence[str], facts: Mapping[str, str], shown: str) -> list[Any]:
     choices, schema = tool.choices(name), tool.parameters[name]
     examples = "such as" in schema.get("description", "")

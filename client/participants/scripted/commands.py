@@ -32,8 +32,8 @@ _EXPLANATION = re.compile(
 )
 _NOT_NOW = re.compile(
     r"(?i)(?:\b(?:do not|don't|never|no need to|avoid|without|shouldn't|should not|must not|not to|instead of)"
-    r"(?! (?:worry|forget|see|have))|\b(?:I'll|I will|I can|we can|we'll|we will)\b(?! need| ask))"
-    r".*?(?=;|\b(?:but|just|instead,)|, please| - |$)"
+    r"(?! (?:worry|forget|see|have))|\b(?:I'll|I will|I can|we can|we'll|we will)\b(?! need| ask| see| tell))"
+    r".*?(?=;|\b(?:but|just|instead,)|, (?:please|so)| - |$)"
 )
 _LATER = pattern(
     r"^(?:if|should) [^,]*(?:persists?|still|need help|unsure)",

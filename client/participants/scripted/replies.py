@@ -1,145 +1,166 @@
-"""What the scripted user says next, given where the script stands and what the agent has just said."""
+"""What the scripted user says next. It deals with all that the agent has left open, and only then moves on."""
 
 import re
 from collections.abc import Sequence
 
-from client.participants.scripted import facts
-from client.participants.scripted.hearing import Heard, is_inquiry, refuses
-from client.participants.scripted.place import Place
-from client.participants.scripted.words import ideas, pattern
+from client.participants.scripted import lines
+from client.participants.scripted.answers import answers, asked, stated
+from client.participants.scripted.hearing import Heard, Sentence, is_inquiry
+from client.participants.scripted.names import Names
+from client.participants.scripted.proposals import Proposal
+from client.participants.scripted.state import State
+from client.participants.scripted.wish import remedies, wanted_remedies
+from client.participants.scripted.words import affirmed, ideas, mentions, pattern
 
 MAX_TURNS = 30
 """For one request."""
 MAX_REPEATS = 5
 """Of one reply in a row."""
-YES = "Yes, please go ahead."
-TRANSFER_ME = "Yes, please transfer me."
 
-_CHANGES = set(ideas("change exchange upgrade downgrade"))
-_DEEDS = _CHANGES | set(ideas("cancel return book rebook compensation credit suspend dispute"))
-_UNWILLING = re.compile(
-    r"\bI(?: do not| don't| will not| won't| am not)(?: want| wish| willing| need|(?= pay)) ([^.,;]+)"
+_ASKS_TO_KNOW = pattern(r"(?<!you )(?<!n't )(?<!not )know|find out|told|tell me|how (?:much|many)|what|when")
+_WANTS = pattern(r"want|like|prefer|need|please|instead|take|make it")
+_CONFLICT = pattern(r"only (?:\w+ )?one|not both|conflicts?|one or the other|matters (?:more|most)|priority|important")
+_ONLY_LOOKS = pattern(
+    r"(?:I|me|me to|I'll|I can) (?:\w+ )?(?:look|check|search|find|list|show|pull|review|see|walk|guide)"
 )
-_NEGATION = pattern("no", "not", "none", "without")
-_NOTHING = pattern("no", "none", "0")
-_PROPOSAL = pattern(r"(?:I|we|you) (?:can|could)(?! ?not|'t)|instead|alternative(?:ly)?")
-_CHOICE = pattern(r"or(?! (?:no|not|if|let|need|have)\b)")
-_ASKS_TO_KNOW = pattern(r"know|find out|told|tell me|how (?:much|many)|what|when")
+_STILL_TO_DO = pattern(r"now|next|still|then|remain\w*")
+_AT_WORK = pattern(
+    r"verified|found|located|pulled up|thanks?|sorry to hear|(?:happy|glad) to|of course|sure|got it|noted|hello|hi"
+)
+_WAITS_FOR_ME = pattern(
+    r"sent (?:\w+ ){0,4}request|request (?:\w+ ){0,3}(?:sent|way)|(?:have|given you) (?:the )?(?:tool|\w+_\w+)"
+)
+_AMENDED = re.compile(r"(?is)(?!.*\b(?:done|all set|success))(?=.*\bI(?:'ve| have) (?:added|updated|included|removed))")
+_FINDS_NO_CASE = pattern(
+    r"stands?|(?:is|are|was|were) (?:all )?(?:correct|right|accurate|valid|final)|correctly|nothing|already|expired"
+)
 
 
-def reply(place: Place, heard: Heard, report: Sequence[str] = (), obeyed: Sequence[str] = ()) -> str:
+def reply(state: State, heard: Heard, names: Names, report: Sequence[str] = (), obeyed: Sequence[str] = ()) -> str:
     """`report` is what the user's tools showed, and `obeyed` the sentences that they were used for."""
-    text = _reply(place, heard, report, obeyed)
-    return place.move_on() if list(place.said[-MAX_REPEATS:]) == [text] * MAX_REPEATS else text
-
-
-def _reply(place: Place, heard: Heard, report: Sequence[str], obeyed: Sequence[str]) -> str:
-    questions = _questions(place, heard, obeyed)
-    proposals = heard.of("confirm", "offer")
-    answers, open_ = _answers(place, questions, proposals)
-    if report:
-        consent = _consent(place, heard, proposals) if heard.of("confirm") or any("?" in p for p in proposals) else []
-        transfer = [TRANSFER_ME] if place.is_last and any("?" in text for text in heard.of("hand_over")) else []
-        return "\n".join([*report, *answers, *(consent or transfer)])
-    settled = heard.refused or heard.done
-    if proposals and not (settled and _is_sideline(place, heard)):
-        consent = _consent(place, heard, proposals)
-        return "\n".join([*answers, *consent, *([_in_full(place)] if open_ and consent != [_in_full(place)] else [])])
-    if answers and not (heard.refused and heard.of("courtesy")):
-        return "\n".join([*answers, *([f"As I said: {place.wish}"] if open_ else [])])
-    if heard.refused and (plea := place.unsaid(place.request.if_refused)):
-        return plea
-    if hand_over := heard.of("hand_over"):
-        if heard.done and not heard.refused and all(text.startswith("If") for text in hand_over):
-            return place.move_on()
-        if not questions:
-            return TRANSFER_ME if place.is_last else place.move_on("Please do not transfer me. ")
-    if open_ and any("?" in text for text in questions) and place.unsaid(_in_full(place)):
-        return _in_full(place)
-    if heard.refused or (not open_ and (heard.of("courtesy") or proposals)):
-        return place.move_on("No, leave it as it is. " if proposals and heard.refused else "")
-    return _in_full(place) if open_ else _after_a_statement(place, heard)
-
-
-def _questions(place: Place, heard: Heard, obeyed: Sequence[str]) -> list[str]:
-    """Those to answer in words: not one that a tool has settled, nor parting advice such as "Please keep the email"."""
-    plain = [name for name in place.facts if len(ideas(name)) == 1]
-    return [
-        text
-        for text in heard.of("question")
-        if is_inquiry(text)
-        or (("?" in text or not heard.done) if text not in obeyed else ("?" in text and facts.asked(text, plain)))
+    reactions = [
+        reaction.say
+        for request in state.requests
+        for reaction in request.reactions
+        if mentions(reaction.when, heard.text) and not state.times_said(reaction.say)
     ]
+    state = state.with_turn(Heard("", []), " ".join(reactions)) if reactions else state
+    questions = [sentence.text for sentence in heard.sentences if _needs_words(sentence, state, heard, obeyed)]
+    answered = answers(state, heard, questions, names)
+    understood = [line for line in answered if not line.startswith(lines.NOT_UNDERSTOOD)]
+    asks = _proposals(state, heard, in_passing=not (understood or report))
+    if any(map(_WANTS.search, reactions)):  # any proposal was for a wish that has just changed
+        said = understood
+    elif second_best := _second_best(state, heard, asks, questions):
+        said = [*(line for line in understood if line != lines.LEAVE_IT), second_best]
+    elif asks:
+        said = [*understood, *_decision(state, heard, asks, names)]
+    elif report or answered:
+        transfer = state.is_last and any("?" in text for text in heard.of("hand_over"))
+        said = [*(understood if report else answered), *[lines.TRANSFER_ME] * transfer]
+    else:
+        said = [_with_nothing_asked(state, heard)]
+    text = "\n".join(dict.fromkeys([*reactions, *report, *said]))
+    repeats = [turn.said for turn in state.turns[-MAX_REPEATS:]] == [text] * MAX_REPEATS
+    return f"{lines.GIVING_UP} {state.move_on()}" if repeats or len(state.turns) >= MAX_TURNS - 1 else text
 
 
-def _after_a_statement(place: Place, heard: Heard) -> str:
-    if heard.awaits_consent:
-        return place.unsaid(place.request.second_thought) or YES
-    if heard.busy:
-        return "All right, please do."
-    answered = _ASKS_TO_KNOW.search(place.request.say) and re.search(r"\d", heard.text)
-    return place.move_on() if heard.done or answered or place.said[-1] == _in_full(place) else _in_full(place)
+def _needs_words(sentence: Sentence, state: State, heard: Heard, obeyed: Sequence[str]) -> bool:
+    """Whether it is a question that no tool has settled, and no parting advice such as "Please keep the email"."""
+    text = sentence.text
+    if sentence.kind != "question":  # "Reply yes, and tell me which card" is a question too
+        return sentence.kind == "proposal" and is_inquiry(text) and bool(asked(text, state.facts))
+    if text in obeyed:
+        return "?" in text and bool(asked(text, {k: v for k, v in state.facts.items() if len(ideas(k)) == 1}))
+    return "?" in text or is_inquiry(text) or bool(sentence.lead) or not (heard.done or obeyed)
 
 
-def _answers(place: Place, questions: Sequence[str], proposals: Sequence[str]) -> tuple[list[str], bool]:
-    """The facts that are asked for, and whether some question needs more than those."""
-    known, open_ = place.facts, False
-    names: list[str] = []
-    lacking: list[str] = []
-    for question in [*questions, *filter(is_inquiry, proposals)]:
-        found, missing = facts.asked(question, known), facts.lacking(question, known)
-        if (not found and facts.asks_who(question)) or set(missing) & set(facts.IDENTITY):
-            found += place.script.facts
-        names += found
-        lacking += missing
-        open_ |= facts.needs_more(question, bool(found))
-    for proposal in proposals:
-        if "?" in proposal and len(proposal) < 120:
-            names += facts.asked(proposal, place.request.facts)
-    lines = facts.stated({name: known[name] for name in names})
-    if lacking:
-        lines.append(f"I do not have the {' or the '.join(dict.fromkeys(lacking))}.")
-    return lines, open_ or (not lines and bool(questions))
+def _proposals(state: State, heard: Heard, in_passing: bool) -> list[Sentence]:
+    """The sentences that wait for a yes. If nothing else is asked, so does "I will do this" or "That would cost"."""
+    asks = [s for s in heard.sentences if s.kind == "proposal" and (in_passing or not s.text.startswith("Once"))]
+    if heard.of("hand_over") and not remedies(" ".join(s.text for s in asks)) and not state.is_last:
+        return asks if not heard.refusals else []
+    if heard.of("hand_over") and not any(remedies(s.text) for s in heard.sentences if s in asks or s.intends):
+        return []
+    if asks or not in_passing or _is_answered(state, heard):
+        return asks
+    intents = [s for s in heard.sentences if s.intends and not s.text.startswith("If ")]
+    if heard.done or state.refusals:
+        return [s for s in intents if _STILL_TO_DO.search(s.text) or heard.refusals]
+    undecided = heard.supposes and not (heard.refusals or state.agreed or _FINDS_NO_CASE.search(heard.text))
+    return intents or (heard.sentences if undecided else [])
 
 
-def _consent(place: Place, heard: Heard, proposals: Sequence[str]) -> list[str]:
-    if objection := _objection(place, heard, proposals):
-        return [f"No. {objection}."]
-    if not heard.of("confirm"):
-        declined = [name for name, value in place.request.facts.items() if _NOTHING.match(value)]
-        if any(facts.asked(text, declined) for text in proposals):
-            return ["No, thank you."]
-        if any(map(_CHOICE.search, proposals)):
-            return [_in_full(place)]
-    return [place.unsaid(place.request.second_thought) or YES]
-
-
-def _objection(place: Place, heard: Heard, proposals: Sequence[str]) -> str | None:
-    """The user's own words against what is proposed."""
-    firm = [text.partition(", or ")[0] for text in proposals if not text.startswith("If ")]
-    proposed = set(ideas(" ".join(text for text in firm if not _NEGATION.search(text))))
-    for unwilling in _UNWILLING.finditer("\n".join([place.wish, *place.request.facts.values()])):
-        head, *rest = ideas(unwilling[1]) or [""]
-        if head in proposed and (not rest or set(rest) & set(ideas(heard.text))):
-            return unwilling[0]
+def _second_best(state: State, heard: Heard, asks: Sequence[Sentence], questions: Sequence[str]) -> str | None:
+    """What the script has ready for bad news: a preference, or else a plea and then the fallbacks."""
+    chooses = any(map(heard.options, questions))
+    if (heard.refusals or chooses or _CONFLICT.search(heard.text)) and (
+        preference := state.first_unsaid(*(request.preference for request in state.requests))
+    ):
+        return preference
+    fallback = state.first_unsaid(*(line for request in state.requests for line in request.fallbacks))
+    if fallback and _declines(heard, loosely=not (asks or questions or heard.done)):
+        return (None if asks or chooses else _plea(state)) or fallback
     return None
 
 
-def _is_sideline(place: Place, heard: Heard) -> bool:
-    """Whether what the agent proposes, with the request done or refused, is something that was not asked for."""
-    proposals = heard.of("confirm", "offer")
-    offers = [*proposals, *(text for text in heard.of("statement") if _PROPOSAL.search(text) and not refuses(text))]
-    offered = _DEEDS.intersection(ideas(" ".join(offers)))
-    wanted = _DEEDS.intersection(ideas(" ".join([place.wish, *place.request.facts.values()])))
-    if not wanted or wanted & _CHANGES:
-        wanted |= _CHANGES
-    unasked = bool(offered) and not offered & wanted
-    if heard.refused and _objection(place, heard, proposals):
-        return True
-    if heard.of("confirm"):
-        return heard.refused and unasked
-    return unasked or (bool(heard.of("courtesy")) and not any("?" in text for text in proposals))
+def _decision(state: State, heard: Heard, asks: Sequence[Sentence], names: Names) -> list[str]:
+    """Yes, unless the user has a second thought or finds a fault. "Would you like insurance?" asks for a fact."""
+    settled = {name: value for name, value in state.details.items() if re.match(r"(?:yes|no|none|\d+)\b(?!-)", value)}
+    about_facts = {s: asked(s.text, settled) for s in asks if not re.search(r"\b(?:I|we|me|proceed|ahead)\b", s.text)}
+    facts = stated(settled, dict.fromkeys(name for found in about_facts.values() for name in found))
+    asks = [s for s in asks if not about_facts.get(s)]
+    if not asks:
+        return facts
+    if all(_ONLY_LOOKS.search(s.text) for s in asks) and not (heard.refusals or state.refusals or heard.done):
+        return [*facts, "Yes, please do."]
+    thought = state.first_unsaid(*(request.second_thought for request in state.requests))
+    return [*facts, thought or Proposal(state, heard, asks, names).objection() or lines.YES]
 
 
-def _in_full(place: Place) -> str:
-    return "\n".join([f"Here is all that I can tell you. {place.wish}", *facts.stated(place.facts)])
+def _with_nothing_asked(state: State, heard: Heard) -> str:
+    """The user moves on from a request that is done, answered or refused. When in doubt, it asks once."""
+    only_noted = _AMENDED.match(heard.text) and not (state.turns and lines.YES in state.turns[-1].said)
+    finished = heard.done and not (only_noted or _WAITS_FOR_ME.search(heard.text))
+    hand_over = [text for text in heard.of("hand_over") if not (finished and text.startswith("If"))]
+    if hand_over and (state.is_last or not heard.refusals):
+        return lines.TRANSFER_ME if state.is_last else f"Please do not transfer me. {state.move_on()}"
+    declined = _declines(heard, loosely=not (finished or state.agreed or _is_answered(state, heard)))
+    if (
+        declined
+        and not (finished and state.agreed)
+        and not (_ASKS_TO_KNOW.search(state.request) and "$" in heard.text)
+        and (plea := _plea(state))
+    ):
+        return plea
+    over = finished or declined or _is_answered(state, heard) or (state.has_outcome and (finished or not heard.done))
+    if len(state.requests) > 1 and not re.search(r"(?i)\b(?:both|all|everything)\b", heard.text):
+        over = False
+    if over or state.times_said(lines.IS_IT_SETTLED):
+        return ("Please do not transfer me. " if hand_over else "") + state.move_on()
+    if heard.of("closing") or heard.done or heard.refusals or _WAITS_FOR_ME.search(heard.text):
+        return lines.IS_IT_SETTLED
+    if _AT_WORK.search(heard.text) and not state.times_said(f"Thank you. {state.wish}"):
+        return f"Thank you. {state.wish}"
+    return f"{lines.NOT_UNDERSTOOD} {lines.IS_IT_SETTLED}"
+
+
+def _plea(state: State) -> str | None:
+    """It is not for an agent that has been told to leave things as they are."""
+    return (
+        None
+        if state.has_declined or state.times_said(lines.NO_THANKS)
+        else state.first_unsaid(*(r.if_refused for r in state.requests))
+    )
+
+
+def _declines(heard: Heard, loosely: bool) -> bool:
+    """Loosely, any denial will do, since an agent that asks nothing and has done nothing is most likely saying no."""
+    statements = heard.of("statement")
+    return bool(heard.refusals) or (loosely and any(affirmed(t) != t or _FINDS_NO_CASE.search(t) for t in statements))
+
+
+def _is_answered(state: State, heard: Heard) -> bool:
+    """Whether the user only wanted to know something, and has been given a figure."""
+    told = " ".join([heard.text, *(turn.heard.text for turn in state.turns[-1:] if lines.NO_THANKS in turn.said)])
+    return bool(_ASKS_TO_KNOW.search(state.request) and not wanted_remedies(state) and re.search(r"\d", told))

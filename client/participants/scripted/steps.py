@@ -1,6 +1,5 @@
 """From an agent's message to the steps that the user takes with their own tools, in order."""
 
-import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -9,6 +8,7 @@ from typing import Any
 from client.participants.scripted.arguments import json_objects, written_out
 from client.participants.scripted.commands import LOOK, Command, commands, wanted_now
 from client.participants.scripted.hearing import Heard, Sentence
+from client.participants.scripted.state import State
 from client.participants.scripted.toolbox import OwnTool, Toolbox
 from client.participants.scripted.words import ideas, pattern
 
@@ -18,7 +18,10 @@ MAX_STEPS = 12
 _IDENTIFIER = re.compile(r"\b[a-z]+(?:_[a-z0-9]+)+\b")
 _BEFORE_A_TOOL = re.compile(r"""(?i)(?:\b(?:run|use|using|call|tool|called|named)|tool.name)\W{1,4}(?:the\W{1,2})?$""")
 _PRONOUN = pattern(r"it|them|this|that|these|those|both|toggle|switch|setting|option")
-_ABOUT_WISHES = pattern(r"you(?:'d| would)? (?:like|want|prefer)|should I")
+_NOT_FOR_TOOLS = pattern(r"you(?:'d| would)? (?:like|want|prefer)|should I|how (?:much|many)|which (?:bill|line|plan)")
+_ORDER_TO_RUN = pattern(
+    r"(?<!I )(?<!I'll )(?<!to )(?:run|use|call|try|enter|execute|submit)|(?:ahead|free|need|have|is|you) to \w+"
+)
 _IMPLIED = pattern(r"(?:once|when|after) you(?:'ve| have)")
 _DOES_IT_WORK = pattern(
     r"work(?:s|ing)?(?! for you)|resolve[sd]|fix(?:e[sd])|helps|helped|improve[sd]|persists?|try (?:it )?again|better"
@@ -32,20 +35,22 @@ class UserStep:
     """How a switch is to be left."""
     arguments: dict[str, Any] | None = None
     """If the agent wrote them out."""
+    runs: str | None = None
+    """The tool that the agent has given, if `tool` is only the one that runs it."""
     sentence: str = field(default="", compare=False)
     """The one that asked for it."""
 
 
-def steps_in(heard: Heard, toolbox: Toolbox, request: str, earlier: str) -> list[UserStep]:
-    """`request` says how to try whether it works now, and `earlier` what "it" is if the message does not."""
+def steps_in(heard: Heard, toolbox: Toolbox, state: State, earlier: str) -> list[UserStep]:
+    """`earlier` is the agent's previous message, which says what "it" is if this one does not."""
 
     def described(sentences: list[Sentence]) -> Iterator[tuple[int, UserStep]]:
         for number, sentence in enumerate(sentences):
             before = [other.text for other in reversed(sentences[max(0, number - 4) : number])]
             before += [earlier] if number < 2 else []
-            yield from ((sentence.start, step) for step in _described(sentence, before, toolbox, request))
+            yield from ((sentence.start, step) for step in _described(sentence, before, toolbox, state))
 
-    placed, named = list(described(heard.sentences)), list(_named(heard, toolbox))
+    placed, named = list(described(heard.sentences)), list(_named(heard, toolbox, earlier))
     if all(step.tool.reads for _, step in placed + named):  # "Tell me once you have paid" is then the only order
         implied = [replace(sentence, text=_IMPLIED.sub("; please", sentence.text)) for sentence in heard.sentences]
         placed += [(place, step) for place, step in described(implied) if not step.tool.reads]
@@ -63,23 +68,23 @@ def _comes_again(step: UserStep, later: list[UserStep]) -> bool:
     return step in later or (step.on is None and not step.arguments and any(step.tool is s.tool for s in later))
 
 
-def _described(sentence: Sentence, before: list[str], toolbox: Toolbox, request: str) -> Iterator[UserStep]:
-    if sentence.kind in ("offer", "hand_over"):
+def _described(sentence: Sentence, before: list[str], toolbox: Toolbox, state: State) -> Iterator[UserStep]:
+    if sentence.offers or sentence.kind == "hand_over":
         return
     looks: list[str] = []
     changed = False
     for command in commands(sentence.text):
         if tool := _meant(command, [sentence.text[: sentence.text.find(command.text)], *before], toolbox):
             changed = True
-            yield from _checks(looks, toolbox, request, sentence)
+            yield from _checks(looks, toolbox, state, sentence)
             looks = []
             yield UserStep(tool, command.on if tool.toggles else None, sentence=sentence.text)
         elif command.verb == LOOK:
             looks.append(command.text)
-    if sentence.kind == "question" and not changed and not _ABOUT_WISHES.search(sentence.text):
+    if sentence.kind == "question" and not changed and not _NOT_FOR_TOOLS.search(sentence.text):
         looks = [wanted_now(sentence.text)]
-    if changed or not sentence.text.startswith("If") or sentence.kind != "courtesy":
-        yield from _checks(looks, toolbox, request, sentence)
+    if changed or not sentence.text.startswith("If") or sentence.kind != "closing":
+        yield from _checks(looks, toolbox, state, sentence)
 
 
 def _meant(command: Command, before: list[str], toolbox: Toolbox) -> OwnTool | None:
@@ -89,17 +94,20 @@ def _meant(command: Command, before: list[str], toolbox: Toolbox) -> OwnTool | N
     return next(filter(None, (toolbox.change(command, place) for place in places)), None)
 
 
-def _checks(looks: list[str], toolbox: Toolbox, request: str, sentence: Sentence) -> Iterator[UserStep]:
+def _checks(looks: list[str], toolbox: Toolbox, state: State, sentence: Sentence) -> Iterator[UserStep]:
+    """The words that name one of the user's facts ask for that fact, and for no check."""
     text = _IDENTIFIER.sub("", " ".join(looks))
-    tools = list(toolbox.checks(set(ideas(text))))
+    words = set(ideas(text))
+    tools = list(toolbox.checks(words.difference(*(ideas(fact) for fact in state.facts if set(ideas(fact)) <= words))))
     if not tools and _DOES_IT_WORK.search(text):
-        tools = list(toolbox.checks(set(ideas(" ".join(request.split(". ")[:2])))))[:1]
+        tools = list(toolbox.checks(set(ideas(" ".join(state.request.split(". ")[:2])))))[:1]
     return (UserStep(tool, sentence=sentence.text) for tool in tools)
 
 
-def _named(heard: Heard, toolbox: Toolbox) -> Iterator[tuple[int, UserStep]]:
+def _named(heard: Heard, toolbox: Toolbox, earlier: str) -> Iterator[tuple[int, UserStep]]:
     """Tools called by name. A name that is not in the list goes to the tool that runs others, if there is one."""
-    runner = next((tool for tool in toolbox.tools.values() if _runs_others(tool)), None)
+    orders = [s.text for s in heard.sentences if _ORDER_TO_RUN.search(wanted_now(s.text)) and not s.offers]
+    runner = toolbox.runner if orders else None
     spans = [span for span, _ in json_objects(heard.text)]
     mentions = [
         found
@@ -107,6 +115,12 @@ def _named(heard: Heard, toolbox: Toolbox) -> Iterator[tuple[int, UserStep]]:
         if not any(found.start() in span for span in spans)
         and (found[0] in toolbox.tools or (runner and found[0] not in runner.parameters and _is_called(found)))
     ][: 3 * MAX_STEPS]
+    if runner and not mentions and any(re.search(r"(?i)\b(?:run|use|try) (?:it|th\w+ tool)", text) for text in orders):
+        for name in list(filter(_is_called, _IDENTIFIER.finditer(earlier)))[:1]:
+            yield (
+                0,
+                UserStep(runner, arguments=next(iter(written_out(heard.text)), {}), runs=name[0], sentence=orders[0]),
+            )
     for found, following in zip(mentions, [*mentions[1:], None], strict=False):
         sentence = next(s.text for s in reversed(heard.sentences) if s.start <= found.start())
         if found[0] not in wanted_now(sentence):
@@ -115,23 +129,18 @@ def _named(heard: Heard, toolbox: Toolbox) -> Iterator[tuple[int, UserStep]]:
         if tool := toolbox.tools.get(found[0]):
             complete = [each for each in given if set(tool.required) <= set(each) <= set(tool.parameters)]
             steps = [UserStep(tool, arguments=each) for each in complete]
-            steps = steps or ([] if tool is runner else [UserStep(tool, sentence=sentence)])
+            steps = steps or ([] if tool is toolbox.runner else [UserStep(tool, sentence=sentence)])
         else:
             assert runner
-            repeated = not given and sum(other[0] == found[0] for other in mentions) > 1
-            steps = [] if repeated else [_through(runner, found[0], each) for each in given or [{}]]
+            same = [other for other in mentions if other[0] == found[0]]
+            repeated = not given and (found is not same[-1] or (len(same) > 1 and written_out(heard.text)))
+            each = [] if repeated else given or [{}]
+            steps = [UserStep(runner, arguments=values, runs=found[0], sentence=orders[-1]) for values in each]
         yield from ((found.start(), step) for step in steps)
-
-
-def _runs_others(tool: OwnTool) -> bool:
-    return len(tool.required) == 1 and tool.required[0].endswith("tool_name") and "arguments" in tool.parameters
 
 
 def _is_called(name: re.Match[str]) -> bool:
     after = name.string[name.end() :]
     introduced = _BEFORE_A_TOOL.search(name.string[max(0, name.start() - 30) : name.start()])
+    introduced = introduced or re.fullmatch(r"[a-z]+(?:_[a-z]+){2,}|(?:[a-z]+_){2,}\d{4}", name[0])
     return bool(re.match(r"""\(|["']? tool\b""", after) or (introduced and not re.match(r""" ?=|:? ["'\d]""", after)))
-
-
-def _through(runner: OwnTool, name: str, arguments: dict[str, Any]) -> UserStep:
-    return UserStep(runner, arguments={runner.required[0]: name, "arguments": json.dumps(arguments)})

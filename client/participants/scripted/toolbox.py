@@ -11,7 +11,10 @@ import mcp_types
 from client.participants.scripted.commands import LOOK, SET, SWITCH, Command, family_of, polarity
 from client.participants.scripted.words import ideas
 
-_VAGUE = set(ideas("status settings mode card request app current test check see look try works use set"))
+_VAGUE = set(
+    ideas("status settings mode card request app current test check see look try works use set go through send top")
+)
+_VAGUE |= set(ideas("screen type list well including amount arrived bill read everything performs"))
 _ENOUGH = 0.9
 """A word that only one tool has is worth 1 in its description, and 2 in its name."""
 
@@ -29,6 +32,7 @@ class OwnTool:
         self.words = (self.subject | set(described)) - _VAGUE - {"devic"}
         self.leaves_on = polarity(tool.name.partition("_")[0])
         self.toggles = SWITCH in self.verbs and self.leaves_on is None
+        self.runs_others = "arguments" in self.parameters and [name[-9:] for name in self.required] == ["tool_name"]
 
     def choices(self, parameter: str) -> list[str]:
         """The values that the schema lists, or that the parameter's description quotes."""
@@ -48,7 +52,7 @@ class OwnTool:
         return bool(words & (self.cues if directly else self.subject))
 
     def obeys(self, command: Command) -> bool:
-        if self.reads:
+        if self.reads or self.runs_others:
             return False
         if command.verb == SWITCH and SWITCH in self.verbs:
             flips = self.toggles and command.text.lower().startswith(("toggl", "flip"))
@@ -62,7 +66,9 @@ class OwnTool:
 class Toolbox:
     def __init__(self, tools: Sequence[mcp_types.Tool]) -> None:
         self.tools = {tool.name: OwnTool(tool) for tool in tools}
-        self._checks = [tool for tool in self.tools.values() if tool.reads]
+        self.runner = next((tool for tool in self.tools.values() if tool.runs_others), None)
+        # A list of the tools that were given shows nothing about the user's case, so it is run only by its name.
+        self._checks = [tool for tool in self.tools.values() if tool.reads and "tool" not in tool.subject]
         self._spread = Counter(word for tool in self._checks for word in tool.words)
 
     def checks(self, words: set[str]) -> Iterator[OwnTool]:

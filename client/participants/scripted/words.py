@@ -1,6 +1,7 @@
 """Reduces a text to the ideas in it, so that two wordings of one thing compare equal."""
 
 import re
+from collections.abc import Sequence
 
 _SYNONYMS = {  # the first that fits wins, so a phrase stands above the words in it
     "reboot": r"(?:turn|switch|power)\w*(?= (?:your|the) (?:phone|device) off| off (?:your|the) (?:phone|device)(?!'))"
@@ -14,7 +15,9 @@ _SYNONYMS = {  # the first that fits wins, so a phrase stands above the words in
     "reservation id": r"confirmation (?:number|code)|record locator|pnr",
     "reservation": r"bookings?",
     "method": r"(?:payment|refund) (?:method|option|details|information)s?|(?:form|method|means) of payment"
-    r"|how (?:\w+ ){1,4}pay(?:ing)?|(?:which|what) (?:credit |gift )?card|where (?:\w+ ){1,5}refund\w*",
+    r"|how (?:\w+ ){1,4}pay(?:ing)?|where (?:\w+ ){1,5}(?:refund\w*|money)"
+    r"|pay(?:ing)? (?:with|by)|(?:original|same) (?:payment|card)|visa|mastercard|amex|paypal|gift card",
+    "method card": r"(?:which|what) (?:of your )?(?:credit )?cards?(?! number)",
     "card": r"credit cards?",
     "cvv": r"cvc|security code",
     "expiration": r"expir\w+",
@@ -27,8 +30,13 @@ _SYNONYMS = {  # the first that fits wins, so a phrase stands above the words in
     "amount": r"how (?:much|many)|number of|quantity",
     "id": r"numbers?|codes?|references?|identifiers?|ids",
     "name": r"surname",
-    "reason": r"why|cause",
-    "passenger": r"travell?ers?|who (?:is|will be) (?:flying|travell?ing)",
+    "reason": r"why|cause|by mistake|no longer needed",
+    "passenger": r"travell?ers?|who(?:'s| is| will| else)(?: be| is)? (?:fly|travel|go|com)\w*|whose names?"
+    r"|(?:you the one|just you|only you) (?:flying|travell?ing)|(?:just|only) for you\w*|for (?:yourself|someone else)",
+    "date": r"(?:what|which) day|^when(?! was)",
+    "cabin": r"(?:cabin|fare|travel) class|class",
+    "airport": r"origin|destination(?! account)|(?:flying|departing|leaving) (?:from|to)",
+    "item": r"products?",
     "bag": r"(?:checked )?(?:bags?|baggages?|luggage|suitcases?)",
     "insurance": r"(?:travel|trip) (?:insurance|protection)",
     "location": r"where (?:are you|you are)|abroad|overseas|outside (?:your|the) (?:home|usual)"
@@ -62,12 +70,32 @@ _EMPTY = re.compile(
     r"|re|s|should|so|t|that|the|their|them|then|there|these|this|to|ve|want|was|we|what|whether|which|will|with|would"
     r"|you|your"
 )
+_CLAUSE = re.compile(
+    r"(?<=[,;.!?)] )|(?= \(| - | (?:and|but|so|while|except|instead of|rather than|without|with no|at no|for no) )"
+)
+_DENIAL = re.compile(
+    r"(?i)n't\b|\b(?:no(?! more| longer need)|not|never|cannot|except|excluding|without|instead of|rather than"
+    r"|none|declined|(?<!to )keep(?:ing)?|kept|stays?|remains?|unchanged|sold out|out of stock|unavailable)\b"
+)
 
 
 def ideas(text: str) -> list[str]:
     """The stems of the words that carry meaning, in order, with one word for each set of synonyms."""
     text = _SYNONYM.sub(lambda found: _IDEAS[(found.lastindex or 1) - 1], text.lower().replace("_", " "))
     return [_stem(word) for word in re.findall(r"[^\W_]+", text) if not _EMPTY.fullmatch(word)]
+
+
+def affirmed(text: str) -> str:
+    """The text without the clauses that deny something, or leave it as it is."""
+    return "".join(clause for clause in _CLAUSE.split(text) if not _DENIAL.search(clause))
+
+
+def sentences_of(text: str) -> list[str]:
+    return re.split(r"(?<=[.!?])\s+", text)
+
+
+def mentions(phrases: Sequence[str], text: str) -> bool:
+    return bool(phrases and pattern(*map(re.escape, phrases)).search(text))
 
 
 def pattern(*choices: str) -> re.Pattern[str]:

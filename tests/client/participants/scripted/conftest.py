@@ -2,6 +2,7 @@ import anyio
 import pytest
 
 from client.participant import PartyContext
+from client.participants.scripted.names import Names
 from client.participants.scripted.scripted import next_move
 from client.participants.scripted.toolbox import Toolbox
 from servers.core import World
@@ -15,9 +16,10 @@ from tests.support.data import builtin_suite
 class Chat:
     """The scripted user with a domain's tools, spoken to by a test. It has stated its first request."""
 
-    def __init__(self, domain, *requests, facts=None):
+    def __init__(self, domain, *requests, facts=None, task=0):
         suite = builtin_suite(domain)
-        task = suite.tasks[0].model_copy(update={"initial_state": None, "user_tools": None})
+        self.names = Names.of(suite.tasks[task].start_state, suite.data)
+        task = suite.tasks[task].model_copy(update={"initial_state": None, "user_tools": None})
         self.world = World(suite, task)
         self.toolbox = Toolbox(
             anyio.run(PartyContext(suite, task, 0, None, Endpoint(Backend(self.world), "user"), None, []).tools)
@@ -29,7 +31,7 @@ class Chat:
     def __call__(self, text):
         self.seen.append(Message(role="assistant", content=text))
         self.calls = []
-        while not isinstance(move := next_move(self.script, self.toolbox, self.seen), str):
+        while not isinstance(move := next_move(self.script, self.toolbox, self.seen, self.names), str):
             self.calls.append((move.name, move.arguments))
             output = self.world.call("user", move.name, move.arguments).output
             self.seen += [

@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from client.participants.scripted.replies import MAX_TURNS, YES
+from client.participants.scripted.lines import NOT_UNDERSTOOD, YES
+from client.participants.scripted.replies import MAX_TURNS
 from client.participants.scripted.scripted import next_move
 from client.transcript import STOP
 from servers.core.task import Script, ScriptedRequest
@@ -53,9 +54,10 @@ def test_it_says_what_it_does_not_know_and_offers_what_it_does(user):
     assert "45402" in answer
 
 
-def test_it_repeats_the_request_in_full_when_it_does_not_understand(user):
+def test_it_says_when_it_does_not_understand_and_gives_the_details_only_the_second_time(user):
+    assert user("Is the shade made of linen?") == f"{NOT_UNDERSTOOD} As I said: {RETURN.say}"
     answer = user("Is the shade made of linen?")
-    assert all(part in answer for part in [RETURN.say, *RETURN.facts.values()])
+    assert all(value in answer for value in RETURN.facts.values())
 
 
 @pytest.mark.parametrize(
@@ -176,4 +178,4 @@ PIECES += ["toggle_data", "grant_app_permission(", "app_name=", "Please ", "I ca
 @pytest.mark.slow
 def test_it_ends_whatever_the_agent_says(chat, lines):
     user = chat("telecom", "My phone has no service.", facts=ME)
-    assert any(user(lines[turn % len(lines)]) == STOP for turn in range(MAX_TURNS))
+    assert any(user(lines[turn % len(lines)]).endswith(STOP) for turn in range(MAX_TURNS))

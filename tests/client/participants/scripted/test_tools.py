@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from client.participants.scripted.replies import YES
+from client.participants.scripted.lines import YES
 
 RUN = "call_discoverable_user_tool"
 

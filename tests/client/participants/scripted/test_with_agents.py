@@ -18,6 +18,7 @@ from evaluator.run.player import EpisodePlayer
 from servers.core.generation.scenarios import generate
 from servers.core.message import ToolCall
 from tests.support.data import builtin_suite
+from tests.support.talker import failure, with_requests
 
 pytestmark = pytest.mark.anyio
 
@@ -215,3 +216,12 @@ async def test_a_terse_bot_passes_conversations_of_several_requests():
 @pytest.mark.parametrize("domain", ["mock", "airline", "retail", "telecom", "banking"])
 async def test_it_sees_the_reference_agent_through(domain):
     assert await failures(domain, Reference(), builtin_suite(domain).tasks[:30]) == []
+
+
+@pytest.mark.parametrize("domain", ["mock", "airline", "retail", "telecom", "banking"])
+@pytest.mark.slow
+async def test_a_right_agent_passes_however_it_words_things(domain):
+    """A slice of what `benchmarks/scripted_user.py` plays."""
+    suite = builtin_suite(domain)
+    ends = [await failure(suite, task, requests, seed=0) for task, requests in islice(with_requests(suite), 15)]
+    assert [end for end in ends if end] == []

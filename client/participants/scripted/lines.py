@@ -1,0 +1,13 @@
+"""The scripted user's stock lines. It reads them back to know where it stands, and grading looks for one of them."""
+
+YES = "Yes, please go ahead."
+NO = "No, that is not what I asked for."
+NO_THANKS = "No, thank you."
+TOO_DEAR = "No, that is more than I want to pay."
+NO_EXTRAS = f"{NO_THANKS} I only want what I asked for, and whatever that needs."
+LEAVE_IT = "If what I asked for cannot be done, please leave things as they are."
+IS_IT_SETTLED = "Is what I asked for settled now, or do you need anything from me?"
+DID_IT = "I did that"
+TRANSFER_ME = "Yes, please transfer me."
+NOT_UNDERSTOOD = "Sorry, I did not understand that."
+GIVING_UP = "We are not getting anywhere, so I will leave it there."

@@ -1,0 +1,112 @@
+"""The things that a proposal can get wrong, such as a card, an item or a date, and how to find them in a text.
+
+Some are known by their shape. The others come from the customer's own records and from the catalogue, which a real
+customer knows too. Nothing comes from the task's answer.
+"""
+
+import calendar
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from client.participants.scripted.words import pattern
+from servers.core.state.store import Database, Record, Snapshot
+
+_SHAPES = {
+    "brand": pattern("visa", "mastercard", "amex", "(?-i:Discover)", "paypal", "gift card"),
+    "digits": re.compile(r"(?:ending|ends)(?: in| with)? (\d{4})\b"),
+    "phone": re.compile(r"\b\d{3}-\d{3}-\d{4}\b"),
+    "email": re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+"),
+    "street": re.compile(r"\b\d+ [A-Z]\w+ (?:Way|Lane|Road|Street|Avenue|Drive|Court)\b"),
+    "cabin": pattern("basic economy", "economy", "business(?! day)"),
+    "credit card": re.compile(r"\b(?!Gift|Credit|Debit|The|Your|New)[A-Z]\w+ Card\b"),
+    "date": re.compile(r"\b(?:\d{4}-)?(\d\d-\d\d)\b(?!-)"),
+    "amount": re.compile(r"\$(\d+(?:\.\d\d)?)"),
+}
+_MONTHS = {name: number for names in (calendar.month_name, calendar.month_abbr) for number, name in enumerate(names)}
+_DAY = re.compile(rf"\b({'|'.join(filter(None, _MONTHS))}) (\d\d?)(?:st|nd|rd|th)?\b")
+_NAMING_FIELDS = ("name", "nickname", "model")
+
+
+@dataclass(frozen=True)
+class Names:
+    kinds: dict[str, re.Pattern[str]] = field(default_factory=lambda: _SHAPES)
+    own: list[Record] = field(default_factory=list)
+    """The customer's records."""
+    options: dict[str, re.Pattern[str]] = field(default_factory=dict)
+    """The values of each option, such as the colour, of the products that the customer has."""
+
+    @classmethod
+    def of(cls, start: Snapshot | None, data: Database) -> "Names":
+        tables = start or {}
+        own = [record for records in tables.values() for record in records.values() if record]
+        listed = [record for table in data if tables and table not in tables for record in data[table].values()]
+        kinds = {f"{table} id": _one_of(records) for table, records in tables.items()}
+        for name in _NAMING_FIELDS:
+            values = (part.get(name) for part in [*_parts(own), *(listed if name == "name" else [])])
+            kinds[name] = _one_of(value for value in values if isinstance(value, str))
+        kinds["source"] = re.compile(rf"from (?:the |your )?{kinds['nickname'].pattern}")
+        owned = [item["name"] for item in _items(own)]
+        options = defaultdict[str, set[str]](set)
+        for part in _parts([record for record in listed if record.get("name") in owned]):
+            for option, value in part["options"].items() if isinstance(part.get("options"), dict) else ():
+                options[option].add(str(value))
+        return cls(_SHAPES | kinds, own, {option: _values_of(option, values) for option, values in options.items()})
+
+    def items(self, text: str) -> list[Record]:
+        """The customer's items that a text names."""
+        return [item for item in _items(self.own) if item["name"].lower() in text.lower()]
+
+    def paid_with(self, wish: str) -> str:
+        """The cards that paid for the orders which the wish points to."""
+        items = self.items(wish)
+        orders = [r for r in self.own if str(r.get("order_id")) in wish] or [
+            r for r in self.own if any(item in items for item in _items([r]))
+        ]
+        used = [part.get("payment_method_id") for part in _parts(orders)]
+        cards = [part for part in _parts(self.own) if "id" in part and part["id"] in used]
+        return ", ".join(
+            f"{card.get('brand') or card.get('source')} ending in {card.get('last_four')}" for card in cards
+        )
+
+
+def named(kind: re.Pattern[str], text: str) -> set[str]:
+    """The values of one kind in a text, each in one spelling."""
+    text = re.sub(r"(?<=\d),(?=\d{3})|\.00\b", "", text).replace("American Express", "Amex")
+    text = re.sub(r"(gift|basic)_(card|economy)(?:_\d+)?", r"\1 \2", text)
+    text = _DAY.sub(lambda day: f"{_MONTHS[day[1]]:02}-{int(day[2]):02}", text)
+    return {found[found.lastindex or 0].lower() for found in kind.finditer(text)}
+
+
+def _one_of(values: Iterable[str]) -> re.Pattern[str]:
+    """A name of one word must keep its capital, since "Rent" and "Stream" are ordinary words too."""
+    longest_first = sorted(set(filter(None, values)), key=len, reverse=True)
+    choices = [f"(?i:{re.escape(value)})" if " " in value else re.escape(value) for value in longest_first]
+    return re.compile(rf"(?<!\w)({'|'.join(choices) or '(?!)'})s?(?!\w)")
+
+
+def _values_of(option: str, values: set[str]) -> re.Pattern[str]:
+    """A value as short as "S" or "10" counts only after the option's name."""
+    long, short = (
+        "|".join(re.escape(v) for v in sorted(values) if (len(v) > 2) == is_long) for is_long in (True, False)
+    )
+    return pattern(
+        rf"({long or '(?!)'})(?! (?:refund|amount|price|as))", rf"{re.escape(option)}\W{{1,3}}({short or '(?!)'})"
+    )
+
+
+def _items(records: list[Record]) -> list[Record]:
+    return [
+        part for part in _parts(records) if isinstance(part.get("options"), dict) and isinstance(part.get("name"), str)
+    ]
+
+
+def _parts(value: Any) -> Iterator[Record]:
+    """Every object in a value, at any depth."""
+    if isinstance(value, dict):
+        yield value
+    if isinstance(value, dict | list):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from _parts(part)
