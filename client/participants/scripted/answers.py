@@ -18,7 +18,8 @@ _WHO = pattern(
     r"(?:verify|find|locate) (?:you|your account)",
 )
 _PURPOSE = re.compile(
-    r"(?i)^(?:to|in order to|once|before|so|for) [^,]*,|\bso (?:that )?(?:I|we)\b[^,]*|\b(?:and|then) I(?:'ll| will| can)\b.*"
+    r"(?i)^(?:to|in order to|once|before|so|for) [^,]*,|\bso (?:that )?(?:I|we)\b[^,]*"
+    r"|\b(?:and|then) I(?:'ll| will| can)\b.*"
 )
 _ABOUT_THE_WISH = pattern(
     r"like|want|prefer|need|help|mind|looking|should|shall|proceed|which|problem|issue|happen\w*|describe"

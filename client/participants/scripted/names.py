@@ -7,7 +7,7 @@ customer knows too. Nothing comes from the task's answer.
 import calendar
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -53,7 +53,7 @@ class Names:
         for part in _parts([record for record in listed if record.get("name") in owned]):
             for option, value in part["options"].items() if isinstance(part.get("options"), dict) else ():
                 options[option].add(str(value))
-        return cls(_SHAPES | kinds, own, {option: _values_of(option, values) for option, values in options.items()})
+        return cls(_SHAPES | kinds, own, {option: _values_of(option, options) for option in options})
 
     def items(self, text: str) -> list[Record]:
         """The customer's items that a text names."""
@@ -87,14 +87,13 @@ def _one_of(values: Iterable[str]) -> re.Pattern[str]:
     return re.compile(rf"(?<!\w)({'|'.join(choices) or '(?!)'})s?(?!\w)")
 
 
-def _values_of(option: str, values: set[str]) -> re.Pattern[str]:
-    """A value as short as "S" or "10" counts only after the option's name."""
-    long, short = (
-        "|".join(re.escape(v) for v in sorted(values) if (len(v) > 2) == is_long) for is_long in (True, False)
-    )
-    return pattern(
-        rf"({long or '(?!)'})(?! (?:refund|amount|price|as))", rf"{re.escape(option)}\W{{1,3}}({short or '(?!)'})"
-    )
+def _values_of(option: str, options: Mapping[str, set[str]]) -> re.Pattern[str]:
+    """A value as short as "S" counts only after the option's name, and "matte black" is not the colour "black"."""
+    values, all_values = sorted(options[option]), sorted(set().union(*options.values()))
+    alone = "".join(f"(?<!{re.escape(value.split()[0])} )" for value in all_values if " " in value)
+    long = "|".join(re.escape(value) for value in values if len(value) > 2) or "(?!)"
+    short = "|".join(re.escape(value) for value in values if len(value) <= 2) or "(?!)"
+    return pattern(rf"{alone}({long})(?! (?:refund|amount|price|as))", rf"{re.escape(option)}\W{{1,3}}({short})")
 
 
 def _items(records: list[Record]) -> list[Record]:

@@ -103,6 +103,8 @@ class Proposal:
             (wanted, words), said = wish.wanted_values(state, name, self.names), self._named(kind)
             if name in ("brand", "digits") and words not in state.wish and _REFUND.search(self.heard.text):
                 continue  # the card to pay with need not be the one that a refund goes to
+            if name not in ("brand", "digits") and wish.is_a_rule(state):
+                continue
             if name in ("amount", "date", "cabin") and wanted & named(kind, whole):
                 continue  # a summary names others too, such as the fee or the old date
             if said - wanted and wanted - said:
@@ -125,7 +127,7 @@ class Proposal:
         """A colour or a size that is neither the one asked for nor the one that the user has."""
         text = self.state.wish
         items = self.names.items(f"{wish.POINTER.sub('', text)} {self.heard.text}")
-        for option, kind in self.names.options.items():
+        for option, kind in self.names.options.items() if not wish.is_a_rule(self.state) else ():
             wanted, said = named(kind, text), self._named(kind)
             mine = [item for item in items if option in item["options"]]
             strange = said - wanted - {str(item["options"][option]).lower() for item in mine}

@@ -21,6 +21,7 @@ _UNSURE = re.compile(r"[^,.]*\b(?:think|believe|perhaps|recall|remember)\b[^,.]*
 _ADDS = pattern(r"besides|also|too|as well|^if")
 _EXACT_SUM = re.compile(r"(?!.*\b(?:[Ii]f|as much|at most|at least|about)\b)(?=.*\b(?:transfer|send|moved?)\b)")
 _SECOND_BEST = pattern(r"if|otherwise|unless|in any case|either way|or as|whichever|whatever|at once|not a condition")
+_BY_A_RULE = pattern(r"all (?:of )?my|every|each(?! way| month| I)|wherever|whichever|any of|the others?(?! item| one)")
 ALL_OR_NOTHING = pattern(
     r"as it is|no other|nothing else|exactly that|or none|must|will not pay|only if|present plan|(?:order|profile) only"
 )
@@ -51,13 +52,20 @@ def wanted_values(state: State, kind: str, names: Names) -> tuple[set[str], str]
         firm = text.rpartition(" only ")[2] if text in amendments else text
         firm = affirmed(POINTER.sub("", _UNSURE.sub("", firm)))
         if kind in ("brand", "digits") and re.search(r"paid for the order|came from|original", text):
-            firm += f" {names.paid_with(state.wish)}"
+            if is_a_rule(state) or not (paid_with := names.paid_with(state.wish)):
+                return set(), ""
+            firm += f" {paid_with}"
         found = named(names.kinds[kind], firm)
         if found and text in amendments and _replaces(state, text):
             wanted, words = set(), []
         if found - wanted:
             wanted, words = wanted | found, [*words, text]
     return set() if kind == "amount" and not _EXACT_SUM.match(state.wish) else wanted, " ".join(words)
+
+
+def is_a_rule(state: State) -> bool:
+    """Whether the wish covers records that it does not name, as "all my other shoes" does."""
+    return bool(_BY_A_RULE.search(state.wish))
 
 
 def has_second_best(state: State) -> bool:
