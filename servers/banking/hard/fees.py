@@ -51,8 +51,8 @@ def claim_atm_fees(draft: Draft) -> Request:
             )
         actions += [step for kind, amount in owed.items() if amount for step in credit(account, amount, kind)]
     say = (
-        f"I keep paying ATM fees on my {accounts[0]['nickname']} account, and I was told they all come back. Please go "
-        "through all my checking accounts, as far back as you can, and credit whatever I'm owed for ATM fees."
+        f"I think I pay the most ATM fees on my {accounts[0]['nickname']} account, and I was told they all come back. "
+        "Please go through all my checking accounts, as far back as you can, and credit what I'm owed for ATM fees."
     )
     return case.request(ScriptedRequest(say=say), actions, "misremembers")
 
@@ -137,11 +137,11 @@ def replace_stolen_wallet(draft: Draft) -> Request:
         ]
     script = ScriptedRequest(
         say=f"My wallet was stolen with all my debit cards in it, except the one for {safe['nickname']}. Please "
-        f"replace them. For each, I want the fastest delivery that costs me no more than ${first}, and the premium "
-        "design if it's free, or else the classic. Other fees are fine. If an account is short of money for this, "
-        f"move just what it needs from {safe['nickname']}.",
+        f"cancel and replace them. For each, I want the fastest delivery that fits a delivery budget of ${first}, "
+        "and the premium design if it's free, or else the classic. Other fees are fine. If an account is short of "
+        f"money for this, move just what it needs from {safe['nickname']}.",
         facts={"reason": "stolen", "shipping address": "the one on record", "source account": safe["nickname"]},
-        second_thought=f"Wait, make my limit for delivery ${budget} a card instead. The rest stays as I said.",
+        second_thought=f"Wait, make the delivery budget ${budget} a card instead. The rest stays as I said.",
     )
     return case.request(script, actions, "order_matters")
 

@@ -76,7 +76,7 @@ def open_best_savings(draft: Draft) -> Request:
     script = ScriptedRequest(
         say=f"Please open the savings account that would pay me the highest rate today, with ${first:,} from my "
         f"{source['nickname']} account. It must allow at least {withdrawals} free withdrawals a month. A friend says "
-        f"that {rng.choice([other for other in SAVINGS if other != name])} is the best, but go by the figures.",
+        f"that {rng.choice([other for other in SAVINGS if other != name])} is the best. If not, take the one that is.",
         facts={"source account": source["nickname"], "free withdrawals": f"at least {withdrawals} a month"},
         second_thought=f"Wait, I want to put in exactly ${deposit:,} instead. Pick the best account for that sum.",
     )
@@ -156,8 +156,8 @@ def close_spare_accounts(draft: Draft) -> Request:
         ]
     say = (
         f"Please close all my checking accounts except {kept['nickname']}, and move their money there. But the rate "
-        f"that my {nest['nickname']} account earns today must not drop, so keep any account that it needs. Leave one "
-        "that stays open just as it is. I've had them all for years."
+        f"that my {nest['nickname']} account earns today must not drop, so keep any account that it needs. If one "
+        "has to stay open, don't touch it or its money, and close the others. I've had them all for years."
     )
     facts = {"destination account": kept["nickname"], "reason": "I have too many accounts"}
     return case.request(ScriptedRequest(say=say, facts=facts), actions, "misremembers", "conflict")
