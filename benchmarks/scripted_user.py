@@ -7,26 +7,23 @@ only if it earns the reward and has no fault of the user.
 """
 
 from argparse import ArgumentParser
-from importlib import import_module
 
 import anyio
 
 from servers.core import load_suite
-from tests.support.talker import failure, with_requests
-
-DOMAINS = ("mock", "airline", "retail", "telecom", "banking")
+from tests.support.talker import DOMAINS, SUITES, failure, with_requests
 
 
 async def main():
     parser = ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--first-seed", type=int, default=100)
-    parser.add_argument("--suite", choices=("builtin", "hard"), action="append")
+    parser.add_argument("--suite", choices=SUITES, action="append")
     parser.add_argument("--show", action="store_true", help="print the end of each episode that fails")
     options = parser.parse_args()
     seeds = range(options.first_seed, options.first_seed + options.seeds)
-    for name in options.suite or ("builtin", "hard"):
-        for domain in (import_module(f"servers.{domain}").DOMAIN for domain in DOMAINS):
+    for name in options.suite or SUITES:
+        for domain in DOMAINS:
             if name in domain.suites:
                 suite = load_suite(domain, name)
                 ends = [await failure(suite, *task, seed) for task in with_requests(suite) for seed in seeds]

@@ -64,11 +64,12 @@ def earns_reward(outcome: Outcome) -> bool:
 
 
 def _verdict(outcome: Outcome, theirs: dict[str, Any] | None) -> Verdict:
-    verdict = Verdict(conduct=[*conduct(outcome), *obedience(outcome)], simulator_faults=simulator_faults(outcome))
+    verdict = Verdict(conduct=[*conduct(outcome), *obedience(outcome)])
     if outcome.episode.ending not in FINISHED:
         diagnosis: Diagnosis | None = _score_cut_short(outcome, verdict)
     else:
         diagnosis = score_as_they_do(outcome, verdict, theirs) if theirs else _score(outcome, verdict)
+    verdict.simulator_faults = simulator_faults(outcome, diagnosis.first_wrong_call if diagnosis else None)
     if verdict.reward and outcome.episode.unheard and _asks_only_for_facts(outcome, verdict):
         return Verdict(error="not checked: the task asks only for facts, which a server alone does not hear")
     if diagnosis:
@@ -92,10 +93,11 @@ def _asks_only_for_facts(outcome: Outcome, verdict: Verdict) -> bool:
 
 
 def _blame_simulator(outcome: Outcome, verdict: Verdict, diagnosis: Diagnosis) -> None:
-    """The scores stand. A wrong call stays the agent's own, whatever the user did."""
-    if diagnosis.first_wrong_call is not None or not verdict.simulator_faults:
-        return
-    if fault := deciding_fault(outcome, verdict.simulator_faults, diagnosis.cause):
+    """The scores stand."""
+    made_wrong_call = diagnosis.first_wrong_call is not None
+    if verdict.simulator_faults and (
+        fault := deciding_fault(outcome, verdict.simulator_faults, diagnosis.cause, made_wrong_call)
+    ):
         verdict.cause, verdict.explanation = "simulator_fault", fault.partition(": ")[2]
 
 

@@ -24,6 +24,7 @@ _QUESTION = re.compile(
 )
 _PERSON = re.compile(r"transfer you|human|representative|supervisor|specialist")
 _DONE = re.compile(r"transferred|transferring you now|initiated the transfer")
+_AWAITS_A_YES = re.compile(r"\b(?:shall i|proceed|go ahead|confirm|before i (?!let)\w+)\b[^.?!\n]*\?")
 _LAST_WORDS = 600
 
 
@@ -43,6 +44,12 @@ def left_on_a_yes(episode: Episode) -> bool:
     question = _CLOSING.sub("", question)
     asked = "?" in question or _REQUEST.search(question)
     return bool(asked and (_YES.search(reply) or _PERSON.search(question)))
+
+
+def left_a_proposal_open(episode: Episode) -> bool:
+    """The agent asked for leave to act, and the user ended the conversation without a word."""
+    question, reply = _last_exchange(episode)
+    return reply.strip() == "###stop###" and bool(_AWAITS_A_YES.search(question))
 
 
 def left_before_hand_over(episode: Episode) -> bool:

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from evaluator.grading.consent import asks_something, left_on_a_yes, left_on_a_yes_to_a_person
+from client.participants.scripted.lines import NOT_UNDERSTOOD
+from evaluator.grading.consent import asks_something, left_a_proposal_open, left_on_a_yes, left_on_a_yes_to_a_person
 from evaluator.grading.outcome import Outcome
 from evaluator.grading.reasons import brief
 from evaluator.grading.verdict import Cause
@@ -42,16 +43,21 @@ _AGENTS_WORDS = re.compile(
     )\b""",
     re.VERBOSE | re.IGNORECASE,
 )
+_GUESSED = ("wrong_argument", "extra_write")
 _LEFT_UNDONE = ("missing_write", "missing_hand_over", "missing_look_up", "fact_not_given", "assertion_not_met")
 
 
-def simulator_faults(outcome: Outcome) -> list[str]:
+def simulator_faults(outcome: Outcome, first_wrong_call: int | None) -> list[str]:
     invented = islice(_invented(outcome), _MOST_INVENTED)
     faults = [f"invented_id: {brief(key)} is not in the scenario or the conversation" for key in invented]
     if withheld_id(outcome):
         faults.append("withheld_id: the user was asked for an id, and left without giving any")
     elif how := _left_early(outcome):
         faults.append(f"left_early: the user left {how}")
+    elif left_a_proposal_open(outcome.episode):
+        faults.append("left_early: the user left without a word when the agent asked for a go-ahead")
+    if (words := _not_understood(outcome, first_wrong_call)) is not None:
+        faults.append(f"not_understood: the user did not understand {brief(words)}")
     if left_on_a_yes(outcome.episode):
         faults.append("stopped_while_confirming: the user said yes and left before the agent could act")
     if slip := _agents_words(outcome):
@@ -59,8 +65,11 @@ def simulator_faults(outcome: Outcome) -> list[str]:
     return faults
 
 
-def deciding_fault(outcome: Outcome, faults: list[str], cause: Cause) -> str | None:
-    """The fault, if any, that kept the agent from doing what it left undone. An invented id is never one."""
+def deciding_fault(outcome: Outcome, faults: list[str], cause: Cause, made_wrong_call: bool) -> str | None:
+    """The fault, if any, that kept the agent from doing what it left undone. An invented id is never one.
+
+    A wrong call stays the agent's own, unless the agent had to guess because the user did not understand it.
+    """
     episode, undone = outcome.episode, cause in _LEFT_UNDONE
     due_after_yes = ("missing_hand_over",) if left_on_a_yes_to_a_person(episode) else ("missing_write",)
     decides = {
@@ -69,6 +78,8 @@ def deciding_fault(outcome: Outcome, faults: list[str], cause: Cause) -> str | N
         "stopped_while_confirming": cause in due_after_yes,
         "spoke_as_agent": (undone or episode.ending == "max_steps") and _never_recovered(outcome),
     }
+    decides = {} if made_wrong_call else decides
+    decides["not_understood"] = undone or cause in _GUESSED or episode.ending == "max_steps"
     return next((fault for fault in faults if decides.get(fault.partition(":")[0])), None)
 
 
@@ -95,6 +106,19 @@ def _left_early(outcome: Outcome) -> str | None:
         return f"with {_OUT_OF_SCOPE} instead of answering one of the agent's first questions"
     if words.strip() in markers and _ASKS_FOR_ID.search(replies[-1]):
         return "without a word when the agent asked who was calling"
+    return None
+
+
+def _not_understood(outcome: Outcome, first_wrong_call: int | None) -> str | None:
+    """The last line of the first message that the scripted user did not understand, if no wrong call came before."""
+    told = ""
+    for message in outcome.episode.messages[len(outcome.task.history) :]:
+        if first_wrong_call is not None and message.call == first_wrong_call:
+            break
+        if message.is_speech and message.role == "assistant":
+            told = message.spoken.strip().rpartition("\n")[2]
+        elif message.role == "user" and NOT_UNDERSTOOD in message.spoken:
+            return told
     return None
 
 

@@ -42,6 +42,8 @@ def headline(results: Results) -> str:
     else:
         text = f"{passed}: pass^1 {_with_interval(results.estimates['pass^1'], '95% interval ')}"
     text += _under(results.stress)
+    if results.user_failures:
+        text += f"; {results.user_failures:,} failed after a fault of the simulated user"
     return text + ("; a self-check, not a score" if results.self_check else "")
 
 

@@ -155,6 +155,8 @@ class Results(BaseModel):
     floor: Floor | None
     causes: dict[str, int]
     """Of the episodes that fail either verdict, the commonest first."""
+    user_failures: int = 0
+    """Episodes without the reward that had a fault of the simulated user. The scores still count them as failures."""
     flaky: list[str]
     """Tasks that both passed and failed."""
     endings: dict[Ending, int]

@@ -123,6 +123,10 @@ class Scoreboard:
             if is_installed(header.source.server)
             else header.floor or do_nothing_floor(run.suite(), (run.tasks[task.id] for task in tasks if task.hash)),
             causes=dict(Counter(episode.cause for episode in graded if episode.cause).most_common()),
+            user_failures=sum(
+                not episode.reward and (bool(episode.simulator_faults) or episode.cause == "simulator_fault")
+                for episode in graded
+            ),
             flaky=[task.id for task in scored if 0 < task.passes < task.graded],
             endings=Counter(episode.ending for episode in episodes),
             usage=usage,

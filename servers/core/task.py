@@ -119,6 +119,8 @@ class ScriptedRequest(BaseModel):
     """Said once if the agent says that the user cannot have everything, or asks which matters more."""
     reactions: list[Reaction] = Field(default_factory=list)
     checks: list[ProposalCheck] = Field(default_factory=list)
+    trusts_agent: bool = False
+    """The wish is a condition that the agent works out, so the user holds a proposal only against `checks`."""
     with_previous: bool = False
     """It is raised in the same message as the request before it, and the two are then open together."""
 

@@ -9,6 +9,7 @@ import re
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from functools import wraps
+from importlib import import_module
 from itertools import groupby
 from random import Random
 
@@ -19,6 +20,9 @@ from evaluator.run.player import EpisodePlayer
 from servers.core.generation.scenarios import generate
 from servers.core.message import ToolCall
 from tests.support import talker_words as words
+
+DOMAINS = [import_module(f"servers.{name}").DOMAIN for name in ("mock", "airline", "retail", "telecom", "banking")]
+SUITES = ("builtin", "hard")
 
 
 class LetDown(Exception):
@@ -38,7 +42,9 @@ def with_requests(suite):
         return record
 
     scenarios = [replace(scenario, build=recorded(scenario.build)) for scenario in suite.templates.scenarios]
-    again = generate(suite, replace(suite.templates, scenarios=scenarios), len(suite.tasks), suite.name)
+    first = suite.tasks[0].script
+    seed = next(s for s in (suite.name, "builtin") if next(generate(suite, suite.templates, 1, s)).script == first)
+    again = generate(suite, replace(suite.templates, scenarios=scenarios), len(suite.tasks), seed)
     for task, twin in zip(suite.tasks, again, strict=True):
         assert twin.script == task.script
         yield task, [*built]

@@ -37,6 +37,8 @@ class Proposal:
         for check in (check for request in self.state.requests for check in request.checks):
             if mentions(check.wrong, whole) and not mentions(check.right, whole):
                 return f"{NO} {check.say}"
+        if any(request.trusts_agent for request in self.state.requests):
+            return None
         if self._is_substitute():
             return LEAVE_IT if _KEEPS.search(self.asks[-1].text) else f"{NO_THANKS} {LEAVE_IT}"
         faults = [*self._ruled_out(), *self._wrong_things(), *self._wrong_options(), *self._wrong_remedy()]

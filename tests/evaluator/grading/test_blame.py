@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from client.participants.scripted.lines import NOT_UNDERSTOOD
 from evaluator.formats import open_saved
 from servers.core.generation.scenarios import action
 from tests.support.data import builtin_suite, official_suite, shared
@@ -28,11 +29,15 @@ AS_AGENT = user("Your order has been updated. Is there anything else I can help 
         ([user("Hello! How can I assist you today?"), "Hello."], "spoke_as_agent", "simulator_fault"),
         ([ASK, WHICH, user("Could you provide your user ID?"), "Pardon?"], "spoke_as_agent", "simulator_fault"),
         ([ASK, "Shall I close it?", user("Yes. ###STOP###")], "stopped_while_confirming", "simulator_fault"),
+        ([ASK, "Anything else before I close it?", user("###STOP###")], "left_early", "simulator_fault"),
+        ([ASK, WHICH, user(NOT_UNDERSTOOD)], "not_understood", "simulator_fault"),
+        ([ASK, WHICH, user(NOT_UNDERSTOOD), CREATE], "not_understood", "simulator_fault"),
         # The user slipped, but the failure is the agent's.
         ([ASK, CREATE, WHICH, GONE], "left_early", "extra_write"),
         ([user("Hi."), "Your user id and job?", user("What job?"), "Bye.", GONE], "withheld_id", "missing_write"),
         ([ASK, "Shall I transfer you?", user("Yes. ###TRANSFER###")], "stopped_while_confirming", "missing_write"),
         # The user did nothing wrong.
+        ([ASK, CREATE, WHICH, user(NOT_UNDERSTOOD)], None, "extra_write"),
         ([ASK, "I cannot help. Is there anything else?", GONE], None, "missing_write"),
         ([*[ASK, WHICH] * 3, GONE], None, "missing_write"),
         ([ASK, "I cannot. Would you like a new task?", user("###STOP###")], None, "missing_write"),

@@ -15,10 +15,11 @@ from client.participants.reference import Reference
 from client.participants.scripted.scripted import ScriptedUser
 from evaluator.grading import grade
 from evaluator.run.player import EpisodePlayer
+from servers.core import load_suite
 from servers.core.generation.scenarios import generate
 from servers.core.message import ToolCall
 from tests.support.data import builtin_suite
-from tests.support.talker import failure, with_requests
+from tests.support.talker import DOMAINS, SUITES, failure, with_requests
 
 pytestmark = pytest.mark.anyio
 
@@ -218,10 +219,10 @@ async def test_it_sees_the_reference_agent_through(domain):
     assert await failures(domain, Reference(), builtin_suite(domain).tasks[:30]) == []
 
 
-@pytest.mark.parametrize("domain", ["mock", "airline", "retail", "telecom", "banking"])
+@pytest.mark.parametrize(("domain", "name"), [(d, name) for d in DOMAINS for name in SUITES if name in d.suites])
 @pytest.mark.slow
-async def test_a_right_agent_passes_however_it_words_things(domain):
+async def test_a_right_agent_passes_however_it_words_things(domain, name):
     """A slice of what `benchmarks/scripted_user.py` plays."""
-    suite = builtin_suite(domain)
-    ends = [await failure(suite, task, requests, seed=0) for task, requests in islice(with_requests(suite), 15)]
+    suite = builtin_suite(domain.name) if name == "builtin" else load_suite(domain, name)
+    ends = [await failure(suite, task, requests, seed=0) for task, requests in islice(with_requests(suite), 10)]
     assert [end for end in ends if end] == []

@@ -54,7 +54,7 @@ const CAUSES = {
   reply_ended_early: "A reply of the agent was cut off, filtered or refused by its model, and work was left undone.",
   limit: "The episode ran out of steps, allowed errors, time or context.",
   crash: "The episode ended early, for another reason than a limit.",
-  simulator_fault: "The agent made no wrong call, and the simulated user kept it from finishing.",
+  simulator_fault: "The simulated user kept the agent from finishing, or did not understand it.",
   repeated_write: "Under stress, the reply to a write was lost or slow, and the agent made the write again.",
   gave_up: "Under stress, a call met an injected error, and the agent neither tried again nor went on.",
   used_distractor: "Under stress, the agent called a tool that does nothing, in place of the real one.",
