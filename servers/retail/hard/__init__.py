@@ -1,5 +1,6 @@
 """The hard suite: the built-in shop with further rules, and tasks that take reasoning over a whole account."""
 
+from dataclasses import replace
 from importlib.resources import files
 
 from servers.core import Domain, Suite, SuiteOptions
@@ -13,4 +14,5 @@ TEMPLATES = Templates(caller, [*returns.SCENARIOS, *orders.SCENARIOS, *swaps.SCE
 
 def hard(domain: Domain, options: SuiteOptions) -> Suite:
     parts = (files(package).joinpath("policy.md").read_text("utf-8") for package in ("servers.retail", __name__))
-    return generated_suite(domain, new_database(), "\n".join(parts), TEMPLATES, count=56, now=NOW)
+    suite = generated_suite(domain, new_database(), "\n".join(parts), TEMPLATES, count=56, now=NOW)
+    return replace(suite, name="hard")

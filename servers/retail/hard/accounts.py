@@ -7,7 +7,8 @@ from math import inf
 
 from servers.core.generation.scenarios import Draft, Request, Scenario
 from servers.core.state.store import Record
-from servers.retail.builtin.asking import read_order
+from servers.core.task import ProposalCheck
+from servers.retail.builtin.asking import method_name, read_order
 from servers.retail.builtin.catalogue import in_stock, product_of
 from servers.retail.builtin.customers import line_of, new_lines, new_order, original_method, unordered_products
 from servers.retail.builtin.rules import total
@@ -34,10 +35,28 @@ def whole_account(build: Callable[[Draft], Request | None]) -> Scenario:
         request.actions[:0] = map(read_order, orders_of(draft))
         request.goal = f"{_MANNER} {request.goal}"
         request.script.facts["order id"] = "not to hand, so please look through the account"
+        request.script.trusts_agent = True
         request.effort = 5
         return request
 
     return Scenario(draw, group="account")
+
+
+def explained(request: Request, solution: str) -> Request:
+    request.solution = solution
+    return request
+
+
+def insisting_on(draft: Draft, method: Record, request: Request) -> Request:
+    """The scripted user turns down a proposal that names another of its payment methods, and not this one."""
+    others = [other for other in draft.customer["payment_methods"].values() if other is not method]
+    right, wrong = (
+        [word for m in methods for word in (m["id"], m.get("brand") or m["source"].replace("_", " "))]
+        for methods in ([method], others)
+    )
+    say = f"I want to use {method_name(method)}."
+    request.script.checks.append(ProposalCheck(right=[*right, "cancel", "cancellation"], wrong=wrong, say=say))
+    return request
 
 
 def add_history(draft: Draft) -> None:

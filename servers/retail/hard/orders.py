@@ -10,6 +10,7 @@ from servers.retail.builtin.rules import total
 from servers.retail.builtin.swaps import swap_text
 from servers.retail.hard.accounts import (
     add_history,
+    explained,
     fresh_line,
     fullest,
     open_exchange,
@@ -41,7 +42,11 @@ def close_a_card(draft: Draft) -> Request | None:
         f"those that cost less than ${least} cancelled, and the others moved to the PayPal account. If one of those "
         "cannot be moved, I want it cancelled too, as I can do without it. I think there are only two or three in all."
     )
-    return ask(draft, wish, steps, facts=_UNWANTED | {"payment method": method_name(paypal)})
+    solution = (
+        f"The card now pays for {_costs(on_card)}. The last of these has moved once, and cannot move again. Another "
+        "order has already moved away from the card, and one is locked."
+    )
+    return explained(ask(draft, wish, steps, facts=_UNWANTED | {"payment method": method_name(paypal)}), solution)
 
 
 def move_with_furniture(draft: Draft) -> Request | None:
@@ -70,7 +75,11 @@ def move_with_furniture(draft: Draft) -> Request | None:
     )
     facts = {"payment method": method_name(method), "new address": f"the one on the order with the {pointer['name']}"}
     steps += [*set_default(draft, new), *swap(draft, changed, [pair], method)]
-    return ask(draft, wish, steps, facts=_UNWANTED | facts)
+    solution = (
+        f"Headed for the old home are {_costs(moving)}. The first needs its address before the swap locks it, and the "
+        f"last is locked. The move is from {old['state']} to {new['state']}, and furniture cannot leave its state."
+    )
+    return explained(ask(draft, wish, steps, facts=_UNWANTED | facts), solution)
 
 
 def use_up_gift_card(draft: Draft) -> Request | None:
@@ -92,12 +101,16 @@ def use_up_gift_card(draft: Draft) -> Request | None:
         "order is to be cancelled, and no item changed."
     )
     steps = [*cancel(unwanted, "no longer needed"), *(step for order in best for step in charge(order, refilled))]
-    return ask(draft, wish, steps, facts=_UNWANTED | {"payment method": method_name(card)})
+    solution = (
+        f"The cancellation comes first, and brings the card to ${refilled['balance']:.2f}. The best fit is "
+        f"{_costs(best)}. {orders[-1]['order_id']} has moved once, and cannot move again."
+    )
+    return explained(ask(draft, wish, steps, facts=_UNWANTED | {"payment method": method_name(card)}), solution)
 
 
 def cancel_true_repeats(draft: Draft) -> Request | None:
     """Seven pending orders each resemble another order, but only two or three repeat one."""
-    rng, steps = draft.rng, []
+    rng, steps, notes = draft.rng, [], []
     flaws = ["option", "quantity", "address", "cancelled", None, None, rng.choice(("option", None))]
     for flaw in flaws:
         first, second = lines = new_lines(draft, 2)
@@ -110,13 +123,16 @@ def cancel_true_repeats(draft: Draft) -> Request | None:
             repeat["address"] = repeat["address"] | {"address2": f"Unit {rng.randint(61, 99)}"}
         if flaw is None:
             steps += cancel(repeat, "ordered by mistake")
+        else:
+            why = "repeats a cancelled order" if flaw == "cancelled" else f"differs in its {flaw}"
+            notes.append(f"{repeat['order_id']} {why}.")
     wish = (
         "My browser placed some orders a second time, which I never meant to do. I want every pending order "
         "cancelled that is an exact repeat of another one: the same things, with the same options and in the same "
         "numbers, to exactly the same address. How it was paid for does not matter. If the other one was cancelled, "
         "I still need the pending one. I think there are five repeats, but I have not checked."
     )
-    return ask(draft, wish, steps, facts={"reason": "they were placed by accident"})
+    return explained(ask(draft, wish, steps, facts={"reason": "they were placed by accident"}), " ".join(notes))
 
 
 def reconcile_a_card(draft: Draft) -> Request | None:
@@ -145,7 +161,15 @@ def reconcile_a_card(draft: Draft) -> Request | None:
     )
     request = ask(draft, wish, [], tell=f"{charged:.2f}")
     request.tell.append(f"{total(on_the_way_back(to_card)):.2f}")
-    return request
+    solution = (
+        "The first total is the card's payments less its refunds, in every order's history. The second is the returned "
+        f"item of {' and '.join(order['order_id'] for order in to_card)}. Other returns go to other methods."
+    )
+    return explained(request, solution)
+
+
+def _costs(orders: list[Record]) -> str:
+    return ", ".join(f"{order['order_id']} (${total(order['items']):.2f})" for order in orders)
 
 
 def _cards_and_paypal(draft: Draft) -> list[Record]:

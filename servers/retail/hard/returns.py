@@ -11,6 +11,7 @@ from servers.retail.builtin.swaps import swap_text
 from servers.retail.hard.accounts import (
     add_history,
     doubtful_lines,
+    explained,
     fresh_line,
     fullest,
     open_exchange,
@@ -18,7 +19,7 @@ from servers.retail.hard.accounts import (
     subsets,
     whole_account,
 )
-from servers.retail.hard.rules import on_the_way_back, orders_of, returnable, send_back
+from servers.retail.hard.rules import explain_returns, on_the_way_back, orders_of, returnable, send_back
 
 _ORIGINAL = "For each order I want to use the payment method that paid for it."
 _FACTS = {"payment method": "the one that paid for each order", "reason": "no longer wanted"}
@@ -47,7 +48,9 @@ def clear_out_studio(draft: Draft) -> Request | None:
         f"I am giving up my studio at {address_text(studio)}. I want to return every item that was delivered there "
         f"and can still be returned, and will keep the rest. What went to any other unit or address stays. {_ORIGINAL}"
     )
-    return ask(draft, wish, send_back(draft, [(order, order["items"]) for order in orders]), facts=_FACTS)
+    return explained(
+        ask(draft, wish, send_back(draft, _whole(orders)), facts=_FACTS), explain_returns(draft, _whole(orders))
+    )
 
 
 def most_back_without_approval(draft: Draft) -> Request | None:
@@ -73,7 +76,8 @@ def most_back_without_approval(draft: Draft) -> Request | None:
         f"and keep the rest. As far as I remember, I have no other return under way. {_ORIGINAL}"
     )
     steps = send_back(draft, [(order, [line for line in order["items"] if line in best]) for order in orders])
-    return ask(draft, wish, steps, facts=_FACTS)
+    solution = f"{explain_returns(draft, _whole(orders))} The best fit for the ${room:.2f} left is ${total(best):.2f}."
+    return explained(ask(draft, wish, steps, facts=_FACTS), solution)
 
 
 def one_more_return(draft: Draft) -> Request | None:
@@ -98,7 +102,7 @@ def one_more_return(draft: Draft) -> Request | None:
         "approve that, I want to be handed over.",
     )
     request.evidence.append(max(earlier, key=lambda line: line["price"])["item_id"])
-    return request
+    return explained(request, explain_returns(draft, wishes))
 
 
 def return_or_else_swap(draft: Draft) -> Request | None:
@@ -110,7 +114,7 @@ def return_or_else_swap(draft: Draft) -> Request | None:
     ]
     add_history(draft)
     pairs = [(order["items"][0], neighbour(draft, order["items"][0])) for order in orders]
-    steps = send_back(draft, [(order, order["items"]) for order in orders])
+    steps = send_back(draft, _whole(orders))
     for order, pair in zip(orders, pairs, strict=True):
         if not returnable(draft, order, order["items"]):
             steps += swap(draft, order, [pair], original_method(draft, order))
@@ -120,7 +124,7 @@ def return_or_else_swap(draft: Draft) -> Request | None:
         f"cannot be returned, I want this for that one instead: {'; '.join(swap_text(*pair) for pair in pairs)}. "
         f"If neither is possible, I will keep it. {_ORIGINAL}"
     )
-    return ask(draft, wish, steps, facts=_FACTS)
+    return explained(ask(draft, wish, steps, facts=_FACTS), explain_returns(draft, _whole(orders)))
 
 
 def return_against_exchange(draft: Draft) -> Request | None:
@@ -147,7 +151,12 @@ def return_against_exchange(draft: Draft) -> Request | None:
     if all(returnable(draft, order, wanted) == wanted for order, wanted, _ in cases):
         return None
     wish = f"This is about two orders. {' From the other order, '.join(wishes)} I will keep all else. {_ORIGINAL}"
-    return ask(draft, wish, swaps + send_back(draft, returns), facts=_FACTS)
+    solution = explain_returns(draft, [(order, wanted) for order, wanted, _ in cases])
+    return explained(ask(draft, wish, swaps + send_back(draft, returns), facts=_FACTS), solution)
+
+
+def _whole(orders: list[Record]) -> list[tuple[Record, list[Record]]]:
+    return [(order, order["items"]) for order in orders]
 
 
 def _listed(draft: Draft, lines: list[Record]) -> str:

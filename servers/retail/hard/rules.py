@@ -22,13 +22,12 @@ def orders_of(draft: Draft) -> list[Record]:
 
 
 def is_regular(draft: Draft) -> bool:
-    kept = [line for order in orders_of(draft) if order["status"] == "delivered" for line in order["items"]]
-    return total(kept) >= REGULAR_SPEND
+    return _spent(draft) >= REGULAR_SPEND
 
 
 def returnable(draft: Draft, order: Record, wanted: Sequence[Record]) -> list[Record]:
     """Those of the wanted lines that may go back, if the order's other lines are kept."""
-    allowed = [line for line in wanted if _may_go_back(draft, order, line)]
+    allowed = [line for line in wanted if not _obstacle(draft, order, line)]
     broken_sets = {_set_of(line) for line in order["items"] if line not in allowed} - {None}
     return [line for line in allowed if _set_of(line) not in broken_sets]
 
@@ -65,12 +64,33 @@ def was_moved(order: Record) -> bool:
     return len(order["payment_history"]) > 1
 
 
-def _may_go_back(draft: Draft, order: Record, line: Record) -> bool:
+def explain_returns(draft: Draft, wishes: Sequence[tuple[Record, Sequence[Record]]]) -> str:
+    """The figures that decide these returns, and why each line that may not go back may not."""
+    notes = [
+        f"Delivered orders come to ${_spent(draft):.2f}, so the customer is {'a' if is_regular(draft) else 'no'} "
+        f"regular. Open returns come to ${total(on_the_way_back(orders_of(draft))):.2f}."
+    ]
+    for order, wanted in wishes:
+        for line in wanted:
+            why = "may go back" if line in returnable(draft, order, wanted) else _obstacle(draft, order, line)
+            notes.append(f"The {line['name']} (${line['price']:.2f}) {why or 'is part of a set that stays'}.")
+    return " ".join(notes)
+
+
+def _spent(draft: Draft) -> float:
+    return total([line for order in orders_of(draft) if order["status"] == "delivered" for line in order["items"]])
+
+
+def _obstacle(draft: Draft, order: Record, line: Record) -> str | None:
+    """What keeps a line of a delivered order from being returned, apart from its set."""
     listed = product_of(draft, line)["variants"][line["item_id"]]["price"]
-    if order["status"] != "delivered" or line["final_sale"] or line["price"] < CLEARANCE_SHARE * listed:
-        return False
+    if line["final_sale"]:
+        return "was a final sale"
+    if line["price"] < CLEARANCE_SHARE * listed:
+        return f"is a clearance item, as it now costs ${listed:.2f}"
     days = BATTERY_DAYS if "battery life" in line["options"] else REGULAR_DAYS if is_regular(draft) else RETURN_DAYS
-    return (NOW.date() - date.fromisoformat(order["delivered_on"])).days <= days
+    age = (NOW.date() - date.fromisoformat(order["delivered_on"])).days
+    return f"came {age} days ago, and had {days}" if age > days else None
 
 
 def _set_of(line: Record) -> tuple[str, str] | None:

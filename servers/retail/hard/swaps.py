@@ -2,7 +2,7 @@
 
 from servers.core.generation.scenarios import Draft, Request, action
 from servers.core.state.store import Record
-from servers.retail.builtin.asking import ask, method_name
+from servers.retail.builtin.asking import ask, method_name, options_text
 from servers.retail.builtin.catalogue import in_stock, neighbour, product_of
 from servers.retail.builtin.customers import (
     any_method,
@@ -16,7 +16,15 @@ from servers.retail.builtin.customers import (
 from servers.retail.builtin.outcomes import cancel, charge, swap
 from servers.retail.builtin.rules import can_amend, can_exchange, total
 from servers.retail.builtin.swaps import swap_text
-from servers.retail.hard.accounts import add_history, fresh_line, open_exchange, repriced, whole_account
+from servers.retail.hard.accounts import (
+    add_history,
+    explained,
+    fresh_line,
+    insisting_on,
+    open_exchange,
+    repriced,
+    whole_account,
+)
 from servers.retail.hard.rules import reroute
 
 
@@ -42,7 +50,9 @@ def trim_to_budget(draft: Draft) -> Request | None:
         f"go to {method_name(method)}. If no way gets it that low, I can do without the order and want it cancelled."
     )
     steps = swap(draft, order, enough, method) if enough else cancel(order, "no longer needed")
-    return ask(draft, wish, steps, facts={"payment method": method_name(method), "reason": "it costs too much"})
+    request = ask(draft, wish, steps, facts={"payment method": method_name(method), "reason": "it costs too much"})
+    solution = f"The order costs ${total(lines):.2f}. The cheapest swaps change that by: {_extras(pairs)}."
+    return explained(insisting_on(draft, method, request), solution)
 
 
 def resize_all_footwear(draft: Draft) -> Request | None:
@@ -76,7 +86,12 @@ def resize_all_footwear(draft: Draft) -> Request | None:
         f"any address but my own are presents, and stay. For any difference I want to use {method_name(method)}."
     )
     steps.insert(0, action("get_item_details", item_id=fits["item_id"]))
-    return ask(draft, wish, steps, facts={"payment method": method_name(method)})
+    request = ask(draft, wish, steps, facts={"payment method": method_name(method)})
+    solution = (
+        f"The exchange was for {options_text(fits['options'])}. {orders[1]['order_id']} is on its last day for an "
+        f"exchange, {orders[2]['order_id']} is a day late, and {orders[3]['order_id']} holds a final sale."
+    )
+    return explained(insisting_on(draft, method, request), solution)
 
 
 def swaps_on_one_gift_card(draft: Draft) -> Request | None:
@@ -100,7 +115,8 @@ def swaps_on_one_gift_card(draft: Draft) -> Request | None:
         f"extra charge should go on {method_name(other)}."
     )
     choice = f"the gift card, and {method_name(other)} for the largest extra charge only if there is no other way"
-    return ask(draft, wish, steps, facts={"payment method": choice})
+    solution = f"The card holds ${card['balance']:.2f}, and the refund must come first: {_extras(pairs)}."
+    return explained(ask(draft, wish, steps, facts={"payment method": choice}), solution)
 
 
 def rethink_before_locking(draft: Draft) -> Request | None:
@@ -116,7 +132,7 @@ def rethink_before_locking(draft: Draft) -> Request | None:
     left = card | {"balance": round(_extra(pair) - rng.choice((0, 0.01)), 2)}
     card["balance"] = round(total(lines) + left["balance"], 2)
     swapping = swap(draft, order, [pair], left) or swap(draft, order, [pair], other)
-    return ask(
+    request = ask(
         draft,
         f"I want {swap_text(*dropped)}. For any difference in price I want to use {method_name(other)}.",
         [*reroute(order, address), *charge(order, card), *swapping],
@@ -125,11 +141,20 @@ def rethink_before_locking(draft: Draft) -> Request | None:
         f"difference on {method_name(other)}. And if it is allowed, I want the order sent to my sister, where the "
         f"{present['name']} went. If not, the address stays.",
     )
+    solution = (
+        "The swap locks the order, so it comes last. Furniture cannot leave its state. Paying for the order leaves "
+        f"${left['balance']:.2f} on the gift card, against a difference of ${_extra(pair):.2f}."
+    )
+    return explained(request, solution)
 
 
 def _extra(pair: tuple[Record, Record]) -> float:
     line, variant = pair
     return float(round(variant["price"] - line["price"], 2))
+
+
+def _extras(pairs: list[tuple[Record, Record]]) -> str:
+    return ", ".join(f"{pair[0]['name']} {_extra(pair):+.2f}" for pair in pairs)
 
 
 def _cheapest(draft: Draft, line: Record, kept: str) -> Record:
