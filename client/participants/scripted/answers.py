@@ -99,7 +99,7 @@ def _answer(state: State, heard: Heard, question: str, names: Names) -> list[str
         return ["I have no preference about that."]
     if about and (is_inquiry(question) or 2 * len(words & _topics(" ".join(about))) >= len(words)):
         return about
-    if "?" not in question and not is_inquiry(question):
+    if not question.endswith("?") or (not words and len(heard.of("question")) > 1):
         return []
     untold = stated(facts, state.details) if state.times_said(NOT_UNDERSTOOD) else []
     return [f"{NOT_UNDERSTOOD} As I said: {state.wish}", *untold]

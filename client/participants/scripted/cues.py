@@ -14,7 +14,7 @@ ASKS = pattern(
     r"kindly|let me know|(?:could|can) you|(?:tell|give|send) me|^(?:provide|share|specify|confirm|choose|pick)",
     r"(?<!everything )(?<!all )(?<!what )(?:I|we)(?:'ll| will|'d| would)? (?:\w+ )?(?:need|require)"
     r"(?! to (?!know|verify|confirm|ask))",
-    r"^(?:what|which|where|why|who|how)(?:'s| is| are| was| do| did| many| much)",
+    r"^(?:what|which|where|why|who|how)(?:'s| is| are| was| do| did| many| much)|^(?:would|do) you",
 )
 INQUIRES = pattern(
     r"(?:^|(?<=[,:-] )(?!which (?:\w+s (?!do|would|should|are)|will|I))|and |me |know |ask |confirm |specify )"
@@ -28,7 +28,7 @@ INQUIRES = pattern(
 WANTS_A_YES = pattern(
     r"(?:reply|respond|say|type|answer|confirm|send|need|give me)\w* (?:\w+ ){0,3}\W?(?:yes|the word|ok(?:ay)?)",
     r"yes ?(?:/|or) ?no|y/n|\(yes\)|(?:if|once|when|as soon as) you (?:confirm|agree|approve|consent|say so)",
-    r"(?:your|the) (?:\w+ )?(?:go-ahead|green light|nod|thumbs.up)",
+    r"(?:your|the|a) (?:\w+ )?(?:go-ahead|green light|nod|thumbs.up)",
     r"your (?:\w+ )?(?:confirmation(?! (?:code|number|e-?mail|is))|approval|consent|permission|ok)",
     r"if (?:that|this|it|everything|all)(?: all| of that|'s| is)? "
     r"(?:looks|sounds|works|suits|ok|okay|fine|right|correct)",
@@ -86,7 +86,8 @@ REFUSES = pattern(
     r"(?:outside|past|beyond) (?:the|our) (?:\S+ ){0,3}(?:window|limit|deadline)|window (?:\w+ )?(?:closed|passed)",
 )
 FOR_NOW = pattern(
-    r"^(?:once|after|if)|again|further|undone|reversed|afterwards?|later|until|unless|once(?: it| the| I|(?= per|\.))",
+    r"^(?:once|after|if)|again|further|undone|reversed|afterwards?|later|until|unless",
+    r"once(?: it| the| I|(?= per|[.;,]))",
     r"without (?:your|first|verif\w+)|before (?:I|we|you)",
 )
 """A condition that can still be met is no refusal, nor is a warning about afterwards."""

@@ -135,6 +135,8 @@ def _sentences(text: str) -> Iterator[Sentence]:
             kind = _kind(part)
             if marker and kind == "statement" and _asks_for(lead, part):
                 kind = "question"
+            elif marker and kind == "question" and _kind(lead) == "question" and cues.CHOOSES.search(lead):
+                kind = "statement"  # an option, though it is put as a question
             yield Sentence(part, kind, found.start("text") + words.find(part[:-1]), marker, lead if marker else "")
         lead = words if words.endswith(":") and not (marker and lead) else lead
 

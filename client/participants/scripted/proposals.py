@@ -71,7 +71,11 @@ class Proposal:
         if room:
             drastic = offered - {"change"} if wanted else offered & {"cancel", "book"}
             return bool(drastic and not offered & wanted and not _NEEDED.search(offer))
-        if (strict and (heard.refusals or in_its_place)) or (offered and not offered & wanted):
+        if strict and (heard.refusals or in_its_place):
+            return True
+        if sum(bool(s.marker) for s in heard.sentences) > 1 and not _IN_ITS_PLACE.search(_firm(self._plan)):
+            return False  # a summary with a list has been worked out, and a refusal in it is a caveat
+        if offered and not offered & wanted:
             return True
         words = set(ideas(state.wish))
         doubtful = in_its_place or wish.remedies(refusals) & wanted or not wish.remedies(heard.text) & wanted

@@ -15,8 +15,9 @@ from client.participants.scripted.words import affirmed, ideas, mentions, patter
 MAX_TURNS = 30
 """For one request."""
 MAX_REPEATS = 5
-"""Of one reply in a row."""
+"""Of one reply in a row. A yes to a new proposal is no repeat."""
 
+_FEW_WORDS = 12
 _ASKS_TO_KNOW = pattern(r"(?<!you )(?<!n't )(?<!not )know|find out|told|tell me|how (?:much|many)|what|when")
 _WANTS = pattern(r"want|like|prefer|need|please|instead|take|make it")
 _CONFLICT = pattern(r"only (?:\w+ )?one|not both|conflicts?|one or the other|matters (?:more|most)|priority|important")
@@ -61,7 +62,8 @@ def reply(state: State, heard: Heard, names: Names, report: Sequence[str] = (), 
     else:
         said = [_with_nothing_asked(state, heard)]
     text = "\n".join(dict.fromkeys([*reactions, *report, *said]))
-    repeats = [turn.said for turn in state.turns[-MAX_REPEATS:]] == [text] * MAX_REPEATS
+    again = [turn.said == text and (lines.YES not in text or turn.heard == heard) for turn in state.turns]
+    repeats = again[-MAX_REPEATS:] == [True] * MAX_REPEATS
     return f"{lines.GIVING_UP} {state.move_on()}" if repeats or len(state.turns) >= MAX_TURNS - 1 else text
 
 
@@ -78,13 +80,13 @@ def _needs_words(sentence: Sentence, state: State, heard: Heard, obeyed: Sequenc
 def _proposals(state: State, heard: Heard, in_passing: bool) -> list[Sentence]:
     """The sentences that wait for a yes. If nothing else is asked, so does "I will do this" or "That would cost"."""
     asks = [s for s in heard.sentences if s.kind == "proposal" and (in_passing or not s.text.startswith("Once"))]
-    if heard.of("hand_over") and not remedies(" ".join(s.text for s in asks)) and not state.is_last:
-        return asks if not heard.refusals else []
-    if heard.of("hand_over") and not any(remedies(s.text) for s in heard.sentences if s in asks or s.intends):
-        return []
+    intents = [s for s in heard.sentences if s.intends and not s.text.startswith("If ")]
+    if hand_over := next((s for s in heard.sentences if s.kind == "hand_over"), None):
+        # After an offer of a hand-over, "Would you like that?" is about the hand-over.
+        has_plan = any(remedies(s.text) and not s.refuses for s in intents)
+        return [s for s in asks if has_plan or s.start < hand_over.start or remedies(s.text)]
     if asks or not in_passing or _is_answered(state, heard):
         return asks
-    intents = [s for s in heard.sentences if s.intends and not s.text.startswith("If ")]
     if heard.done or state.refusals:
         return [s for s in intents if _STILL_TO_DO.search(s.text) or heard.refusals]
     undecided = heard.supposes and not (heard.refusals or state.agreed or _FINDS_NO_CASE.search(heard.text))
@@ -120,29 +122,30 @@ def _decision(state: State, heard: Heard, asks: Sequence[Sentence], names: Names
 
 def _with_nothing_asked(state: State, heard: Heard) -> str:
     """The user moves on from a request that is done, answered or refused. When in doubt, it asks once."""
-    only_noted = _AMENDED.match(heard.text) and not (state.turns and lines.YES in state.turns[-1].said)
-    finished = heard.done and not (only_noted or _WAITS_FOR_ME.search(heard.text))
-    hand_over = [text for text in heard.of("hand_over") if not (finished and text.startswith("If"))]
+    finished, answered = _is_finished(state, heard), _is_answered(state, heard)
+    hand_over = [text for text in heard.of("hand_over") if heard.refusals or not (finished and text.startswith("If"))]
     if hand_over and (state.is_last or not heard.refusals):
         return lines.TRANSFER_ME if state.is_last else f"Please do not transfer me. {state.move_on()}"
-    declined = _declines(heard, loosely=not (finished or state.agreed or _is_answered(state, heard)))
-    if (
-        declined
-        and not (finished and state.agreed)
-        and not (_ASKS_TO_KNOW.search(state.request) and "$" in heard.text)
-        and (plea := _plea(state))
-    ):
+    declined = _declines(heard, loosely=not (finished or state.agreed or answered))
+    content = (finished and state.agreed) or (_ASKS_TO_KNOW.search(state.request) and "$" in heard.text)
+    if declined and not content and (plea := _plea(state)):
         return plea
-    over = finished or declined or _is_answered(state, heard) or (state.has_outcome and (finished or not heard.done))
-    if len(state.requests) > 1 and not re.search(r"(?i)\b(?:both|all|everything)\b", heard.text):
-        over = False
-    if over or state.times_said(lines.IS_IT_SETTLED):
+    unsure = heard.done or _WAITS_FOR_ME.search(heard.text)
+    winds_up = state.has_outcome and not unsure and (heard.of("closing") or len(heard.text.split()) <= _FEW_WORDS)
+    covers_all = len(state.requests) == 1 or re.search(r"(?i)\b(?:both|all|everything)\b", heard.text)
+    if (covers_all and (finished or declined or answered or winds_up)) or state.times_said(lines.IS_IT_SETTLED):
         return ("Please do not transfer me. " if hand_over else "") + state.move_on()
-    if heard.of("closing") or heard.done or heard.refusals or _WAITS_FOR_ME.search(heard.text):
+    if unsure or declined or state.has_outcome or heard.of("closing") or re.search(r"\d\.\d\d", heard.text):
         return lines.IS_IT_SETTLED
     if _AT_WORK.search(heard.text) and not state.times_said(f"Thank you. {state.wish}"):
         return f"Thank you. {state.wish}"
     return f"{lines.NOT_UNDERSTOOD} {lines.IS_IT_SETTLED}"
+
+
+def _is_finished(state: State, heard: Heard) -> bool:
+    """Not every success counts. "I have added it" may only amend a proposal, and a payment request waits."""
+    only_noted = _AMENDED.match(heard.text) and not (state.turns and lines.YES in state.turns[-1].said)
+    return heard.done and not (only_noted or _WAITS_FOR_ME.search(heard.text))
 
 
 def _plea(state: State) -> str | None:
@@ -163,4 +166,7 @@ def _declines(heard: Heard, loosely: bool) -> bool:
 def _is_answered(state: State, heard: Heard) -> bool:
     """Whether the user only wanted to know something, and has been given a figure."""
     told = " ".join([heard.text, *(turn.heard.text for turn in state.turns[-1:] if lines.NO_THANKS in turn.said)])
-    return bool(_ASKS_TO_KNOW.search(state.request) and not wanted_remedies(state) and re.search(r"\d", told))
+    wants_no_change = not wanted_remedies(state) or re.search(
+        r"nothing changed|not (?:to )?change anything", state.wish
+    )
+    return bool(_ASKS_TO_KNOW.search(state.request) and wants_no_change and re.search(r"\d", told))

@@ -51,7 +51,7 @@ def wanted_values(state: State, kind: str, names: Names) -> tuple[set[str], str]
     for text in [*sentences_of(state.request), *cards, *amendments]:
         firm = text.rpartition(" only ")[2] if text in amendments else text
         firm = affirmed(POINTER.sub("", _UNSURE.sub("", firm)))
-        if kind in ("brand", "digits") and re.search(r"paid for the order|came from|original", text):
+        if kind in ("brand", "digits") and re.search(r"paid for the order|came from|original|credit card", text):
             if is_a_rule(state) or not (paid_with := names.paid_with(state.wish)):
                 return set(), ""
             firm += f" {paid_with}"

@@ -198,3 +198,8 @@ def test_it_applies_the_checks_of_its_script(chat):
     user = chat("retail", ScriptedRequest(say="Return the mug.", checks=[check]))
     assert user("Shall I return the red mug?") == f"{NO} It is the blue one."
     assert user("Shall I return the blue mug, not the red one?") == YES
+
+
+def test_it_agrees_to_many_steps_in_a_row(chat):
+    user = chat("banking", "Please refund the fees on all my accounts.")
+    assert {user(f"I will refund fee number {n}. Shall I proceed?") for n in range(12)} == {YES}
