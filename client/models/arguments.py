@@ -1,5 +1,6 @@
 """A model's arguments: the defaults that we add, and which arguments can change a reply."""
 
+import os
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,6 +10,7 @@ ADDRESSES = ("api_base", "base_url")
 _DELIVERY = (
     *ADDRESSES,
     *("timeout", "num_retries", "max_retries", "ssl_verify", "enable_prompt_caching", "stream", "stream_options"),
+    "use_litellm",
 )
 
 
@@ -16,6 +18,17 @@ def with_defaults(model: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
     """The temperature is 0 unless one is given, or the model is a Claude that thinks, which refuses one."""
     thinks = "claude" in model and arguments.keys() & {"thinking", "reasoning_effort"}
     return dict(arguments) if thinks else {"temperature": 0.0, **arguments}
+
+
+def address_of(provider: str, arguments: Mapping[str, Any]) -> str | None:
+    """Where the user has said that a model is, if not at its provider's usual place."""
+    found = [*map(arguments.get, ADDRESSES), variable(provider, "BASE_URL"), variable(provider, "API_BASE")]
+    return next((str(address) for address in found if address), None)
+
+
+def variable(provider: str, name: str) -> str | None:
+    """litellm's `ollama_chat` and `cohere_chat` read the variables of Ollama and Cohere."""
+    return os.environ.get(f"{provider.removesuffix('_chat').upper()}_{name}")
 
 
 def is_setting(name: str) -> bool:

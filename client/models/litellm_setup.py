@@ -4,12 +4,9 @@ import gc
 import logging
 import os
 import warnings
-from collections.abc import AsyncIterator
-from contextlib import AbstractContextManager, asynccontextmanager, nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from typing import Any
-
-import anyio
 
 from client.keys import redact
 from servers.core.io.files import gc_paused
@@ -20,8 +17,6 @@ _SETTINGS = {
     "AIOHTTP_CONNECTOR_LIMIT": "100000",  # not 0, which leaves aiohttp's own limit of 100
     "AIOHTTP_CONNECTOR_LIMIT_PER_HOST": "100000",
 }
-_CLOSING_SECONDS = 5
-_users: list[object] = []
 
 
 class _Redacting(logging.Formatter):
@@ -61,16 +56,10 @@ def unlogged() -> AbstractContextManager[None]:
     return skip() if all(callback == "cache" for callback in callbacks) else nullcontext()  # "cache" is its own
 
 
-@asynccontextmanager
-async def connections() -> AsyncIterator[None]:
-    """Wrap any use of models. litellm's connections belong to an event loop, so the last to leave closes them."""
-    _users.append(None)
-    try:
-        yield
-    finally:
-        _users.pop()
-        if not _users and load_litellm.cache_info().currsize:
-            litellm = load_litellm()
-            with anyio.move_on_after(_CLOSING_SECONDS, shield=True):
-                await litellm.close_litellm_async_clients()
+async def close_litellms_clients() -> None:
+    if load_litellm.cache_info().currsize:
+        litellm = load_litellm()
+        try:
+            await litellm.close_litellm_async_clients()
+        finally:
             litellm.in_memory_llm_clients_cache.flush_cache()

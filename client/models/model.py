@@ -1,6 +1,5 @@
-"""Chat models of any provider, through litellm."""
+"""Chat models: on a server that the user names, or of any provider through litellm."""
 
-import os
 from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
@@ -10,14 +9,16 @@ import anyio
 from client.endings import Ended, Outage
 from client.keys import remember, without_keys
 from client.models import ollama
-from client.models.arguments import ADDRESSES, settings_of, with_defaults
+from client.models.arguments import address_of, settings_of, variable, with_defaults
 from client.models.cache import Reply, ReplyCache
 from client.models.dropped_arguments import why_not_sent
 from client.models.failures import ModelFailure, RequestFailed
 from client.models.limits import Limits
 from client.models.litellm_setup import load_litellm
+from client.models.named_server import NamedServer, named_server
 from client.models.pacing import backoff, counted_if_answered, wait
 from client.models.preflight import address_mistake, server_objects
+from client.models.prices import PRICES, Prices, Tokens
 from client.models.sending import Chat, listed_prices, send
 from servers.core.episode import Usage
 from servers.core.errors import InputError, located
@@ -48,6 +49,7 @@ class Model:
         self.arguments = with_defaults(name, arguments or {})
         self._needs_tools = needs_tools
         self._chosen = set(arguments or {})
+        self._use_litellm = self.arguments.pop("use_litellm", False)
         self._rehearsed: set[bool] = set()
         self._ollama_context = ollama.Context()
         self._settings = settings_of(arguments)
@@ -55,6 +57,8 @@ class Model:
         self._retries = self.arguments.pop("num_retries", self.arguments.pop("max_retries", None))
         if not isinstance(self._retries, int | None):
             raise InputError(f"model {name}: num_retries must be a whole number")
+        if not isinstance(self._use_litellm, bool):
+            raise InputError(f"model {name}: use_litellm must be true or false")
         timeout = self.arguments.get("timeout")
         if not (timeout is None or (isinstance(timeout, int | float) and timeout > 0)):
             raise InputError(f"model {name}: timeout must be a number of seconds above 0")
@@ -75,7 +79,7 @@ class Model:
                 return
             self._cache.prepare()
         if address := self._address:
-            key = self.arguments.get("api_key") or _variable(provider, "API_KEY")
+            key = self.arguments.get("api_key") or variable(provider, "API_KEY")
             with located(f"model {self.name}"):
                 objects = await server_objects(address, model, key, self.arguments)
             if not (called_late and (objects or not key)):
@@ -92,7 +96,7 @@ class Model:
         """With keys hidden, and without our default temperature if litellm leaves it out for this model."""
         sent = dict(self.arguments)
         is_default = "temperature" in sent.keys() - self._chosen
-        if is_default and await why_not_sent(ollama.with_native_tools(self.name), self.route, sent):
+        if is_default and not self.direct and await why_not_sent(ollama.with_native_tools(self.name), self.route, sent):
             del sent["temperature"]
         return dict(without_keys(sent))
 
@@ -113,21 +117,32 @@ class Model:
 
     def price(self, input_tokens: int, output_tokens: int) -> float | None:
         """In US dollars, without any discount for cached prompts. None if it is not known."""
-        names = "input_cost_per_token", "output_cost_per_token"
+        if server := self.direct:
+            return Prices(self.arguments, server.provider).cost(Tokens(input_tokens, output_tokens), [server.model])
         prices = self.arguments
-        if not any(name in prices for name in names):
+        if not any(name in prices for name in PRICES):
             model, provider = self.route
             if provider == ollama.PROVIDER:
                 return 0.0
             prices = dict(listed_prices(self.arguments.get("base_model", model), provider))
-        for_input, for_output = (prices.get(name) for name in names)
+        for_input, for_output = (prices.get(name) for name in PRICES)
         if isinstance(for_input, int | float) and isinstance(for_output, int | float):
             return input_tokens * for_input + output_tokens * for_output
         return None
 
     @cached_property
+    def direct(self) -> NamedServer | None:
+        """Its server, if requests go there without litellm."""
+        return None if self._use_litellm else named_server(self.name, self.arguments)
+
+    @cached_property
     def route(self) -> tuple[str, str]:
         """The model's name at its provider, and litellm's name for the provider."""
+        model, provider = (self.direct.model, self.direct.provider) if self.direct else self._litellms_route()
+        remember(variable(provider, "API_KEY") or "")
+        return model, provider
+
+    def _litellms_route(self) -> tuple[str, str]:
         litellm = load_litellm()
         try:
             model, provider, *_ = litellm.get_llm_provider(
@@ -137,15 +152,11 @@ class Model:
             )
         except litellm.BadRequestError:
             raise InputError(f"unknown model {self.name!r}; name it as PROVIDER/MODEL, like openai/gpt-4.1") from None
-        remember(_variable(provider, "API_KEY") or "")
         return model, provider
 
     @cached_property
     def _address(self) -> str | None:
-        """Where the user has said that the model is, if not at its provider's usual place."""
-        named = [self.arguments.get(name) for name in ADDRESSES]
-        found = [*named, _variable(self.route[1], "BASE_URL"), _variable(self.route[1], "API_BASE")]
-        return next((str(address) for address in found if address), None)
+        return address_of(self.route[1], self.arguments)
 
     @cached_property
     def _server(self) -> tuple[str, str | None]:
@@ -157,7 +168,7 @@ class Model:
 
     async def _refuse_dropped_arguments(self, with_tools: bool) -> None:
         """litellm may leave out our own defaults, such as the seed, but not the tools or what the user asked for."""
-        if with_tools in self._rehearsed:
+        if self.direct or with_tools in self._rehearsed:
             return
         chosen = {name: value for name, value in self.arguments.items() if name in self._chosen}
         if with_tools:
@@ -199,7 +210,7 @@ class Model:
         await self.limits.pace.turn(self._server)
         try:
             with counted_if_answered(self.name), anyio.fail_after(seconds):
-                reply = await send(ollama.with_native_tools(self.name), chat, arguments)
+                reply = await self._by_its_path(chat, arguments)
         except TimeoutError:
             raise RequestFailed(
                 ModelFailure("passing", f"timed out: no whole reply came in {seconds:g} seconds")
@@ -214,6 +225,13 @@ class Model:
             reply.usage.cost = self.price(reply.usage.input_tokens, reply.usage.output_tokens)
         return reply
 
+    async def _by_its_path(self, chat: Chat, arguments: Mapping[str, Any]) -> Reply:
+        if not self.direct:
+            return await send(ollama.with_native_tools(self.name), chat, arguments)
+        from client.models import direct  # with aiohttp, which a run without models need not load
+
+        return await direct.send(self.direct, chat, arguments)
+
     def _problem(self, failure: ModelFailure) -> str:
         if failure.kind == "model" and self._address:
             problem = address_mistake(self._address) or f"{failure} (asked at {without_keys(self._address)})"
@@ -226,8 +244,3 @@ class Model:
 def _cache_key(chat: Chat, request: Mapping[str, Any]) -> object:
     """Its form is part of the cache's format: any change makes the replies that people have kept unreachable."""
     return [chat, 0, request]
-
-
-def _variable(provider: str, name: str) -> str | None:
-    """litellm's `ollama_chat` and `cohere_chat` read the variables of Ollama and Cohere."""
-    return os.environ.get(f"{provider.removesuffix('_chat').upper()}_{name}")

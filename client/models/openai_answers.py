@@ -13,6 +13,11 @@ from servers.core.episode import Usage
 from servers.core.message import ENDED_EARLY
 
 _TEXTS = ("content", "refusal", "reasoning_content")
+_SYNONYMS = {
+    **dict.fromkeys(("max_tokens", "model_length", "model_context_window_exceeded"), "length"),
+    **dict.fromkeys(("content_filtered", "sensitive", "safety", "guardrail_intervened"), "content_filter"),
+}
+"""Finish reasons that gateways pass on from other providers."""
 _LAST_EVENTS = ("response.completed", "response.incomplete", "response.failed")
 
 
@@ -28,16 +33,21 @@ def responses_reply(answer: Answer) -> dict[str, Any]:
 
 def usage_in(answer: Answer, prices: Prices, model: str | None = None) -> Usage:
     """The last counts that an answer gives. They are priced as the model that it names, or else as `model`."""
-    reading = Reading(200, {})
-    for event in answer.events:
-        holder = event if _field(event, "usage") else _field(event, "response")
-        if counts := _field(holder, "usage"):
-            reading.read_json(json.dumps({"usage": counts, "model": _field(holder, "model")}))
+    reading = counts_in(answer)
     tokens, cost = reading.tokens, reading.stated_cost
     if not tokens:
         return Usage(requests=1, cost=cost)
     cost = prices.cost(tokens, filter(None, [reading.model, model])) if cost is None else cost
     return Usage(requests=1, input_tokens=tokens.input, output_tokens=tokens.output, cost=cost)
+
+
+def counts_in(answer: Answer) -> Reading:
+    reading = Reading(200, {})
+    for event in answer.events:
+        holder = event if _field(event, "usage") else _field(event, "response")
+        if counts := _field(holder, "usage"):
+            reading.read_event({"usage": counts, "model": _field(holder, "model")})
+    return reading
 
 
 def raise_if_error(answer: Answer) -> None:
@@ -47,15 +57,18 @@ def raise_if_error(answer: Answer) -> None:
         if error := error or (_field(event, "type") == "error" and event):
             code = _field(error, "code")
             status = code if isinstance(code, int) and 400 <= code < 600 else 500
-            raise HttpFailed(ModelFailure.of_answer(status, {}, json.dumps(error)), status)
+            said = json.dumps(error)
+            raise HttpFailed(ModelFailure.of_answer(status, {}, said), status, said=said)
 
 
 def _reply(answer: Answer, read: Callable[[Answer], tuple[dict[str, Any], Any]], api: str) -> dict[str, Any]:
     raise_if_error(answer)
     try:
         message, reason = read(answer)
-        message = {**message, "role": "assistant"} | {name: _text(message.get(name)) or None for name in _TEXTS}
-        reason = "refusal" if message["refusal"] else reason
+        message = {**message, "role": "assistant", **_texts(message)}
+        if not all(isinstance(call["function"].get("name"), str | None) for call in message.get("tool_calls") or ()):
+            raise TypeError
+        reason = "refusal" if message.get("refusal") else _SYNONYMS.get(str(reason).lower(), str(reason).lower())
         message["finish_reason"] = reason if reason in ENDED_EARLY else None
     except (LookupError, TypeError, AttributeError):
         start = redact(json.dumps(answer.events[:1]))[1:-1][:200]
@@ -78,12 +91,17 @@ def _streamed_chat(answer: Answer) -> tuple[dict[str, Any], Any]:
     if not choices:
         raise LookupError
     deltas = [choice.get("delta") or {} for choice in choices]
-    message: dict[str, Any] = {name: "".join(_text(delta.get(name)) for delta in deltas) for name in _TEXTS}
+    texts = [_texts(delta) for delta in deltas]
+    given = {name: [text for each in texts if (text := each[name]) is not None] for name in _TEXTS}
+    message: dict[str, Any] = {name: "".join(pieces) for name, pieces in given.items() if pieces}
+    message["reasoning_details"] = [part for delta in deltas for part in delta.get("reasoning_details") or []] or None
     calls: dict[object, dict[str, Any]] = {}
     for piece in (piece for delta in deltas for piece in delta.get("tool_calls") or []):
         empty = {"id": piece.get("id"), "type": "function", "function": {"name": "", "arguments": ""}}
-        function = calls.setdefault(piece.get("index", piece.get("id")), empty)["function"]
-        part = piece.get("function") or {}
+        call = calls.setdefault(piece.get("index", piece.get("id")), empty)
+        if piece.get("extra_content"):  # Gemini's signature
+            call["extra_content"] = piece["extra_content"]
+        function, part = call["function"], piece.get("function") or {}
         function["name"] = function["name"] or part.get("name") or ""
         function["arguments"] += part.get("arguments") or ""
     return message | {"tool_calls": list(calls.values()) or None}, reason
@@ -108,7 +126,7 @@ def _response(answer: Answer) -> tuple[dict[str, Any], Any]:
             function = {"name": item["name"], "arguments": item.get("arguments")}
             calls.append({"id": item.get("call_id"), "type": "function", "function": function})
     refusal = "".join(_field(part, "refusal") or "" for parts in said for part in parts)
-    message = {"content": "\n\n".join(map(_text, said)), "refusal": refusal, "tool_calls": calls or None}
+    message = {"content": "\n\n".join(map(_text, said)) or None, "refusal": refusal, "tool_calls": calls or None}
     if response.get("status") in ("failed", "cancelled", "queued", "in_progress"):
         return message, "error"
     reason = _field(response.get("incomplete_details"), "reason")
@@ -120,6 +138,16 @@ def _streamed_items(answer: Answer) -> list[Any]:
     items = [event["item"] for event in answer.events if event.get("type") == "response.output_item.done"]
     pieces = [event["delta"] for event in answer.events if event.get("type") == "response.output_text.delta"]
     return items or [{"content": "".join(pieces)}]
+
+
+def _texts(message: Mapping[str, Any]) -> dict[str, str | None]:
+    """Empty content is kept, to go back to the model as it came. vLLM says `reasoning` for `reasoning_content`."""
+    content, reasoning = message.get("content"), message.get("reasoning_content") or message.get("reasoning")
+    return {
+        "content": None if content is None else _text(content),
+        "refusal": _text(message.get("refusal")) or None,
+        "reasoning_content": reasoning if reasoning and isinstance(reasoning, str) else None,
+    }
 
 
 def _text(content: Any) -> str:

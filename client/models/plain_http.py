@@ -15,6 +15,7 @@ import aiohttp
 
 from client.keys import redact, without_keys
 from client.models.failures import ModelFailure, RequestFailed
+from client.models.proxy.upstreams import trusting
 
 MAX_ANSWER_BYTES = 64 << 20
 """A stream spends about 250 bytes on each token."""
@@ -24,10 +25,10 @@ _GATEWAY_GAVE_UP = (408, 502, 504, 524)
 
 
 class HttpFailed(RequestFailed):
-    def __init__(self, failure: ModelFailure, status: int | None = None, sent: bool = True) -> None:
-        """`status` is None if no whole answer came."""
+    def __init__(self, failure: ModelFailure, status: int | None = None, sent: bool = True, said: str = "") -> None:
+        """`status` is None if no whole answer came. `said` is the server's whole error, which may hold a key."""
         super().__init__(failure)
-        self.status, self.sent = status, sent
+        self.status, self.sent, self.said = status, sent, said
 
     @property
     def may_go_on(self) -> bool:
@@ -48,7 +49,6 @@ def open_session() -> aiohttp.ClientSession:
     """For any number of requests at once. Only connecting has a time limit, so set your own for the rest."""
     return aiohttp.ClientSession(
         connector=aiohttp.TCPConnector(limit=0),
-        timeout=aiohttp.ClientTimeout(total=None, sock_connect=_CONNECT_SECONDS),
         cookie_jar=aiohttp.DummyCookieJar(),
     )
 
@@ -62,7 +62,7 @@ async def post(session: aiohttp.ClientSession, url: str, body: Any, headers: Map
         target = without_keys(response.headers.get("Location", "another address"))
         raise HttpFailed(ModelFailure("model", f"it redirects to {target}"), response.status)
     if response.status >= 400:
-        raise HttpFailed(ModelFailure.of_answer(response.status, response.headers, text), response.status)
+        raise HttpFailed(ModelFailure.of_answer(response.status, response.headers, text), response.status, said=text)
     try:
         if response.content_type != "text/event-stream" and not text.startswith(("data:", "event:")):
             return Answer([json.loads(text)])
@@ -74,13 +74,26 @@ async def post(session: aiohttp.ClientSession, url: str, body: Any, headers: Map
 
 
 async def fetch(
-    session: aiohttp.ClientSession, method: str, url: str, headers: Mapping[str, str], body: bytes | None = None
+    session: aiohttp.ClientSession,
+    method: str,
+    url: str,
+    headers: Mapping[str, str],
+    body: bytes | None = None,
+    patience: float | None = None,
 ) -> tuple[aiohttp.ClientResponse, bytearray]:
-    """The response and its content, whatever its status."""
-    content = bytearray()
+    """The response and its content, whatever its status. The server may be silent for `patience` seconds."""
+    timeout = aiohttp.ClientTimeout(sock_connect=_CONNECT_SECONDS, sock_read=patience)
+    content, tls = bytearray(), trusting(()) if url.startswith("https") else True
     try:
         async with session.request(
-            method, url, data=body, headers=headers, allow_redirects=False, proxy=_proxy_for(url)
+            method,
+            url,
+            data=body,
+            headers=headers,
+            allow_redirects=False,
+            proxy=_proxy_for(url),
+            ssl=tls,
+            timeout=timeout,
         ) as response:
             async for piece in response.content.iter_any():
                 content += piece
@@ -93,6 +106,8 @@ async def fetch(
     except (aiohttp.ClientError, OSError) as error:
         why = redact(str(getattr(error, "message", error))) or type(error).__name__
         raise HttpFailed(ModelFailure("passing", f"the connection broke off: {why[:200]}")) from None
+    except ValueError:  # aiohttp's own message may quote the header
+        raise HttpFailed(ModelFailure("key", "a key or header cannot be sent as it is written"), sent=False) from None
 
 
 def event_data(stream: str) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """Asking a model server for its list of models, which is free and is no chat request, so it disturbs no script."""
 
+import json
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
@@ -8,9 +9,10 @@ from urllib.parse import urlsplit
 import anyio
 
 from client.keys import without_keys
+from client.models.connections import shared_session
 from servers.core.errors import InputError
 
-CONNECT_SECONDS, ANSWER_SECONDS = 10, 2
+ANSWER_SECONDS, _MOST_SECONDS = 2, 15
 _ENDPOINTS = ("/chat/completions", "/completions", "/responses", "/messages", "/models")
 
 
@@ -27,28 +29,27 @@ async def server_objects(address: str, model: str, key: str | None, arguments: M
 
     Raises `InputError` if no connection can be made.
     """
-    import httpx
+    from client.models.plain_http import HttpFailed, fetch
 
     headers = ({"Authorization": f"Bearer {key}"} if key else {}) | (arguments.get("extra_headers") or {})
-    timeout = httpx.Timeout(ANSWER_SECONDS, connect=CONNECT_SECONDS)
     try:
         parts = urlsplit(address)
         url = parts._replace(path=f"{parts.path.rstrip('/')}/models").geturl()
     except ValueError:
         raise InputError(f"{without_keys(address)} is not a URL") from None
+    if parts.scheme not in ("http", "https") or not parts.hostname:
+        raise InputError(f"{without_keys(address)} is not a URL that starts with http:// or https://")
     try:
-        with anyio.fail_after(CONNECT_SECONDS + ANSWER_SECONDS):
-            async with httpx.AsyncClient(timeout=timeout) as client:
-                answer = await client.get(url, headers=headers)
-    except (httpx.UnsupportedProtocol, httpx.InvalidURL):
-        raise InputError(f"{without_keys(address)} is not a URL that starts with http:// or https://") from None
-    except (httpx.ConnectError, httpx.ConnectTimeout) as error:
-        if "SSL" in str(error):  # it is there, and litellm has settings of its own for certificates
+        with anyio.fail_after(_MOST_SECONDS):
+            answer, content = await fetch(shared_session(), "GET", url, headers, patience=ANSWER_SECONDS)
+    except HttpFailed as failed:
+        failure = failed.failure
+        if failed.sent or failure.kind == "key" or "[SSL" in failure.message:  # litellm may have other certificates
             return False
-        raise InputError(f"cannot connect to {without_keys(address)}: {str(error) or 'timed out'}") from None
+        raise InputError(f"cannot connect to {without_keys(address)}: {failure.message}") from None
     except Exception:
         return False
     with suppress(ValueError, LookupError, TypeError, RecursionError):
-        if listed := [entry["id"] for entry in answer.json()["data"]]:
+        if listed := [entry["id"] for entry in json.loads(content)["data"]]:
             return model not in listed
-    return answer.status_code in (401, 403)
+    return answer.status in (401, 403)

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import distribution
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 _TABLE = "litellm/model_prices_and_context_window_backup.json"
 _INPUT, _OUTPUT = "input_cost_per_token", "output_cost_per_token"
+PRICES = _INPUT, _OUTPUT
 _CACHE_READ, _CACHE_WRITE = "cache_read_input_token_cost", "cache_creation_input_token_cost"
 _LONG_PROMPT = re.compile(rf"{_INPUT}(_above_(\d+)k_tokens)")
 
@@ -33,14 +34,24 @@ class Tokens:
 class Prices:
     arguments: Mapping[str, Any]
     """A model's arguments. Prices among them take the place of the listed ones."""
+    provider: str | None = None
+    """If it is known, only its own models' prices count."""
 
     def cost(self, tokens: Tokens, models: Iterable[str]) -> float | None:
         """In US dollars, for the first of these names that has a price. None if none has."""
         given = _rates(self.arguments)
         if _INPUT in given and _OUTPUT in given:
             return _cost(tokens, given)
-        names = (name for model in models for name in (model, f"gemini/{model}", model.partition("/")[2]))
-        return next((_cost(tokens, _listed()[name]) for name in names if name in _listed()), None)
+        if self.provider:
+            names = (model for model in models if listed_provider(model) == self.provider)
+        else:
+            names = (name for model in models for name in (model, f"gemini/{model}", model.partition("/")[2]))
+        return next((_cost(tokens, _listed()[name].rates) for name in names if name in _listed()), None)
+
+
+def listed_provider(model: str) -> str | None:
+    """litellm's name for the provider that sells this model, if the table has a price for it."""
+    return listing.provider if (listing := _listed().get(model)) else None
 
 
 def _cost(tokens: Tokens, rates: Mapping[str, float]) -> float:
@@ -61,10 +72,19 @@ def _cost(tokens: Tokens, rates: Mapping[str, float]) -> float:
     )
 
 
+class _Listing(NamedTuple):
+    provider: str | None
+    rates: dict[str, float]
+
+
 @cache
-def _listed() -> dict[str, dict[str, float]]:
+def _listed() -> dict[str, _Listing]:
     table = json.loads(Path(str(distribution("litellm").locate_file(_TABLE))).read_bytes())
-    return {model: _rates(entry) for model, entry in table.items() if _INPUT in entry}
+    return {
+        model: _Listing(entry.get("litellm_provider"), _rates(entry))
+        for model, entry in table.items()
+        if _INPUT in entry
+    }
 
 
 def _rates(entry: Mapping[str, Any]) -> dict[str, float]:

@@ -47,9 +47,15 @@ def message_behind(error: BaseException | None, has_tools: bool) -> dict[str, An
     if error is None:
         return None
     said = f"{str(error).partition('Traceback')[0]} {getattr(error, 'code', '')} {getattr(error, 'body', '')}"
-    if has_tools and (found := _UNREADABLE.search(said)):
-        return _with_unreadable_call(found[0])
+    if has_tools and (message := unreadable_call_in(said)):
+        return message
     return {"role": "assistant"} if _EMPTY.search(said) else message_behind(error.__context__, has_tools)
+
+
+def unreadable_call_in(error: str) -> dict[str, Any] | None:
+    """The model's message, if the text of an error says that it held a badly written call."""
+    found = _UNREADABLE.search(error)
+    return _with_unreadable_call(found[0]) if found else None
 
 
 def _with_unreadable_call(cause: str) -> dict[str, Any]:

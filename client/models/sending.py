@@ -29,7 +29,7 @@ async def send(name: str, chat: Chat, arguments: Mapping[str, Any]) -> Reply:
             response, body = await (_streamed if arguments.get("stream") else _whole)(name, chat, arguments)
     except Exception as error:
         if message := message_behind(error, bool(arguments.get("tools"))):
-            return Reply(message=message, usage=_estimated_usage(chat, arguments.get("tools")))
+            return Reply(message=message, usage=estimated_usage(chat, arguments.get("tools")))
         raise RequestFailed(ModelFailure.of(error)) from None
     if not (response and response.choices):
         raise RequestFailed(ModelFailure("passing", "the answer holds no complete message"))
@@ -93,7 +93,7 @@ def _overheard(pieces: Any) -> list[dict[str, Any]]:
     return events
 
 
-def _estimated_usage(chat: Chat, tools: object) -> Usage:
+def estimated_usage(chat: Chat, tools: object) -> Usage:
     """For a reply that came as an error, without its counts. Only the prompt is known, at four characters a token."""
     tokens = len(json.dumps([chat, tools])) // 4
     return Usage(requests=1, input_tokens=tokens)

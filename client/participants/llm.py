@@ -72,6 +72,8 @@ class LLM(Participant):
 
     def _uses_responses_api(self, tools: list[dict[str, Any]]) -> bool:
         """litellm takes that route for some models, and for others only when they both reason and have tools."""
+        if self.model.direct:
+            return False
         deciding = ("reasoning_effort", "reasoning_summary", "api_base", "base_model")
         arguments = {name: self.model.arguments.get(name) for name in deciding}
         about, _ = load_litellm().main.responses_api_bridge_check(*self.model.route, tools=tools, **arguments)

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 from client.fork import Fork
 from client.keys import hide_remembered_in
 from client.loop import EpisodeLoop
+from client.models.connections import connections
 from client.models.limits import Limits
-from client.models.litellm_setup import connections
 from client.models.model import Model
 from client.participant import Participant
 from client.transcript import Transcript

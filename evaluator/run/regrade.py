@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import nullcontext
 
-from client.models.litellm_setup import connections
+from client.models.connections import connections
 from client.models.model import Model
 from evaluator.formats.reopening import DomainAbsent
 from evaluator.grading import Verdict

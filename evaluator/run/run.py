@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import NamedTuple
 
+from client.models.connections import connections
 from client.models.limits import cost_of
-from client.models.litellm_setup import connections
 from evaluator.grading import Verdict
 from evaluator.grading.floor import do_nothing_floor
 from evaluator.reports.html import with_report

@@ -12,7 +12,7 @@ from anyio.from_thread import start_blocking_portal
 from gymnasium.envs.registration import EnvSpec
 from gymnasium.spaces import Text
 
-from client.models.litellm_setup import connections
+from client.models.connections import connections
 from evaluator.training.actions import Action, read_action
 from evaluator.training.rollout import Rollout
 from servers.core.errors import InputError, unknown

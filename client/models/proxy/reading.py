@@ -76,7 +76,7 @@ class Reading:
         with suppress(ValueError, RecursionError):
             found = json.loads(text)
             for event in found if isinstance(found, list) else [found]:
-                self._read_event(_object(event))
+                self.read_event(_object(event))
 
     @property
     def stated_cost(self) -> float | None:
@@ -112,7 +112,7 @@ class Reading:
                 elif line[5:].strip() == b"[DONE]":
                     self.whole = True
 
-    def _read_event(self, event: Mapping[str, Any]) -> None:
+    def read_event(self, event: Mapping[str, Any]) -> None:
         """The counts in a stream are running totals, so a later one replaces an earlier one."""
         answer = _object(event.get("response")) or _object(event.get("message")) or event
         counts = {"service_tier": answer.get("service_tier")}

@@ -41,7 +41,7 @@ class Upstream:
     certificates: tuple[str, ...]
 
     def ssl_context(self) -> ssl.SSLContext | bool:
-        return _trusting(self.certificates) if self.origin.startswith("https") else True
+        return trusting(self.certificates) if self.origin.startswith("https") else True
 
 
 def upstreams_for(env: Mapping[str, str], set_elsewhere: Iterable[str] = ()) -> list[Upstream]:
@@ -117,7 +117,7 @@ def _setting(env: Mapping[str, str], name: str) -> str:
 
 
 @cache
-def _trusting(certificates: tuple[str, ...]) -> ssl.SSLContext:
+def trusting(certificates: tuple[str, ...]) -> ssl.SSLContext:
     """It trusts what the usual clients do: the system's authorities, certifi's, and those that variables name."""
     context = ssl.create_default_context()
     for path in certifi.where(), *certificates:

@@ -1,4 +1,4 @@
-"""Models that misbehave, behind a real HTTP server and the real litellm."""
+"""Models that misbehave, behind a real HTTP server, reached directly and through the real litellm."""
 
 import json
 import threading
@@ -11,7 +11,7 @@ import pytest
 from client.chat_format import from_chat, to_chat
 from client.endings import Outage
 from client.models import pacing
-from client.models.litellm_setup import connections
+from client.models.connections import connections
 from client.models.model import Model
 from evaluator.run.workers.local import allow_open_files, for_each
 from servers.core.episode import Usage
@@ -19,6 +19,8 @@ from servers.core.message import Message
 from tests.support.data import shared
 from tests.support.model_server import MODEL, Failure, calls, is_agents, model_server, opens_episode, says, small_talk
 from tests.support.runs import APPROVAL, judged_by, played_by, run, saved_episodes, then
+
+pytestmark = pytest.mark.usefixtures("either_path")
 
 HELLO = [{"role": "user", "content": "Hello."}]
 

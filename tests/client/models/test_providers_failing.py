@@ -11,12 +11,14 @@ from pathlib import Path
 import pytest
 
 from client.models import pacing
-from client.models.litellm_setup import connections
+from client.models.connections import connections
 from client.models.model import Model
 from servers.core.episode import Usage
 from tests.support.model_server import KEY, MODEL, Failure, says
 from tests.support.providers import provider_server, short_episode
 from tests.support.runs import EPISODE_COST, run, saved_episodes, then
+
+pytestmark = pytest.mark.usefixtures("either_path")
 
 ONE = "--num-tasks", 1
 

@@ -1,4 +1,4 @@
-"""What real providers' replies hold, and what they are sent back, through litellm and a mock of each provider."""
+"""What real providers' replies hold, and what they are sent back, with a mock of each provider."""
 
 import json
 from pathlib import Path
@@ -13,6 +13,8 @@ from tests.support.cli import evaluator
 from tests.support.model_server import Failure, calls, says
 from tests.support.providers import PROVIDERS, provider_server, short_episode
 from tests.support.runs import APPROVAL, run, saved_episodes, then
+
+pytestmark = pytest.mark.usefixtures("either_path")
 
 LOOK_UP = ("get_users", {})
 FORMATS = ("openai", "responses", "anthropic", "bedrock", "gemini", "ollama")

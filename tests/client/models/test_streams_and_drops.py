@@ -11,6 +11,8 @@ from tests.support.model_server import MODEL, Failure, says
 from tests.support.providers import provider_server, short_episode
 from tests.support.runs import run, saved_episodes
 
+pytestmark = pytest.mark.usefixtures("either_path")
+
 
 @pytest.mark.parametrize("model", ["hosted_vllm/m", "openrouter/acme/m", "groq/m", "deepseek/m"])
 @pytest.mark.parametrize("reason", ["error", "insufficient_system_resource"])

@@ -5,8 +5,9 @@ from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
 from typing import Any
 
+from client.models.connections import connections
 from client.models.limits import Budget, Limits
-from client.models.litellm_setup import connections, load_litellm
+from client.models.litellm_setup import load_litellm
 from client.models.pacing import RateLimit, held_back
 from evaluator.grading import Verdict
 from evaluator.run.player import EpisodePlayer
@@ -79,7 +80,8 @@ class Worker:
 
     async def _set_up(self, setup: WorkerSetup) -> EpisodePlayer:
         player = setup.unpack()
-        if player.judge or any(participant.model for participant in player.participants):
+        models = [player.judge, *(participant.model for participant in player.participants)]
+        if any(model and not model.direct for model in models):
             load_litellm()  # now, while no episode's clock is running
         allow_open_files(_OPEN_FILES)
         await self._kept_open.enter_async_context(connections())
