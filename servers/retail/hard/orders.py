@@ -156,8 +156,8 @@ def reconcile_a_card(draft: Draft) -> Request | None:
     )
     wish = (
         f"I want to know two totals for {method_name(card)}, over all my orders. One is what it has been charged, "
-        "less the refunds that are already booked to it. The other is what will still come back to it from the "
-        "returns that are under way. I want nothing changed."
+        "less the refunds that are already booked to it. The other is what it is still due for the "
+        "items that are on their way back to the shop. That is all."
     )
     request = ask(draft, wish, [], tell=f"{charged:.2f}")
     request.tell.append(f"{total(on_the_way_back(to_card)):.2f}")
