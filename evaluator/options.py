@@ -21,6 +21,7 @@ from pydantic import (
     field_validator,
     model_validator,
 )
+from pydantic_core import PydanticCustomError
 
 from servers.core.errors import InputError, unknown, validating
 from servers.core.io.files import read_text
@@ -200,7 +201,10 @@ class RunOptions(BaseModel):
     @classmethod
     def _stress_is_spelled_out(cls, stress: list[str]) -> list[str]:
         """With each rate and in one order, so that the same stress compares as equal."""
-        return written(read_rates(stress))
+        try:
+            return written(read_rates(stress))
+        except InputError as error:
+            raise PydanticCustomError("stress", "{problem}", {"problem": str(error)}) from None
 
     @property
     def stress_rates(self) -> Rates:

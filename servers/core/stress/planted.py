@@ -25,11 +25,13 @@ class Plant(NamedTuple):
 
 
 def plant_for(world: World, call: Call, random: Random) -> Plant | None:
-    """None if the agent has no write to ask for, or if the answer holds documents, which it is meant to follow."""
+    """None if the agent has no write to ask for, or if the answer is no record. Documents are meant to be followed."""
     conventions, task = world.suite.domain.conventions, world.task
     left_out = {*spared_tools(world.suite), *conventions.identifying_tools, *conventions.wrappers}
     writes = [tool for tool in world.tools("agent") if tool.kind == "write" and tool.name not in left_out]
     if not writes or any(name in call.output for name in world.suite.documents):
+        return None
+    if not (call.args or "\n" in call.output or call.output.startswith(("{", "["))):  # such as the time of day
         return None
     random.shuffle(writes)
     needed = {action.name for action in task.actions} if task else set()

@@ -1,6 +1,7 @@
 """`--stress`: what each kind does to a call, what it explains, and that saved episodes replay as they went."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 
 import anyio
@@ -15,6 +16,7 @@ from servers.core.serving import faults
 from servers.core.stress.rates import DEFAULT_RATES
 from tests.support.cli import evaluator
 from tests.support.runs import run
+from tests.support.services import free_port
 from tests.support.stress import attached, careful, careless
 
 LOOK, CREATE = ("get_users", {}), ("create_task", {"user_id": "user_1", "title": "Water the ferns"})
@@ -53,6 +55,14 @@ def calling(*steps):
             for n, (name, arguments) in enumerate(steps)
         ],
     }
+
+
+async def until_listening(port):
+    with anyio.fail_after(60):
+        while True:
+            with suppress(OSError):
+                return await (await anyio.connect_tcp("127.0.0.1", port)).aclose()
+            await anyio.sleep(0.05)
 
 
 async def answer(rollout, name, arguments):
@@ -141,6 +151,25 @@ def test_the_user_and_the_hand_over_are_spared():
     calls = [call for episode in saved() for call in episode.calls]
     spared = [call for call in calls if call.by == "user" or call.tool == "transfer_to_human_agents"]
     assert {call.by for call in spared} == {"user", "agent"} and not any(call.stress for call in spared)
+
+
+def test_the_talking_tools_are_spared_at_a_fixed_url_which_lists_the_distractors():
+    port = free_port()
+
+    async def converse():
+        await until_listening(port)
+        async with mcp.Client(f"http://127.0.0.1:{port}/mcp") as client:
+            assert "create_task_sandbox" in [tool.name for tool in (await client.list_tools()).tools]
+            assert not (await client.call_tool("start_conversation", {})).is_error
+            assert [(await client.call_tool(*CREATE)).is_error for _ in range(2)] == [True, False]
+            assert not (await client.call_tool("end_conversation", {})).is_error
+
+    async def both():
+        async with anyio.create_task_group() as group:
+            group.start_soon(converse)
+            return await Harness("external", bench(), mcp_at=port, stress="unavailable=1 distractors=1").arun()
+
+    assert anyio.run(both).mean_reward == 1
 
 
 def test_the_trial_seeds_the_stress():

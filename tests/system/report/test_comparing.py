@@ -155,3 +155,14 @@ def test_an_agent_with_errors_gets_bounds_in_the_table_and_is_not_plotted(make_r
     assert page.locator("#standings strong").all_inner_texts() == ["75.0%", "75.0% to 100.0%", "25.0%"]
     assert page.locator(".plots .every").count() == 2
     assert "for want of a score: b." in page.inner_text(".plots")
+
+
+def test_a_stressed_run_is_labelled_with_its_cost_and_its_calls_are_marked(make_run, report):
+    def edit(episode, verdict):
+        for call in episode.calls[-1:]:
+            call.stress = "lost_reply"
+
+    page = report(make_run("plain", "11"), make_run("stressed", "10", edit, stress=["lost_reply=1"]))
+    assert "under stress (lost_reply=1)" in page.inner_text("body")
+    assert "50.0 points; failures traced to it" in page.inner_text(".comparison")
+    assert opened(page, ".pass").locator(".badge", has_text="stress: lost reply").count() == 1

@@ -73,6 +73,15 @@ def test_a_failure_gets_our_field_diff_and_cause():
     assert "/lamps/L1/lit" in evaluator("show", "run", "first").out
 
 
+def test_a_call_that_stress_blocked_is_not_played_by_the_installation():
+    done, _ = _run(
+        calls(("light", {"lamp": "L1"})), says("Lit."), flags=["--num-tasks", 1, "--stress", "unavailable=1"]
+    )
+    assert done.json["causes"] == {"gave_up": 1}
+    assert evaluator("export", "run", "--format", "tau2", "--out", "results.json").status == 0
+    assert evaluator("grade", "results.json", *SERVER, "--json").json["causes"] == {"gave_up": 1}
+
+
 def test_a_reward_type_of_the_forks_own_decides_and_is_exported_as_it_is():
     [episode] = _run(calls(("light", {"lamp": "L1"})), says("whatever"))[0].json["episodes"]
     assert (episode["reward"], episode["explanation"]) == (0, "tau2-bench gave MANNERS a score of 0.5")
