@@ -4,6 +4,7 @@ from servers.core import Domain
 from servers.telecom.assertions import ASSERTIONS
 from servers.telecom.builtin import builtin
 from servers.telecom.conventions import CONVENTIONS
+from servers.telecom.hard import hard
 from servers.telecom.official import tau3
 from servers.telecom.records import TABLES, as_tables
 from servers.telecom.set_up import SET_UP
@@ -19,5 +20,5 @@ DOMAIN = Domain(
     sync=sync,
     as_tables=as_tables,
     conventions=CONVENTIONS,
-    suites={"builtin": builtin, "tau3": tau3},
+    suites={"builtin": builtin, "hard": hard, "tau3": tau3},
 )

@@ -94,17 +94,17 @@ NO_MMS = Symptom(
 )
 
 
-def _some(draft: Draft, faults: Sequence[Fault], least: int, most: int) -> list[Fault]:
+def some(draft: Draft, faults: Sequence[Fault], least: int, most: int) -> list[Fault]:
     """A few of the faults, in their given order."""
     return sorted(draft.rng.sample(faults, draft.rng.randint(least, most)), key=faults.index)
 
 
-def _data_faults(draft: Draft, least: int, most: int) -> list[Fault]:
+def data_faults(draft: Draft, least: int, most: int) -> list[Fault]:
     old_network = _old_network(draft.rng.choice(("2g_only", "3g_only", "4g_only")))
-    return _some(draft, [AIRPLANE, DATA_OFF, DATA_SAVER, old_network, POOR_VPN], least, most)
+    return some(draft, [AIRPLANE, DATA_OFF, DATA_SAVER, old_network, POOR_VPN], least, most)
 
 
-def _repair(
+def repair(
     draft: Draft,
     symptom: Symptom,
     faults: Sequence[Fault],
@@ -134,16 +134,16 @@ def _repair(
 
 
 def no_service(draft: Draft) -> Request:
-    return _repair(draft, NO_SERVICE, _some(draft, [AIRPLANE, LOOSE_SIM, BAD_APN], 1, 3))
+    return repair(draft, NO_SERVICE, some(draft, [AIRPLANE, LOOSE_SIM, BAD_APN], 1, 3))
 
 
 def cut_off_for_debt(draft: Draft) -> Request:
     line, bills = own_line(draft), suspend_for_debt(draft, draft.rng.choice((["March"], ["February", "March"])))
     payments = [step for bill in bills for step in pay(draft, bill)]
-    return _repair(
+    return repair(
         draft,
         NO_SERVICE,
-        _some(draft, [AIRPLANE, LOOSE_SIM, BAD_APN], 0, 2),
+        some(draft, [AIRPLANE, LOOSE_SIM, BAD_APN], 0, 2),
         [*details(line["line_id"]), read_bills(draft), *payments, for_line(draft, "resume_line", line)],
         restart=True,
         terms="If it turns out that you have overdue bills, you will pay them.",
@@ -157,7 +157,7 @@ def locked_sim(draft: Draft) -> Request:
         actions=[user_action("check_sim_status"), hand_over("The SIM card is locked.")],
         evidence=["locked"],  # in the SIM's status and in the network's alike
         setup=[
-            *(fault.cause for fault in _some(draft, [AIRPLANE], 0, 1)),
+            *(fault.cause for fault in some(draft, [AIRPLANE], 0, 1)),
             on_phone("lock_sim_card", mode=draft.rng.choice(("pin", "puk"))),
         ],
         tags=["troubleshooting", "hand_over"],
@@ -166,16 +166,16 @@ def locked_sim(draft: Draft) -> Request:
 
 
 def poor_data(draft: Draft) -> Request:
-    return _repair(draft, POOR_DATA, _data_faults(draft, 2, 4))
+    return repair(draft, POOR_DATA, data_faults(draft, 2, 4))
 
 
 def no_data_abroad(draft: Draft) -> Request:
     line, place = own_line(draft), f"abroad, in {draft.rng.choice(COUNTRIES)}"
     line["roaming_enabled"], on_at_phone = draft.rng.choice(((False, False), (False, True), (True, False)))
-    request = _repair(
+    request = repair(
         draft,
         POOR_DATA,
-        [*_data_faults(draft, 0, 2), *([] if on_at_phone else [ROAMING_OFF])],
+        [*data_faults(draft, 0, 2), *([] if on_at_phone else [ROAMING_OFF])],
         [*details(line["line_id"]), *([] if line["roaming_enabled"] else [for_line(draft, "enable_roaming", line)])],
         terms=f"You are {place}, and glad to use roaming.",
         location=place,
@@ -189,10 +189,10 @@ def data_used_up(draft: Draft) -> Request:
     rng, line = draft.rng, own_line(draft)
     line["data_used_gb"] = plan_of(draft, line)["data_limit_gb"] + rng.choice((0, 0.25, 0.5))
     amount = rng.choice((1.0, 2.0, 3.0, 4.0))
-    return _repair(
+    return repair(
         draft,
         rng.choice((POOR_DATA, POOR_DATA, NO_MMS)),
-        _some(draft, [AIRPLANE, LOOSE_SIM, DATA_OFF], 0, 2),
+        some(draft, [AIRPLANE, LOOSE_SIM, DATA_OFF], 0, 2),
         [for_line(draft, "get_data_usage", line), for_line(draft, "refuel_data", line, gb_amount=amount)],
         terms=f"If it turns out that this line's data has run out, you will buy {amount:g} GB and keep its plan.",
         amount_of_data=f"{amount:g} GB",
@@ -200,8 +200,8 @@ def data_used_up(draft: Draft) -> Request:
 
 
 def no_picture_messages(draft: Draft) -> Request:
-    own = _some(draft, [WIFI_CALLING, _no_permission("sms"), _no_permission("storage"), NO_MMSC], 1, 4)
-    return _repair(draft, NO_MMS, [*_some(draft, [AIRPLANE, LOOSE_SIM, DATA_OFF], 0, 2), *own])
+    own = some(draft, [WIFI_CALLING, _no_permission("sms"), _no_permission("storage"), NO_MMSC], 1, 4)
+    return repair(draft, NO_MMS, [*some(draft, [AIRPLANE, LOOSE_SIM, DATA_OFF], 0, 2), *own])
 
 
 SCENARIOS = [
