@@ -31,6 +31,7 @@ def _doubtful_debts(solution: Solution) -> None:
 def _with_terms(solution: Solution, repair: Request, terms: str) -> Request:
     """A repair whose customer states these terms at the start."""
     repair.script.say += f" {terms}"
+    repair.script.trusts_agent = True
     goal = f'{repair.goal} Say all of this at the start, and leave the working-out to the agent: "{terms}"'
     faults = f"The phone's faults: {', '.join(repair.tags[1:]).replace('_', ' ')}."
     return replace(repair, goal=goal, effort=5, solution=" ".join([*solution.reasons, faults]))
@@ -65,8 +66,8 @@ def short_of_money(draft: Draft) -> Request:
     return solution.request(
         f"I want the paused {model_of(draft, line)} back on, and my May bill to fall due on {payday} June, or as near "
         "to that as you can. I am behind, but I think some things were charged twice, so check all my bills and put "
-        f"that right. I can pay ${budget} today at most: use it on what is overdue, oldest first, and stop at the first "
-        "bill that it does not cover. Do that even if I cannot have the rest.",
+        f"that right. I can pay ${budget} today at most: use it on what is overdue, oldest first, and stop at the "
+        "first bill that it does not cover. Do that even if I cannot have the rest.",
         "billing",
         "suspension",
     )
@@ -115,7 +116,8 @@ def stranded_abroad(draft: Draft) -> Request:
         solution,
         repair,
         f"I'm {place}. If my plan does not allow roaming, move me to the cheapest one I can have that does. If I have "
-        "no data left after that, add 2 GB, but not otherwise. If a bill has to be paid first I will pay it, but no other.",
+        "no data left after that, add 2 GB, but not otherwise. If a bill has to be paid first I will pay it, but "
+        "no other.",
     )
 
 

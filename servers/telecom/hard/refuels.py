@@ -76,9 +76,10 @@ def top_up_or_upgrade(draft: Draft) -> Request:
             solution.explain(line, f"{top_up}; it cannot change plan either, so it is left alone")
     return solution.request(
         f"We are going camping, and {devices(draft, named)} each need to have at least {need} GB left. For each one "
-        "that is short, either buy the fewest whole gigabytes that get it there or move it to the cheapest plan that "
-        "does, but not both. Of the ways that are allowed, take the cheaper: compare the price of the data with the "
-        "rise in one month's plan price, and buy the data if they are equal. If neither way gets it there, leave it.",
+        "that is short, either buy the fewest whole gigabytes that get it there, or move it to the cheapest plan it "
+        "can have that does, but not both. Of the ways that are allowed, take the cheaper: compare the price of the "
+        "data with the rise in one month's plan price, and buy the data if they are equal. If neither way gets it "
+        "there, leave it.",
         "refuel",
         "plan",
     )

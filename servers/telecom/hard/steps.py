@@ -57,9 +57,11 @@ class Solution:
         )
         if second_thought:
             goal += f' The first time that you are asked to confirm anything, say this instead: "{second_thought}"'
+        said = script(self.draft, say, second_thought=second_thought)
+        said.trusts_agent = True
         return Request(
             goal,
-            script(self.draft, say, second_thought=second_thought),
+            said,
             self.actions(),
             tell=[f"{amount:.2f}" for amount in tell],
             tags=[*tags, *(["change_of_mind"] if second_thought else [])],
