@@ -110,7 +110,7 @@ class Case:
             goal += f'When you are first asked to confirm anything, you change your mind: "{script.second_thought}" '
         return Request(
             goal=goal + "You leave the sums to the agent, and accept what it finds in the records and the rules.",
-            script=script,
+            script=script.model_copy(update={"trusts_agent": True}),
             actions=actions,
             documents=[document_id(title) for title in dict.fromkeys(self.titles)],
             tags=[*tags, *(["change_of_mind"] if script.second_thought else [])],
