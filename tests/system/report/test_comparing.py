@@ -165,4 +165,4 @@ def test_a_stressed_run_is_labelled_with_its_cost_and_its_calls_are_marked(make_
     page = report(make_run("plain", "11"), make_run("stressed", "10", edit, stress=["lost_reply=1"]))
     assert "under stress (lost_reply=1)" in page.inner_text("body")
     assert "50.0 points; failures traced to it" in page.inner_text(".comparison")
-    assert opened(page, ".pass").locator(".badge", has_text="stress: lost reply").count() == 1
+    assert opened(report("stressed"), ".pass").locator(".badge", has_text="stress: lost reply").count() == 1
