@@ -15,7 +15,7 @@ from evaluator.storage.sealing import fingerprint
 from servers.core.episode import Episode
 from servers.core.errors import InputError
 from servers.core.serving.call_log import read_call_log
-from servers.core.suite import Suite
+from servers.core.suite import OWN_SUITES, Suite
 from servers.core.suites.saved import SUITE_FILE, SavedSuite
 from servers.core.task import Task
 
@@ -58,7 +58,7 @@ def _withheld_tasks(
     """The tasks of a run without a sandbox that is still going or was killed, taken from its suite."""
     source = header.source.model_copy(update={"data": data_at_hand(header.source, data)})
     try:
-        suite = open_suite(source if header.suite.name != "builtin" else header.source, grading_only=True)
+        suite = open_suite(header.source if header.suite.name in OWN_SUITES else source, grading_only=True)
         tasks = {name: suite.task(name) for name in fingerprints}
         if changed := [name for name, task in tasks.items() if fingerprint(task) != fingerprints[name]]:
             raise InputError(f"task {changed[0]!r} has changed since the run began")

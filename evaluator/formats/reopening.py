@@ -7,7 +7,7 @@ from pathlib import Path, PureWindowsPath
 
 from evaluator.catalog import OURS, find_domain, open_suite
 from servers.core.errors import InputError
-from servers.core.suite import Suite
+from servers.core.suite import OWN_SUITES, Suite
 from servers.core.suites.loading import solo_suite
 from servers.core.suites.source import SuiteSpec, SuiteStamp, is_installed
 from servers.core.task import Task
@@ -38,7 +38,7 @@ def reopen_suite(source: SuiteSpec, stamp: SuiteStamp | None, tasks: Iterable[Ta
     if from_file := bool(file.root):
         name = stamp.version.partition("-")[0] if stamp else None  # the suite that the file's tasks ran over
     data = data_at_hand(source, data)
-    base = {"suite": name, "data": None if name == "builtin" else data, "solo": source.solo and not from_file}
+    base = {"suite": name, "data": None if name in OWN_SUITES else data, "solo": source.solo and not from_file}
     suite = open_suite(source.model_copy(update=base), grading_only=True)
     if stamp and suite.data_hash != stamp.data_hash:
         raise InputError(

@@ -19,6 +19,7 @@ from evaluator.storage.saved import SavedRun
 from servers.core.episode import FINISHED, Episode, Judgement, Usage
 from servers.core.errors import InputError, located, validating
 from servers.core.state.shapes import adapter
+from servers.core.suite import OWN_SUITES
 from servers.core.suites.official.tau3 import parse_tasks
 from servers.core.suites.source import SuiteSpec, SuiteStamp, is_installed
 from servers.core.task import Task
@@ -71,7 +72,7 @@ def open_file(path: Path, raw: dict[str, Any], data: str | None, server: str | N
             f"{path} names the server {source.server!r}, and a results file may not name code to import; "
             "if you trust it, name it with --server"
         )
-    source = source.model_copy(update={"data": None if source.suite == "builtin" else data, "server_python": python})
+    source = source.model_copy(update={"data": None if source.suite in OWN_SUITES else data, "server_python": python})
     if is_installed(server):
         source, tasks = _for_installation(source, info, raw["tasks"])
     else:

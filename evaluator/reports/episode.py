@@ -34,6 +34,7 @@ def task_lines(task: Task) -> Iterator[Text]:
     expected = [f"{action.party}: {call_text(action.name, action.arguments)}" for action in task.actions]
     expected += [f"agent says {brief(fact)}" for fact in task.criteria.communicate_info or []]
     yield from _hanging("expected", "\n".join(expected))
+    yield from _hanging("notes", (task.description and task.description.notes) or "")
 
 
 def episode_lines(graded: Graded, full: bool = False) -> Iterator[Text]:

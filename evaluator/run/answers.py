@@ -18,7 +18,7 @@ from evaluator.options import RunOptions
 from evaluator.storage.batch import runs_in
 from evaluator.storage.folder import EPISODES_FILE, HEADER_FILE, REPORT_FILE, RUN_FILES, RUNS_FOLDER
 from servers.core.serving.call_log import CALLS_FILE, STATE_FILE
-from servers.core.suite import Suite
+from servers.core.suite import OWN_SUITES, Suite
 from servers.core.suites.loading import task_file
 from servers.core.suites.official.fetch import cache_folder
 from servers.core.suites.official.releases import RELEASES
@@ -40,7 +40,7 @@ class Answers:
     """The default folder of runs."""
     out: Path
     builtin: str | None
-    """The domain of ours whose built-in data the run uses."""
+    """The domain of ours whose generated data the run uses."""
 
     @classmethod
     def of(cls, source: SuiteSpec, suite: Suite, options: RunOptions, out: Path, forked: Path | None) -> "Answers":
@@ -69,8 +69,8 @@ class Answers:
         yield from (Hidden(entry, _OF_RESULTS) for entry in _entries(self.out.parent) if _is_run(entry))
         yield Hidden(cache_folder(), [f"{suite}-*" for suite in RELEASES])
         if self.builtin:
-            package = Path(servers.__file__).with_name(self.builtin) / "builtin"
-            yield from map(Hidden, (package, Path(f"{package}.py"), Path(cache_from_source(f"{package}.py"))))
+            for package in (Path(servers.__file__).with_name(self.builtin) / name for name in OWN_SUITES):
+                yield from map(Hidden, (package, Path(f"{package}.py"), Path(cache_from_source(f"{package}.py"))))
 
 
 def confine(agent: Participant, answers: Answers, options: RunOptions) -> str | None:

@@ -22,6 +22,8 @@ from servers.core.task import Task
 if TYPE_CHECKING:
     from servers.core.generation.scenarios import Templates
 
+OWN_SUITES = ("builtin", "hard")
+"""The suites that are generated, and so read no data folder. Each is a module or a package in its domain's folder."""
 TRAIN_IN_BASE = (
     "every `train` task is also in `base`, the default split: score a model that learns from these on `test`"
 )

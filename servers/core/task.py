@@ -156,6 +156,8 @@ class Task(BaseModel):
     tags: list[str] | None = None
     difficulty: Difficulty | None = None
     split: str | None = None
+    suite: str | None = None
+    """In a task file: the suite whose database, policy and tools the task needs, if not the default one."""
     original: dict[str, Any] | None = None
     """For a task of an installed tau2-bench: the whole of it, as the installation has it."""
 

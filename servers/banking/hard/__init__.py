@@ -14,10 +14,9 @@ from servers.core.generation.scenarios import Templates
 _SUBJECTS = (savings, fees, card_accounts, purchases)
 _SCENARIOS = [replace(scenario, group="all records") for subject in _SUBJECTS for scenario in subject.SCENARIOS]
 """Each is about all of the customer's records, so a task has only one."""
-TEMPLATES = Templates(partial(caller, with_accounts=False), _SCENARIOS)
+TEMPLATES = Templates(partial(caller, with_accounts=False), _SCENARIOS, suite="hard")
 
 
 def hard(domain: Domain, options: SuiteOptions) -> Suite:
     more_policy = files("servers.banking.hard").joinpath("policy.md").read_text("utf-8")
-    suite = bank_suite(domain, options, documents(), TEMPLATES, count=60, more_policy=f"{more_policy}\n")
-    return replace(suite, name="hard")
+    return bank_suite(domain, options, documents(), TEMPLATES, count=60, more_policy=f"{more_policy}\n")

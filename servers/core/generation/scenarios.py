@@ -132,6 +132,8 @@ class Templates:
     """Adds a new customer to the draft."""
     scenarios: Sequence[Scenario]
     basis: tuple[Component, ...] = ("DB", "COMMUNICATE", "ENV_ASSERTION")
+    suite: str = "builtin"
+    """The name of the suite, which is also the seed of its default tasks."""
 
 
 def action(tool: str, /, **arguments: Any) -> Action:
@@ -145,9 +147,10 @@ def user_action(tool: str, /, **arguments: Any) -> Action:
 def generated_suite(
     domain: Domain, data: Database, policy: str, templates: Templates, count: int, now: datetime
 ) -> Suite:
-    """A domain's built-in suite: the first `count` tasks of a seed that `generate` never uses."""
-    tasks = [_task(domain.name, templates, Draft(Random(f"builtin:{i}"), data, now), i, str(i)) for i in range(count)]
-    return Suite(domain, data, policy, tasks, splits=splits_of(tasks), now=now, templates=templates)
+    """A domain's generated suite: the first `count` tasks of a seed that `generate` never uses."""
+    name = templates.suite
+    tasks = [_task(domain.name, templates, Draft(Random(f"{name}:{i}"), data, now), i, str(i)) for i in range(count)]
+    return Suite(domain, data, policy, tasks, name, splits=splits_of(tasks), now=now, templates=templates)
 
 
 def generate(suite: Suite, templates: Templates, count: int, seed: int, start: int = 0) -> Iterator[Task]:
@@ -208,6 +211,7 @@ def _task(domain: str, templates: Templates, draft: Draft, index: int, task_id: 
         tags=list(dict.fromkeys([*names, *(tag for request in requests for tag in request.tags), persona])),
         difficulty=_difficulty(sum(request.effort for request in requests)),
         split="test" if (rounds + position) % _TEST_EVERY == 0 else "train",
+        suite=None if templates.suite == "builtin" else templates.suite,
     )
 
 

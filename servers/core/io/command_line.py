@@ -30,7 +30,11 @@ class _StoreOnce(Action):
 
 def add_suite_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("suite (a domain's data, policy and tasks)").add_argument
-    add("--suite", metavar="NAME|FILE", help="use builtin (the default), the official tau3 or tau1, or your task file")
+    add(
+        "--suite",
+        metavar="NAME|FILE",
+        help="use builtin (the default), hard, the official tau3 or tau1, or a file",
+    )
     add("--data", metavar="DIR", help="read the official data from this checkout, or from one domain's folder in it")
     add("--variant", "--retrieval-config", metavar="NAME", help="choose telecom's policy, or banking's search tools")
     names = "--variant-args", "--retrieval-config-kwargs"

@@ -7,24 +7,24 @@ from pathlib import Path
 
 from servers.core.common_tools import done
 from servers.core.domain import Domain
-from servers.core.errors import InputError, unknown
+from servers.core.errors import InputError, located, unknown
 from servers.core.io.files import gc_paused
-from servers.core.suite import Suite, SuiteOptions
+from servers.core.suite import OWN_SUITES, Suite, SuiteOptions
 from servers.core.suites.official.checkout import suite_in
-from servers.core.suites.taskfile.reading import file_suite
+from servers.core.suites.taskfile.reading import file_suite, read_entries, suite_needed
 from servers.core.task import Task
 
 
 def load_suite(domain: Domain, name: str | None = None, options: SuiteOptions | None = None) -> Suite:
     """The named suite, or that of a task file.
 
-    With no name, it is the official suite in `options.data`, or else `builtin`. A task file runs over that same suite.
+    With no name, it is the official suite in `options.data`, or else `builtin`. A task file runs over that same suite,
+    unless its tasks name another.
     """
     options = options or SuiteOptions()
     path = task_file(name, domain)
     with gc_paused():
-        suite = _named(domain, None if path else name, options)
-        suite = file_suite(suite, path) if path else suite
+        suite = _from_file(domain, path, options) if path else _named(domain, name, options)
         if not gc.get_freeze_count():  # straight into the oldest generation, or two collections walk the whole suite
             gc.freeze()
             gc.unfreeze()
@@ -41,12 +41,20 @@ def task_file(name: str | None, domain: Domain) -> Path | None:
     return path if path.suffix or path.name != name or os.path.lexists(path) else None
 
 
+def _from_file(domain: Domain, path: Path, options: SuiteOptions) -> Suite:
+    entries = read_entries(path)
+    if (name := suite_needed(entries)) is not None and name not in domain.suites:
+        with located(str(path)):
+            raise unknown(f"{domain.name} suite", name, domain.suites)
+    return file_suite(_named(domain, name, options), path, entries)
+
+
 def _named(domain: Domain, name: str | None, options: SuiteOptions) -> Suite:
     name = name or (suite_in(options.data) if options.data else "builtin")
     if name not in domain.suites:
         raise unknown(f"{domain.name} suite", name, domain.suites)
-    if name == "builtin" and options.data:
-        raise InputError("the builtin suite reads no data folder; leave out --data or --suite")
+    if name in OWN_SUITES and options.data:
+        raise InputError(f"the {name} suite reads no data folder; leave out --data or --suite")
     suite = domain.suites[name](domain, options)
     if options.variant and suite.variant is None:
         raise InputError(f"the {name} suite of {domain.name} has no variants, so {options.variant!r} cannot be used")

@@ -14,7 +14,7 @@ from evaluator.run.player import EpisodePlayer
 from servers.core.errors import InputError
 from servers.core.io.scratch import scratch_folder
 from servers.core.suite import Rules, Suite
-from servers.core.suites.official.checkout import Checkout, suite_in
+from servers.core.suites.official.checkout import Checkout
 from servers.core.suites.official.releases import RELEASES
 from servers.core.suites.source import SuiteSpec
 from servers.core.task import Task
@@ -39,9 +39,9 @@ class PackedSuite:
 
     @classmethod
     def of(cls, source: SuiteSpec, suite: Suite, tasks: Sequence[Task]) -> "PackedSuite":
-        data, name = Path(source.data) if source.data else None, source.suite
-        if name not in suite.domain.suites:  # a task file, over the suite that `load_suite` picks
-            name = suite_in(data) if data else "builtin"
+        data, name = Path(source.data) if source.data else None, source.suite or suite.name
+        if name not in suite.domain.suites:  # a task file, whose version starts with the suite that it runs over
+            name = suite.version.partition("-")[0]
         files = _official_files(name, suite, data) if name in RELEASES else {}
         policies = {task.id: sys.intern(suite.policy_for(task)) for task in tasks} if suite.task_policy else {}
         base = source.model_copy(update={"suite": name})

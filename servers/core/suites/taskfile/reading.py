@@ -18,16 +18,32 @@ from servers.core.world import World
 MAX_TASKS = 1_000_000
 
 
-def file_suite(base: Suite, path: Path) -> Suite:
-    states = States(base, path.parent)
-    tasks: dict[str, Task] = {}
-    ignored: list[str] = []
+def read_entries(path: Path) -> list[Any]:
+    """The file's tasks, as yet unchecked."""
     entries = list(_entries(read_documents(path)))
     if not 0 < len(entries) <= MAX_TASKS:
         raise InputError(f"{path}: holds {len(entries):,} tasks; expected from 1 to {MAX_TASKS:,}")
+    return entries
+
+
+def suite_needed(entries: list[Any]) -> str | None:
+    """The suite that the first task to name one runs over."""
+    names = (raw.get("suite") for raw in entries if isinstance(raw, dict))
+    return next((name for name in names if isinstance(name, str)), None)
+
+
+def file_suite(base: Suite, path: Path, entries: list[Any] | None = None) -> Suite:
+    """Pass the file's `entries` if they have been read already."""
+    states = States(base, path.parent)
+    tasks: dict[str, Task] = {}
+    ignored: list[str] = []
+    entries = entries or read_entries(path)
+    needed = suite_needed(entries)
     for position, raw in enumerate(entries, 1):
         with located(f"{path}: {_label(raw, position)}"):
             task = _task(raw, base, states, ignored)
+            if task.suite != needed:
+                raise InputError(f"suite: another task has {needed!r}, and all tasks of a file must name the same one")
             if task.id in tasks:
                 raise InputError(f"duplicate id: entries {list(tasks).index(task.id) + 1} and {position} both have it")
         tasks[task.id] = task
