@@ -12,7 +12,7 @@ from servers.telecom.hard import credits, debts, plans, refuels, suspensions
 _SUBJECTS = (plans, refuels, suspensions, credits, debts)
 _SCENARIOS = [replace(scenario, group="all records") for subject in _SUBJECTS for scenario in subject.SCENARIOS]
 """Each is about all of the customer's records, so a task has only one."""
-TEMPLATES = Templates(caller, _SCENARIOS)
+TEMPLATES = Templates(caller, _SCENARIOS, suite="hard")
 
 
 def hard(domain: Domain, options: SuiteOptions) -> Suite:
@@ -20,4 +20,4 @@ def hard(domain: Domain, options: SuiteOptions) -> Suite:
     policy = "".join(files("servers.telecom").joinpath(name).read_text("utf-8") for name in names)
     # An agent that works alone writes no messages, so it need not state a total.
     templates = replace(TEMPLATES, basis=("DB", "ENV_ASSERTION")) if options.solo else TEMPLATES
-    return replace(generated_suite(domain, database(), policy, templates, count=56, now=NOW), name="hard")
+    return generated_suite(domain, database(), policy, templates, count=56, now=NOW)
