@@ -1,8 +1,9 @@
-"""A model that answers at once: as agent it plays a task's reference actions and a closing line, and as user it opens
-the conversation and then stops it.
+"""A scripted model for the official airline tasks, with which every episode passes in 20 requests.
+
+The user's model is asked 6 times, and the agent's 14. In each of its 5 turns the agent calls tools and then speaks. Its
+9 replies with calls hold the task's reference actions, after look-ups of the customer and their reservations.
 
 python -m benchmarks.instant_model DATA [DELAY]    serves it on loopback, and prints its base URL
-python -m benchmarks.instant_model DATA run ...    is `evaluator run ...` with this model in place of litellm
 """
 
 import asyncio
@@ -12,36 +13,56 @@ import subprocess
 import sys
 from contextlib import contextmanager
 from functools import cache
+from itertools import cycle, islice
 from pathlib import Path
+from urllib.request import urlopen
 
 from aiohttp import web
+
+REQUESTS = 20
+_CALLING_REPLIES = (2, 2, 2, 2, 1)
+"""For each of the agent's turns."""
+_AGENT_SAYS = "Thank you. I have looked at your account and your reservations, and this is what I found there. " * 3
+_USER_SAYS = "Yes, that is right. Please go ahead, and tell me if you need anything else from me."
 
 
 class InstantModel:
     def __init__(self, data):
-        self.tasks = json.loads(Path(data, "data/tau2/domains/airline/tasks.json").read_text("utf-8"))
-        self.words = [words_of(" ".join(filter(None, t["user_scenario"]["instructions"].values()))) for t in self.tasks]
+        folder = Path(data, "data/tau2/domains/airline")
+        tasks, db = (json.loads((folder / name).read_text("utf-8")) for name in ("tasks.json", "db.json"))
+        scenarios = [" ".join(filter(None, task["user_scenario"]["instructions"].values())) for task in tasks]
+        self.words = list(map(words_of, scenarios))
+        self.lines = [agents_lines(task, words, db["users"]) for task, words in zip(tasks, self.words, strict=True)]
         self.task_in = cache(self._task_in)
 
     def reply(self, messages, as_agent):
-        if not as_agent:
-            opening = len(messages) <= 2
-            return says(
-                f"Hello, I call about case {self.task_in(messages[0]['content'])}." if opening else "###STOP###"
-            )
-        opening = next(message["content"] for message in messages if message["role"] == "user")
-        criteria = self.tasks[int(re.search(r"case (\d+)", opening)[1])]["evaluation_criteria"]
-        made = sum(message["role"] == "tool" for message in messages)
-        if made >= len(criteria["actions"]):
-            return says(" ".join(["That is all done.", *(f"Note: {fact}." for fact in criteria["communicate_info"])]))
-        action = criteria["actions"][made]
-        function = {"name": action["name"], "arguments": json.dumps(action["arguments"])}
-        return says(None) | {"tool_calls": [{"id": f"call_{made}", "type": "function", "function": function}]}
+        spoken = sum(message["role"] == "assistant" for message in messages[2:])
+        if as_agent:
+            return self.lines[int(re.search(r"case (\d+)", messages[2]["content"])[1])][spoken]
+        if not spoken:
+            return says(f"Hello, I call about case {self.task_in(messages[0]['content'])}.")
+        return says(_USER_SAYS if spoken < len(_CALLING_REPLIES) else "###STOP###")
 
     def _task_in(self, prompt):
         """The nearest task, since another harness may word some of them differently."""
         seen = words_of(prompt.rpartition("<scenario>")[2])
-        return max(range(len(self.tasks)), key=lambda n: len(seen & self.words[n]) / len(seen | self.words[n]))
+        return max(range(len(self.words)), key=lambda n: len(seen & self.words[n]) / len(seen | self.words[n]))
+
+
+def agents_lines(task, words, users):
+    criteria, count = task["evaluation_criteria"], sum(_CALLING_REPLIES)
+    user = users[min(words & users.keys() or users)]
+    look_ups = [("get_user_details", {"user_id": user["user_id"]})]
+    look_ups += [("get_reservation_details", {"reservation_id": each}) for each in user["reservations"]]
+    actions = [(action["name"], action["arguments"]) for action in criteria["actions"]]
+    calls = [
+        {"id": f"call_{n}", "type": "function", "function": {"name": name, "arguments": json.dumps(arguments)}}
+        for n, (name, arguments) in enumerate([*islice(cycle(look_ups), max(0, count - len(actions))), *actions])
+    ]
+    shares = (calls[n * len(calls) // count : (n + 1) * len(calls) // count] for n in range(count))
+    calling = (says(None) | {"tool_calls": share} for share in shares)
+    speech = says(" ".join([_AGENT_SAYS, *(f"Note: {fact}." for fact in criteria["communicate_info"])]))
+    return [line for replies in _CALLING_REPLIES for line in (*islice(calling, replies), speech)]
 
 
 def words_of(text):
@@ -94,22 +115,11 @@ def instant_server(data, delay=0.0):
             server.terminate()
 
 
-def run_without_model_client(model, arguments):
-    from client.models.model import Model
-    from evaluator.cli import main
-
-    async def complete(self, chat, usage, take=0, **request):
-        return model.reply(chat, "tools" in request)
-
-    async def check(self):
-        pass
-
-    Model.complete, Model.check = complete, check
-    return main(arguments)
+def stats_of(url):
+    with urlopen(f"{url}/stats") as response:
+        return json.load(response)
 
 
 if __name__ == "__main__":
-    data, *rest = sys.argv[1:]
-    if rest[:1] == ["run"]:
-        raise SystemExit(run_without_model_client(InstantModel(data), rest))
-    asyncio.run(serve(InstantModel(data), float(rest[0]) if rest else 0))
+    data, *delay = sys.argv[1:]
+    asyncio.run(serve(InstantModel(data), float(delay[0]) if delay else 0))

@@ -1,6 +1,7 @@
 """CPU time and memory, of a function or of a command."""
 
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -35,8 +36,11 @@ class Cost:
     out: str
 
 
-def command_cost(*command, env=None, cwd=None):
-    """Of a command that must succeed. It runs in an empty folder, with a dummy key and nothing of our environment."""
+def command_cost(*command, env=None, cwd=None, until=None):
+    """Of a command that must succeed. It runs in an empty folder, with a dummy key and nothing of our environment.
+
+    With `until`, it is killed as soon as that function gives true.
+    """
     with TemporaryDirectory() as home, TemporaryFile("w+") as out, TemporaryFile("w+") as err:
         environment = {
             "HOME": home,
@@ -55,10 +59,14 @@ def command_cost(*command, env=None, cwd=None):
             stdout=out,
             stderr=err,
         )
+        if until:
+            while not (until() or os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT)):
+                time.sleep(0.1)
+            os.kill(process.pid, signal.SIGKILL)
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
         for file in (out, err):
             file.seek(0)
-        if process.returncode:
+        if process.returncode != (-signal.SIGKILL if until else 0):
             raise SystemExit(f"{command[:5]} exited with status {process.returncode}:\n{err.read()[-3000:]}")
         return Cost(usage.ru_utime + usage.ru_stime, time.monotonic() - start, usage.ru_maxrss / 1024, out.read())

@@ -1,88 +1,95 @@
-"""CPU time of tau-mcp and of tau2-bench on the same work: the 50 airline tasks with an instant loopback model.
+"""CPU time of tau-mcp, on both its paths to a model, and of tau2-bench: airline episodes of 20 model requests.
 
-python -m benchmarks.peer --data TAU2_CHECKOUT --peer PATH_TO_ITS_tau2_COMMAND
+python -m benchmarks.peer --data TAU2_CHECKOUT --python PATH_TO_ITS_PYTHON [--tasks N]
 
-Start-up is left out by subtracting the cost of a run of one episode.
+The model is instant and on loopback. Start-up is left out of an episode by subtracting a run of one episode.
 """
 
 import json
-import sys
 from argparse import ArgumentParser
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from urllib.request import urlopen
+from tempfile import TemporaryDirectory, mkdtemp
 
-from benchmarks.instant_model import instant_server
+from benchmarks.instant_model import REQUESTS, instant_server, stats_of
 from benchmarks.measure import EVALUATOR, command_cost
+from evaluator.formats import open_saved
 
 MODELS = ["--agent-llm", "openai/gpt-4.1", "--user-llm", "openai/gpt-4.1", "--max-concurrency", 1]
-TASKS = 50
+LITELLM = ["--agent-llm-args", '{"use_litellm": true}', "--user-llm-args", '{"use_litellm": true}']
 
 
 def each_ms(many, one, count):
     return 1000 * (many.cpu - one.cpu) / (count - 1)
 
 
-def requests_seen(url):
-    with urlopen(f"{url}/stats") as response:
-        return json.load(response)["requests"]
+class Bench:
+    def __init__(self, data, scratch):
+        self.data, self.scratch = data, scratch
+
+    def cost(self, *command, url="", until=None):
+        env = {"OPENAI_API_BASE": f"{url}/v1", "TAU2_DATA_DIR": str(self.data / "data")}
+        return command_cost(*command, env=env, until=until)
+
+    def new_folder(self):
+        return Path(mkdtemp(dir=self.scratch), "run")
+
+    def start_up_seconds(self, run):
+        """The run is killed while its first request waits for an answer. The median of three."""
+        with instant_server(self.data, delay=600) as url:
+            commands = ([*run, "--save-to", self.new_folder()] for _ in range(3))
+            costs = [self.cost(*command, url=url, until=lambda: stats_of(url)["requests"]) for command in commands]
+        return sorted(cost.cpu for cost in costs)[1]
+
+    def episode_ms(self, run, tasks, trials, out):
+        with instant_server(self.data) as url:
+            one = self.cost(*run, "--num-tasks", 1, "--save-to", self.new_folder(), url=url)
+            many = self.cost(*run, "--num-tasks", tasks, "--num-trials", trials, "--save-to", out, url=url)
+            assert stats_of(url)["requests"] == REQUESTS * (1 + tasks * trials)
+        assert rewards(out) == [1] * tasks * trials
+        return each_ms(many, one, tasks * trials)
+
+    def regrade_ms(self, command, results, count):
+        """Of a results file with that many conversations, repeated as needed."""
+        whole, cut, costs = json.loads(results.read_text("utf-8")), self.scratch / "cut.json", []
+        known = whole["simulations"]
+        for size in count, 1:
+            simulations = [known[n % len(known)] | {"id": str(n), "trial": n // len(known)} for n in range(size)]
+            cut.write_text(json.dumps(whole | {"simulations": simulations}))
+            costs.append(self.cost(*command, cut))
+        return each_ms(*costs, count)
 
 
-def our_episode_ms(launcher, data, url, trials):
-    run = [*launcher, "run", "--server", "airline", "--data", data, *MODELS, "--json"]
-    env = {"OPENAI_API_BASE": f"{url}/v1"}
-    one, many = command_cost(*run, "--num-tasks", 1, env=env), command_cost(*run, "--num-trials", trials, env=env)
-    assert json.loads(many.out)["mean_reward"] == 1
-    return each_ms(many, one, TASKS * trials)
+def rewards(folder):
+    if (folder / "episodes.jsonl").exists():
+        return [graded.verdict.reward for graded in open_saved(folder, None).graded()]
+    return [each["reward_info"]["reward"] for each in json.loads((folder / "results.json").read_bytes())["simulations"]]
 
 
-def peer_run(peer, url, folder, *flags):
-    keys = ["--agent-api-key", "OPENAI_API_KEY", "--user-api-key", "OPENAI_API_KEY"]
-    run = [peer, "run", "--domain", "airline", *MODELS, *keys, "--results-dir", folder, *flags]
-    cost = command_cost(*run, env={"OPENAI_API_BASE": f"{url}/v1"})
-    return cost, next(path for path in folder.rglob("*.json") if '"simulations"' in path.read_text("utf-8"))
-
-
-def cut_to(count, path, out):
-    """A results file with that many conversations, repeated as needed."""
-    results = json.loads(path.read_text("utf-8"))
-    known = results["simulations"]
-    results["simulations"] = [known[n % len(known)] | {"id": str(n), "trial": n // len(known)} for n in range(count)]
-    out.write_text(json.dumps(results))
-    return out
-
-
-def regrade_ms(command, path, count, folder):
-    one, many = (command_cost(*command, cut_to(n, path, folder / "cut.json")) for n in (1, count))
-    return each_ms(many, one, count)
-
-
-def row(measure, ours, theirs, target):
-    print(f"| {measure} | {ours:,.2f} ms | {theirs:,.0f} ms | {theirs / ours:,.0f} | {target} |", flush=True)
-
-
-def main(data, peer, folder):
-    with instant_server(data) as url:
-        one, _ = peer_run(peer, url, folder / "one", "--num-tasks", 1)
-        requests_seen(url)
-        many, results = peer_run(peer, url, folder / "many")
-        theirs, their_requests = each_ms(many, one, TASKS), requests_seen(url) / TASKS
-        ours = our_episode_ms(EVALUATOR, data, url, trials=6)
-        print(f"model calls an episode: peer {their_requests:.1f}, tau-mcp {requests_seen(url) / (6 * TASKS + 1):.1f}")
-        print("| Measure | tau-mcp | Peer | Times less | Target |\n| --- | --- | --- | --- | --- |")
-        row("CPU an episode, model client included", ours, theirs, 15)
-        bare = our_episode_ms([sys.executable, "-m", "benchmarks.instant_model", data], data, url, trials=20)
-        row("The same without the model client", bare, theirs, 150)
-    our_regrade = regrade_ms([*EVALUATOR, "grade", "--data", data], results, 2_000, folder)
-    row("Regrading a conversation", our_regrade, regrade_ms([peer, "evaluate-trajs"], results, TASKS, folder), 300)
-    helps = (min(command_cost(*command, "--help").wall for _ in range(3)) for command in (EVALUATOR, [peer]))
-    row("`--help`, wall clock", *(1000 * seconds for seconds in helps), 20)
+def main(bench, python, tasks):
+    tau2, ours = python.with_name("tau2"), [*EVALUATOR, "run", "--data", bench.data, *MODELS]
+    runs = {  # with the number of trials that lifts each well above the noise of its start-up
+        "tau2-bench": ([tau2, "run", "--domain", "airline", *MODELS], 1),
+        "tau-mcp, directly": ([*ours, "--server", "airline"], 10),
+        "tau-mcp, through litellm": ([*ours, "--server", "airline", *LITELLM], 2),
+    }
+    folders, episodes = {name: bench.new_folder() for name in runs}, {}
+    print("| Harness | CPU an episode | Times less | CPU before the first request |\n| --- | --- | --- | --- |")
+    for name, (run, trials) in runs.items():
+        ms = episodes[name] = bench.episode_ms(run, tasks, trials, folders[name])
+        ratio = episodes["tau2-bench"] / ms
+        print(f"| {name} | {ms:,.1f} ms | {ratio:.1f} | {bench.start_up_seconds(run):.2f} s |", flush=True)
+    print("The targets for the direct path are 40 times less, and 1.5 s.")
+    results = folders["tau2-bench"] / "results.json"
+    theirs = bench.regrade_ms([tau2, "evaluate-trajs"], results, tasks)
+    ms = bench.regrade_ms([*EVALUATOR, "grade", "--data", bench.data], results, 1_000)
+    print(f"regrading a conversation: {ms:.1f} ms against {theirs:,.0f} ms, {theirs / ms:,.0f} times less")
 
 
 if __name__ == "__main__":
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--peer", type=Path, required=True)
+    parser.add_argument("--python", type=Path, required=True)
+    parser.add_argument("--tasks", type=int, default=50)
     args = parser.parse_args()
     with TemporaryDirectory() as scratch:
-        main(args.data.resolve(), args.peer.absolute(), Path(scratch))
+        main(Bench(args.data.resolve(), Path(scratch)), args.python.absolute(), args.tasks)

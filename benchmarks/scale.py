@@ -1,22 +1,23 @@
 """How one process holds up: many episodes in flight, many open Worlds, and long runs.
 
-python -m benchmarks.scale --data TAU2_CHECKOUT [flight] [worlds] [length]
+python -m benchmarks.scale --data TAU2_CHECKOUT [flight] [length] [worlds] [flight-litellm]
 """
 
 import json
 import resource
 from argparse import ArgumentParser
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
-from urllib.request import urlopen
 
 import anyio
 import httpx2
 import mcp
 from mcp.client.streamable_http import streamable_http_client
 
-from benchmarks.instant_model import instant_server
+from benchmarks.instant_model import REQUESTS, instant_server, stats_of
 from benchmarks.measure import EVALUATOR, command_cost
+from evaluator.run.workers.local import allow_open_files
 from servers.airline import DOMAIN
 from servers.core import SuiteOptions, World, load_suite
 from servers.core.serving.backend import Backend
@@ -30,13 +31,17 @@ def run(data, *flags, **env):
     return cost
 
 
-def flight(data, episodes=1_000, delay=20):
+def flight(data, episodes=1_500, delay=3, use_litellm=False):
+    """The whole command is timed, with its start-up and its report. It needs two idle cores: one is the model's."""
+    allow_open_files(4 * episodes)  # for the model's process, which inherits the limit
     with instant_server(data, delay) as url:
-        flags = ["--agent-llm", "openai/gpt-4.1", "--num-tasks", 5, "--num-trials", episodes // 5]
-        cost = run(data, *flags, "--max-concurrency", episodes, OPENAI_API_BASE=f"{url}/v1")
-        with urlopen(f"{url}/stats") as response:
-            seen = json.load(response)["most_in_flight"]
-    print(f"in flight at a model that takes {delay} s: {seen:,} requests, peak {cost.peak_mib:.0f} MiB")
+        model = "--agent-llm", "openai/gpt-4.1", "--agent-llm-args", json.dumps({"use_litellm": use_litellm})
+        flags = *model, "--num-trials", episodes // 50, "--max-concurrency", episodes
+        cost, stats = run(data, *flags, OPENAI_API_BASE=f"{url}/v1"), stats_of(url)
+    alone = REQUESTS * delay
+    print(f"{episodes:,} episodes at once: {stats['requests']:,} requests, {stats['most_in_flight']:,} in flight")
+    print(f"{cost.wall:.1f} s, or {cost.wall / alone:.2f} times one conversation's {alone} s (target: 1.25)")
+    print(f"peak memory {cost.peak_mib:.0f} MiB (target: 600), CPU {cost.cpu:.1f} s")
 
 
 def worlds(data, count=10_000):
@@ -84,4 +89,4 @@ if __name__ == "__main__":
     parser.add_argument("parts", nargs="*")
     args = parser.parse_args()
     for name in args.parts or parts:
-        parts[name](args.data.resolve())
+        {**parts, "flight-litellm": partial(flight, use_litellm=True)}[name](args.data.resolve())
