@@ -156,7 +156,7 @@ def reconcile_a_card(draft: Draft) -> Request | None:
     )
     wish = (
         f"I want to know two totals for {method_name(card)}, over all my orders. One is what it has been charged, "
-        "less the refunds that are already booked to it. The other is what it is still due for the "
+        "less the refunds that are already booked to it. The other is what it will still be refunded for the "
         "items that are on their way back to the shop. That is all."
     )
     request = ask(draft, wish, [], tell=f"{charged:.2f}")
