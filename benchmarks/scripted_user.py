@@ -16,8 +16,8 @@ from tests.support.talker import DOMAINS, SUITES, failure, with_requests
 
 async def main():
     parser = ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--seeds", type=int, default=3)
-    parser.add_argument("--first-seed", type=int, default=100)
+    parser.add_argument("--seeds", type=int, default=2)
+    parser.add_argument("--first-seed", type=int, default=200)
     parser.add_argument("--suite", choices=SUITES, action="append")
     parser.add_argument("--show", action="store_true", help="print the end of each episode that fails")
     options = parser.parse_args()

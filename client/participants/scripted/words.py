@@ -71,7 +71,8 @@ _EMPTY = re.compile(
     r"|you|your"
 )
 _CLAUSE = re.compile(
-    r"(?<=[,;.!?)] )|(?= \(| - | (?:and|but|so|while|except|instead of|rather than|without|with no|at no|for no) )"
+    r"(?<=[,;.!?)] )|(?= \(| - | (?:and|but|so|while|except|instead of|rather than|without) "
+    r"| (?:that never|with no|at no|for no) )"
 )
 _DENIAL = re.compile(
     r"(?i)n't\b|\b(?:no(?! more| longer need)|not|never|cannot|except|excluding|without|instead of|rather than"
