@@ -1,8 +1,8 @@
 """Runs in a process of their own, which is signalled, killed or runs out of disk."""
 
+import fcntl
 import json
 import multiprocessing
-import os
 import resource
 import signal
 import subprocess
@@ -19,12 +19,13 @@ from tests.support.runs import run, saved_lines
 
 RUN = [sys.executable, "-m", "evaluator", "run", "--server", "mock", "--out", "run"]
 AGENT = """
-import os, pathlib, sys, time
+import fcntl, pathlib, sys, time
 here = pathlib.Path(sys.argv[1])
-if len(list(here.glob("*.pid"))) >= 2:
-    (here / "hanging").write_text(str(os.getpid()))
+if (ran := len(list(here.glob("*.ran")))) >= 2:
+    fcntl.flock(held := (here / "hanging").open("w"), fcntl.LOCK_EX)
+    print("locked", file=held, flush=True)
     time.sleep(60)
-(here / f"{os.getpid()}.pid").touch()
+(here / f"{ran}.ran").touch()
 """
 TWO_RUNS = """
 import json, sys
@@ -57,8 +58,8 @@ def test_a_signal_stops_the_agents_keeps_what_finished_and_says_how_to_resume(nu
     assert process.returncode == 128 + number, said
     assert "--resume --out run" in said and "Traceback" not in said
     assert len(saved_lines()) == 2
-    with pytest.raises(ProcessLookupError):
-        os.kill(int(Path("hanging").read_text()), 0)
+    with Path("hanging").open() as lock:  # which the agent holds for as long as it lives
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
 
 
 def test_a_full_disk_is_one_line_and_loses_nothing_that_was_saved():
