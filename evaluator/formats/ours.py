@@ -22,7 +22,7 @@ from servers.core.task import Task
 
 def open_run(folder: RunFolder, data: str | None, python: str | None = None) -> SavedRun:
     header, withheld = folder.header(), folder.withheld()
-    header.source.server_python = python or header.source.server_python
+    header.source.server_python = python  # never the saved one, since a folder may come from anyone
     folder.known_tasks = tasks = _withheld_tasks(folder, header, withheld, data) if withheld else folder.tasks()
     suite = cache(lambda: _suite(folder.path, header, tasks.values(), data))
     run = SavedRun(folder.path, header, tasks, suite, folder.episodes)
@@ -33,7 +33,7 @@ def open_run(folder: RunFolder, data: str | None, python: str | None = None) -> 
 
 def open_call_log(path: Path, data: str | None, python: str | None = None) -> SavedRun:
     served, calls = read_call_log(path)
-    served.source.server_python = python or served.source.server_python
+    served.source.server_python = python
     task = served.task
     if task is None:
         raise InputError(f"{path} was served without --task, so there is no target to grade it against")

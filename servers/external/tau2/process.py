@@ -17,7 +17,6 @@ from servers.core.errors import InputError
 from servers.core.io.processes import kept_command
 from servers.core.io.scratch import scratch_folder
 
-TIMEOUT_VARIABLE = "TAU_MCP_TAU2_TIMEOUT"
 OWN_VARIABLES = ("TAU2_DATA_DIR", "TMPDIR")
 """The worker has its own values for these."""
 _SECONDS = 120
@@ -40,9 +39,9 @@ class Worker:
         self._process: _Process | None = None
         self._starting = threading.Lock()
         try:
-            self._seconds = float(os.environ.get(TIMEOUT_VARIABLE) or _SECONDS)
+            self._seconds = float(os.environ.get("TAU_MCP_TAU2_TIMEOUT") or _SECONDS)
         except ValueError:
-            raise InputError(f"{TIMEOUT_VARIABLE} must be a number of seconds") from None
+            raise InputError("TAU_MCP_TAU2_TIMEOUT must be a number of seconds") from None
         self._long = max(self._seconds, _SECONDS_WITH_MODELS)
 
     def ask(self, method: str, **arguments: Any) -> Any:
@@ -101,7 +100,7 @@ class _Process:
             if (left := max(asked, self._heard) + seconds - time.monotonic()) > 0:
                 wait([reply], left)
             else:
-                self.stop(f"answered nothing for {seconds:g} seconds ({TIMEOUT_VARIABLE}), and was stopped")
+                self.stop(f"answered nothing for {seconds:g} seconds (TAU_MCP_TAU2_TIMEOUT), and was stopped")
         self._waiting.pop(number)
         answer = reply.result() if reply.done() else {}
         if "result" not in answer:

@@ -111,11 +111,10 @@ def test_a_worker_that_dies_or_hangs_is_an_error_and_the_next_episode_gets_anoth
             os.kill(worker, 0)
 
 
-def test_only_grade_starts_the_installation_and_it_may_have_moved(installed, tmp_path):
+def test_only_grade_starts_an_installation_and_only_one_that_the_user_names(installed, tmp_path):
     (python := tmp_path / "python").write_text(f'#!/bin/sh\nexec "{sys.executable}" "$@"\n')
     python.chmod(0o755)
     assert Harness("noop", TauBench("tau2:lamps", server_python=python), out="run").run().mean_reward == 0
-    python.unlink()
     assert [evaluator(command, "run").status for command in ("show", "report")] == [0, 0]
     assert "--server-python" in " ".join(evaluator("grade", "run", "--json").json["warnings"])
     assert len(_workers(installed)) == 1
@@ -131,7 +130,7 @@ def test_a_served_task_is_graded_from_its_log():
             return (await client.call_tool("light", {"lamp": "L1"})).content[0].text
 
     assert anyio.run(light) == "assistant did light"
-    assert evaluator("grade", "log", "--json").json["mean_reward"] == 1
+    assert evaluator("grade", "log", "--server-python", sys.executable, "--json").json["mean_reward"] == 1
 
 
 def test_tasks_are_listed_as_the_installation_has_them():
