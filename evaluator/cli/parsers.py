@@ -119,7 +119,7 @@ def _data(parser: ArgumentParser) -> None:
 def _export(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("paths", nargs="+", type=Path, metavar="RUN_OR_FILE", help=_SAVED)
-    formats = ["tau2", "chat", "junit", "markdown", "csv", "latex", "leaderboard"]
+    formats = ["tau2", "chat", "preference", "junit", "markdown", "csv", "latex", "leaderboard"]
     add("--format", choices=formats, default="tau2", help="what to write (default: tau2, a tau2-bench results file)")
     add(
         "--out",
@@ -127,7 +127,10 @@ def _export(parser: ArgumentParser) -> None:
         metavar="FILE",
         help="the file to write (default: standard output), or a folder for leaderboard, or for several tau2 files",
     )
-    add("--only-passes", action="store_true", help="with --format chat, keep only episodes that pass both verdicts")
+    about = "with --format chat, keep only clean, distinct conversations that pass both verdicts"
+    add("--only-passes", action="store_true", help=about)
+    about = "with --format chat or preference, a split to export, or `all` (default: leave out what may be test tasks)"
+    add("--split", action="append", default=[], metavar="NAME", help=about)
     about = "with --format leaderboard, who submits the entry, such as its submitting_organization and contact_info"
     add("--submission", type=json_object, metavar="JSON", help=about)
     add_saved_input(parser)

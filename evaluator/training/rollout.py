@@ -3,9 +3,10 @@
 import copy
 from typing import Any
 
-from client.chat_format import function_tool, to_chat
+from client.chat_format import to_chat
 from client.loop import EpisodeLoop
 from client.models.model import Model
+from evaluator.formats.datasets.schemas import chat_tools
 from evaluator.grading import Verdict
 from evaluator.run.judge import judge_and_grade
 from evaluator.training.actions import Action, read_action
@@ -37,9 +38,8 @@ class Rollout:
 
     @property
     def tools(self) -> list[dict[str, Any]]:
-        """In chat format."""
-        shown = self._live.contexts["agent"].endpoint.tools()
-        return [function_tool(tool.name, tool.text.description, copy.deepcopy(tool.schema)) for tool in shown]
+        """In chat format, with every `$ref` written out."""
+        return chat_tools(self._live.contexts["agent"].endpoint.tools())
 
     @property
     def messages(self) -> list[dict[str, Any]]:

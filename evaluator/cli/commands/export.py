@@ -2,15 +2,18 @@
 
 import sys
 from argparse import Namespace
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from evaluator.cli import DONE
 from evaluator.cli.leaderboard import export_leaderboard
 from evaluator.cli.outputs import CI_FORMATS, check_destination
-from evaluator.formats.chat_export import chat_lines
+from evaluator.formats.datasets.chat import chat_lines
+from evaluator.formats.datasets.examples import Examples
+from evaluator.formats.datasets.preference import preference_lines
 from evaluator.formats.several import is_several, open_all
 from evaluator.formats.tau2_export import results_text
+from evaluator.reports.phrases import counted
 from evaluator.reports.table import table_latex
 from evaluator.reports.terminal import notice
 from evaluator.results.recorded import disagreements
@@ -22,10 +25,14 @@ from servers.core.io.files import write_output
 from servers.core.io.printing import plain, plain_json
 from servers.core.suite import TRAIN_IN_BASE
 
+_FOR_TRAINING = ("chat", "preference")
+
 
 def run(args: Namespace) -> int:
     if args.only_passes and args.format != "chat":
         raise InputError("--only-passes needs --format chat: in any other it would misstate the score")
+    if args.split and args.format not in _FOR_TRAINING:
+        raise InputError("--split needs --format chat or preference: in any other it would misstate the score")
     if args.format == "leaderboard":
         return export_leaderboard(args.paths, args)
     if args.submission is not None:
@@ -41,7 +48,10 @@ def run(args: Namespace) -> int:
         notice("warning", warning)
     if to_folder:
         return _write_each(runs, args.out)
-    pieces = _exported(runs, several, args.format, args.only_passes)
+    if args.format in _FOR_TRAINING:
+        pieces: Iterable[str] = _training_data(Examples(runs.values(), args.split), args.format, args.only_passes)
+    else:
+        pieces = _exported(runs, several, args.format)
     if to_file:
         write_output(args.out, pieces)
     else:
@@ -66,9 +76,22 @@ def _write_each(runs: Mapping[str, SavedRun], folder: Path) -> int:
     return DONE
 
 
-def _exported(runs: Mapping[str, SavedRun], several: bool, form: str, only_passes: bool) -> Iterable[str]:
-    if form == "chat":
-        return (plain_json(line) for saved in runs.values() for line in chat_lines(saved, only_passes))
+def _training_data(examples: Examples, form: str, only_passes: bool) -> Iterator[str]:
+    """The lines, after which it says what was left out."""
+    written = 0
+    for line in chat_lines(examples, only_passes) if form == "chat" else preference_lines(examples):
+        written += 1
+        yield plain_json(line)
+    for reason, count in examples.left_out.items():
+        notice("note", f"left out {counted(count, 'episode')} {reason}")
+    if count := examples.held_out_included:
+        included = f"--split let in {counted(count, 'episode')} of tasks that are or may be test tasks"
+        notice("warning", f"{included}, so do not score a model that learns from this export on them")
+    if not written:
+        notice("warning", "the export is empty")
+
+
+def _exported(runs: Mapping[str, SavedRun], several: bool, form: str) -> Iterable[str]:
     if form == "tau2":
         return results_text(next(iter(runs.values())))
     results = BatchResults.of(runs, {name: results_of(saved) for name, saved in runs.items()})

@@ -10,6 +10,7 @@ from client.chat_format import to_chat
 from client.transcript import NUDGE
 from evaluator import Environment, Harness, InputError, TauBench
 from evaluator.formats import open_saved
+from evaluator.formats.datasets.schemas import inlined
 from evaluator.training.actions import read_action
 from tests.support.cli import evaluator
 from tests.support.model_server import MODEL, Failure, calls, model_server, says
@@ -56,9 +57,13 @@ async def test_the_policy_is_shown_what_a_model_in_a_run_is_shown_and_so_is_the_
         options = {"agent_llm_args": server.arguments, "user": "scripted", "task_ids": [0], "out": "run"}
         await Harness(f"llm:{MODEL}", TauBench("airline"), **options).arun()
     rollout = await Environment(TauBench("airline")).reset("0")
-    assert (rollout.messages, rollout.tools) == (server.requests[0]["messages"], server.requests[0]["tools"])
-    line, last = evaluator("export", "run", "--format", "chat").json, server.requests[-1]
-    assert (line["messages"][: len(last["messages"])], line["tools"]) == (last["messages"], last["tools"])
+    tools = server.requests[0]["tools"]
+    assert "$ref" in str(tools) and "$ref" not in str(rollout.tools)
+    for tool in tools:
+        tool["function"]["parameters"] = inlined(tool["function"]["parameters"])
+    assert (rollout.messages, rollout.tools) == (server.requests[0]["messages"], tools)
+    line, last = evaluator("export", "run", "--format", "chat", "--split", "all").json, server.requests[-1]
+    assert (line["messages"][: len(last["messages"])], line["tools"]) == (last["messages"], tools)
 
 
 @pytest.mark.slow
@@ -155,7 +160,7 @@ def test_options_that_cannot_apply_are_refused(options):
 def test_the_chat_export_has_scores_hides_the_users_calls_and_can_keep_only_passes():
     evaluator("run", "--server", "mock", "--max-steps", 8, "--out", "run")
     lines = [json.loads(line) for line in evaluator("export", "run", "--format", "chat").out.splitlines()]
-    assert len(lines) == 5 and {line["reward"] for line in lines} == {0, 1}
+    assert len(lines) == 4 and {line["reward"] for line in lines} == {0, 1}
     called = {call["function"]["name"] for line in lines for m in line["messages"] for call in m.get("tool_calls", [])}
     assert "get_users" in called and called <= {tool["function"]["name"] for tool in lines[0]["tools"]}
     evaluator("export", "run", "--format", "chat", "--only-passes", "--out", "passes.jsonl")

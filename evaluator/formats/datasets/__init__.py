@@ -1,0 +1,1 @@
+"""Saved runs as data to train on."""
