@@ -16,7 +16,7 @@ from evaluator.formats import open_saved
 from evaluator.grading.floor import Floor
 from evaluator.storage.folder import RunFolder
 
-FORMATS = ["tau2", "leaderboard", "chat", "junit", "markdown", "csv", "latex"]
+FORMATS = ["tau2", "leaderboard", "chat", "preference", "junit", "markdown", "csv", "latex"]
 TRIALS = 4, 40
 
 
@@ -51,5 +51,6 @@ if __name__ == "__main__":
             runs = apart.submit(made_runs, args.results, args.data, folder).result()
         for name in args.formats:
             flags = "--format", name, "--data", args.data.resolve(), "--out", "export"
+            flags += ("--split", "all") if name in ("chat", "preference") else ()
             small, large = (command_cost(*EVALUATOR, "export", run, *flags).peak_mib for run in runs)
             print(f"| `{name}` | {small:.0f} MiB | {large:.0f} MiB | {large / small:.2f} |", flush=True)

@@ -52,7 +52,7 @@ def test_an_episode_with_reasoning_blank_arguments_and_nudges_keeps_every_provid
 
 def test_an_export_shows_the_nudges_that_the_agent_saw():
     _, _, server = play("openai", [says(None)])
-    evaluator("export", "run", "--format", "chat", "--out", "chat.jsonl")
+    evaluator("export", "run", "--format", "chat", "--split", "all", "--out", "chat.jsonl")
     exported = json.loads(Path("chat.jsonl").read_text())["messages"]
     assert exported[3] == sent(server)[-1]["messages"][3] == {"role": "user", "content": NUDGE}
 

@@ -60,7 +60,8 @@ def test_no_command_prints_an_agents_text_as_a_log_command():
         evaluator("grade", "crashed"),
         evaluator("compare", "crashed", "crashed"),
         evaluator("show", "said", "--trial", COMMANDS),
-        *(evaluator("export", "said", "--format", name) for name in ("tau2", "chat")),
+        evaluator("export", "said"),
+        evaluator("export", "said", "--format", "chat", "--split", "all"),
         *(evaluator("export", "crashed", "--format", name) for name in ("junit", "markdown", "csv")),
     ]
     for finished in outputs:

@@ -44,7 +44,7 @@ def test_a_batch_is_a_folder_of_ordinary_runs_that_every_command_reads():
     for command in ("grade", "show"):
         assert evaluator(command, "sweep", "--json").json["overall"] == results["overall"]
     assert evaluator("grade", "sweep/noop", "--json").json["overall"][0]["cells"].keys() == {"mock", "retail"}
-    assert len(evaluator("export", "sweep", "--format", "chat").out.splitlines()) == 8
+    assert len(evaluator("export", "sweep", "--format", "chat", "--split", "all").out.splitlines()) == 8
     suites = ElementTree.fromstring(evaluator("export", "sweep", "--format", "junit").out)
     assert (suites.get("tests"), [suite.get("name") for suite in suites]) == ("8", [f"tau-mcp.{n}" for n in NAMES])
     assert evaluator("export", "sweep").refused("name a folder")

@@ -112,7 +112,7 @@ def test_a_policy_is_recorded_with_the_run_and_checked_on_resume():
     assert evaluator(*run).refused("empty")
     Path("policy.md").unlink()
     fork("run:0.0", 3)
-    assert "Be brief." in evaluator("export", "fork", "--format", "chat").json["messages"][0]["content"]
+    assert "Be brief." in evaluator("export", "fork", "--format=chat", "--split=all").json["messages"][0]["content"]
     assert evaluator("export", "fork").json["info"]["environment_info"]["policy"] == "Be brief."
 
 

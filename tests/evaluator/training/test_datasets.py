@@ -15,7 +15,8 @@ from tests.support.model_server import MODEL, Failure, calls, in_turn, model_ser
 from tests.support.runs import run, saved_lines
 
 LOOK, ASK, BYE = calls(("get_users", {})), says("Shall I go ahead?"), says("That is all taken care of.")
-ADD = TauBench("mock").tasks()[0].actions[-1]
+FIRST = TauBench("mock").tasks()[0]
+ADD = FIRST.actions[-1]
 WRITE, WRONG = (calls((ADD.name, ADD.arguments | changed)) for changed in ({}, {"title": "Other"}))
 
 
@@ -26,10 +27,11 @@ def export(*arguments, form="chat"):
 
 
 def play(out, *replies, **options):
-    """A run of the first task, by a model that gives these replies."""
+    """A run of the first task as a `train` task, by a model that gives these replies."""
+    Path("one.json").write_text(FIRST.model_copy(update={"split": "train"}).model_dump_json(exclude_none=True))
     with model_server(in_turn(*replies)) as server:
-        options |= {"agent_llm_args": server.arguments | {"num_retries": 0}, "task_ids": [0], "out": out}
-        Harness(f"llm:{MODEL}", TauBench("mock"), **{"user": "scripted"} | options).run()
+        options |= {"agent_llm_args": server.arguments | {"num_retries": 0}, "out": out}
+        Harness(f"llm:{MODEL}", TauBench("mock", suite="one.json"), user="scripted", **options).run()
 
 
 def with_verdict(folder, **fields):
