@@ -53,8 +53,8 @@ def _unfit(example: Example) -> str | None:
         return example.flaw
     if verdict.reward or verdict.strict:
         return "on which `reward` and `strict` differ"
-    if verdict.cause == "simulator_fault" or example.episode.ending == "user_error":
-        return "that failed because of the simulated user"
+    if verdict.simulator_faults or verdict.cause == "simulator_fault" or example.episode.ending == "user_error":
+        return "that failed after a fault of the simulated user"
     return None if example.episode.ending in _AGENTS_ENDINGS else "that crashed, or ran out of time or context"
 
 

@@ -79,6 +79,7 @@ def test_only_passes_keeps_one_clean_copy_of_each_conversation_in_a_batch():
     play("batch/hasty", LOOK, WRITE, BYE)
     play("batch/garbled", LOOK, calls(("get_users", "{")), ASK, WRITE, BYE)
     play("batch/wrong", LOOK, ASK, WRONG, BYE)
+    with_verdict("batch/hasty", conduct=["no_confirmation: create_task was called with no yes"])
     assert sum(bool(line["conduct"]) for line in export("batch")[0]) == 1
     lines, said = export("batch", "--only-passes")
     assert [(line["reward"], line["conduct"]) for line in lines] == [(1, [])]
@@ -107,7 +108,7 @@ def test_only_the_agents_own_failures_under_the_same_conditions_are_rejected():
     with_verdict("batch/customer", cause="simulator_fault")
     lines, said = export("batch", form="preference")
     assert not lines
-    for words in ("with no reward", "because of the simulated user", "did not part", "the export is empty"):
+    for words in ("with no reward", "fault of the simulated user", "did not part", "the export is empty"):
         assert words in said
 
 
