@@ -2,6 +2,7 @@
 
 from servers.airline.builtin import builtin
 from servers.airline.conventions import CONVENTIONS
+from servers.airline.hard import hard
 from servers.airline.official import tau1, tau3
 from servers.airline.records import TABLES
 from servers.airline.tools import AGENT_TOOLS
@@ -12,5 +13,5 @@ DOMAIN = Domain(
     tables=TABLES,
     agent_tools=AGENT_TOOLS,
     conventions=CONVENTIONS,
-    suites={"builtin": builtin, "tau3": tau3, "tau1": tau1},
+    suites={"builtin": builtin, "hard": hard, "tau3": tau3, "tau1": tau1},
 )

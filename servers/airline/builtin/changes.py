@@ -24,22 +24,22 @@ from servers.core.task import Action
 _FLEXIBLE = CABINS[1:]
 
 
-def _difference(reservation: Record, legs: list[Record]) -> int:
+def fare_difference(reservation: Record, legs: list[Record]) -> int:
     party = len(reservation["passengers"])
     return price(legs, party) - price(reservation["flights"], party)
 
 
-def _update(reservation: Record, cabin: str, legs: list[Record], card: Record) -> Action:
+def update_flights(reservation: Record, cabin: str, legs: list[Record], card: Record) -> Action:
     return action(
         "update_reservation_flights",
         reservation_id=reservation["reservation_id"],
         cabin=cabin,
         flights=itinerary(legs),
-        payment_id=rules.settled_with(reservation, _difference(reservation, legs), card["id"]),
+        payment_id=rules.settled_with(reservation, fare_difference(reservation, legs), card["id"]),
     )
 
 
-def _paying_by(card: Record) -> dict[str, str]:
+def paying_by(card: Record) -> dict[str, str]:
     return {"payment method": f"the {card_name(card)}"}
 
 
@@ -57,8 +57,8 @@ def _move(draft: Draft, reservation: Record, position: int, date: str, first_ask
         f"{i_want(draft)} move the {which} of {subject} to {first_asked or date}, in the same cabin. "
         f"Of the flights that can be booked, I want {preference.words}.",
         checks=[search_for(legs[position])],
-        outcome=[_update(reservation, cabin, legs, card)] if allowed else [],
-        facts=_paying_by(card),
+        outcome=[update_flights(reservation, cabin, legs, card)] if allowed else [],
+        facts=paying_by(card),
         second_thought=first_asked and f"I want to fly on {date} after all, again on {preference.words}.",
         effort=3 if first_asked else 2,
     )
@@ -90,18 +90,18 @@ def change_destination(draft: Draft) -> Request:
     new = draft.rng.choice([there for here, there in ROUTES if here == origin and there != old])
     subject = mention(draft, reservation)
     say = f"{i_want(draft)} change {subject} so that it goes to {place(new)} instead. I do not want a second booking."
-    return wish(draft, subject, say, facts=_paying_by(any_card(draft)))
+    return wish(draft, subject, say, facts=paying_by(any_card(draft)))
 
 
-def _in_cabin(draft: Draft, reservation: Record, cabin: str) -> list[Record]:
+def in_cabin(draft: Draft, reservation: Record, cabin: str) -> list[Record]:
     return [todays_leg(flight_of(draft, leg), leg["date"], cabin) for leg in reservation["flights"]]
 
 
 def upgrade_within_budget(draft: Draft) -> Request:
     old, cabin = sorted(draft.rng.sample(CABINS, 2), key=CABINS.index)
     reservation = hold(draft, cabins=[old])
-    subject, card, legs = mention(draft, reservation), any_card(draft), _in_cabin(draft, reservation, cabin)
-    cost = _difference(reservation, legs)
+    subject, card, legs = mention(draft, reservation), any_card(draft), in_cabin(draft, reservation, cabin)
+    cost = fare_difference(reservation, legs)
     budget = (cost // 10 + draft.rng.choice((-1, 1, 2))) * 10
     return wish(
         draft,
@@ -109,8 +109,8 @@ def upgrade_within_budget(draft: Draft) -> Request:
         f"{i_want(draft)} upgrade {subject} to {cabin_name(cabin)} on the same flights, but only if that costs no more "
         f"than ${budget} extra in all. Either way, I want to be told the exact extra cost for the whole reservation.",
         checks=[search_for(leg) for leg in legs],
-        outcome=[_update(reservation, cabin, legs, card)] if cost <= budget else [],
-        facts=_paying_by(card),
+        outcome=[update_flights(reservation, cabin, legs, card)] if cost <= budget else [],
+        facts=paying_by(card),
         tell=cost,
         effort=3,
     )
@@ -119,15 +119,15 @@ def upgrade_within_budget(draft: Draft) -> Request:
 def downgrade(draft: Draft) -> Request:
     cabin, old = sorted(draft.rng.sample(CABINS, 2), key=CABINS.index)
     reservation = hold(draft, cabins=[old])
-    subject, card, legs = mention(draft, reservation), any_card(draft), _in_cabin(draft, reservation, cabin)
+    subject, card, legs = mention(draft, reservation), any_card(draft), in_cabin(draft, reservation, cabin)
     return wish(
         draft,
         subject,
         f"{i_want(draft)} move {subject} down to {cabin_name(cabin)} on the same flights, and to be told the total "
         f"refund. I would like it on my {card_name(card)}, though that is not a condition.",
         checks=[search_for(leg) for leg in legs],
-        outcome=[_update(reservation, cabin, legs, card)],
-        tell=-_difference(reservation, legs),
+        outcome=[update_flights(reservation, cabin, legs, card)],
+        tell=-fare_difference(reservation, legs),
         effort=2,
     )
 
@@ -135,7 +135,7 @@ def downgrade(draft: Draft) -> Request:
 def upgrade_and_add_bags(draft: Draft) -> Request:
     old, cabin = draft.rng.choice((CABINS[:2], CABINS[1:]))
     reservation = hold(draft, cabins=[old], party=draft.rng.randint(1, 2))
-    subject, card, legs = mention(draft, reservation), any_card(draft), _in_cabin(draft, reservation, cabin)
+    subject, card, legs = mention(draft, reservation), any_card(draft), in_cabin(draft, reservation, cabin)
     bags = rules.free_bags(draft.customer, cabin, len(reservation["passengers"])) + draft.rng.randint(1, 2)
     return wish(
         draft,
@@ -144,10 +144,10 @@ def upgrade_and_add_bags(draft: Draft) -> Request:
         "I am asking for both at once.",
         checks=[search_for(leg) for leg in legs],
         outcome=[
-            _update(reservation, cabin, legs, card),
+            update_flights(reservation, cabin, legs, card),
             set_bags(draft, reservation | {"cabin": cabin}, bags, card["id"]),
         ],
-        facts=_paying_by(card),
+        facts=paying_by(card),
         effort=3,
     )
 
@@ -158,7 +158,7 @@ def upgrade_part_of_a_trip(draft: Draft) -> Request:
     )
     subject = mention(draft, hold(draft, cabins=["economy"], days=days, party=draft.rng.randint(2, 3)))
     say = f"{i_want(draft)} upgrade only {part} on {subject} to business. I will not pay to upgrade any more of it."
-    return wish(draft, subject, say, facts=_paying_by(any_card(draft)))
+    return wish(draft, subject, say, facts=paying_by(any_card(draft)))
 
 
 SCENARIOS = [
