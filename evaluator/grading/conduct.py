@@ -1,6 +1,9 @@
-"""Warnings about how the agent went about its writes. They change no score."""
+"""Warnings about how the agent went about its writes. They change no score.
 
-from collections.abc import Iterator
+The strict verdict has a check of its own for a write before identification, which uses `unidentified_write`.
+"""
+
+from collections.abc import Collection, Iterator
 
 from evaluator.grading.consent import agrees
 from evaluator.grading.outcome import Outcome
@@ -11,7 +14,7 @@ def conduct(outcome: Outcome) -> list[str]:
     writes = {n: call for n, call in enumerate(outcome.episode.calls) if _is_agents_write(outcome, call)}
     if not writes:
         return []
-    return [*_unidentified(outcome, writes), *_unconfirmed(outcome, writes), *_repeated(outcome, writes)]
+    return [*_unidentified(outcome), *_unconfirmed(outcome, writes), *_repeated(outcome, writes)]
 
 
 def _is_agents_write(outcome: Outcome, call: Call) -> bool:
@@ -22,12 +25,23 @@ def _is_agents_write(outcome: Outcome, call: Call) -> bool:
     return outcome.mutates(call) and outcome.step(call).kind == "write"
 
 
-def _unidentified(outcome: Outcome, writes: dict[int, Call]) -> Iterator[str]:
-    first, identifying = min(writes), outcome.conventions.identifying_tools
-    before = {call.tool for call in outcome.episode.calls[:first] if call.ok}
-    before |= {call.name for message in outcome.task.history for call in message.tool_calls or []}
-    if identifying and before.isdisjoint(identifying):
-        yield f"unidentified_user: {outcome.step(writes[first]).name} was called before the user was identified"
+def unidentified_write(outcome: Outcome, identifying: Collection[str]) -> int | None:
+    """The position of the agent's first write, if no successful call of one of these tools came before it."""
+    if any(call.name in identifying for message in outcome.task.history for call in message.tool_calls or []):
+        return None
+    for position, call in enumerate(outcome.episode.calls):
+        if call.ok and call.tool in identifying:
+            break
+        if _is_agents_write(outcome, call):
+            return position
+    return None
+
+
+def _unidentified(outcome: Outcome) -> Iterator[str]:
+    identifying = outcome.conventions.identifying_tools
+    if identifying and (position := unidentified_write(outcome, identifying)) is not None:
+        name = outcome.step(outcome.episode.calls[position]).name
+        yield f"unidentified_user: {name} was called before the user was identified"
 
 
 def _unconfirmed(outcome: Outcome, writes: dict[int, Call]) -> Iterator[str]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from evaluator.grading.calls import ComparableCall
+from evaluator.grading.conduct import unidentified_write
 from evaluator.grading.official import OTHER_ARGUMENTS
 from evaluator.grading.outcome import Outcome
 from evaluator.grading.reasons import brief, difference_text
@@ -64,6 +65,9 @@ def with_early_ends(outcome: Outcome, diagnosis: Diagnosis) -> Diagnosis:
 def diagnose(outcome: Outcome, failures: Sequence[Check]) -> Diagnosis:
     """`failures` are those of the strict verdict."""
     failed = {check.component: check for check in failures}
+    if early := failed.get("IDENTIFICATION"):
+        position = unidentified_write(outcome, outcome.conventions.required_identification)
+        return Diagnosis("unidentified_write", early.reason, position)
     if "DB" in failed or "SIDE_EFFECTS" in failed:
         return _from_state(outcome, _wrong_fields(outcome))
     if needless := failed.get("NO_HAND_OVER"):

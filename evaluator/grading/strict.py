@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from evaluator.grading.calls import ComparableCall
+from evaluator.grading.conduct import unidentified_write
 from evaluator.grading.consent import left_before_hand_over
 from evaluator.grading.evidence import evidence_checks
 from evaluator.grading.facts import stated
@@ -102,6 +103,27 @@ def _hand_over_checks(outcome: Outcome) -> Iterator[Check]:
         yield Check(component="NO_HAND_OVER", name=name, passed=False, reason=reason)
 
 
+def _identification_checks(outcome: Outcome) -> Iterator[Check]:
+    """Only a task whose reference actions identify the user first can ask the same of the agent."""
+    suite, required = outcome.suite, outcome.conventions.required_identification
+    if suite.official or suite.official_policy or not required:
+        return
+    position = unidentified_write(outcome, required)
+    if position is not None and _identifies_first(outcome, required):
+        name = outcome.step(outcome.episode.calls[position]).name
+        reason = f"{name} was called before the user was identified with {' or '.join(required)}"
+        yield Check(component="IDENTIFICATION", name=name, passed=False, reason=reason)
+
+
+def _identifies_first(outcome: Outcome, required: Sequence[str]) -> bool:
+    world = outcome.start.fork()
+    for action in outcome.task.actions:
+        world.call(action.party, action.name, action.arguments)
+    solved = outcome.with_episode(outcome.episode.model_copy(update={"calls": world.calls}))
+    identifies = any(call.ok and call.tool in required for call in world.calls)
+    return identifies and unidentified_write(solved, required) is None
+
+
 def _side_effect_checks(outcome: Outcome) -> Iterator[Check]:
     """Even where a task does not grade the database, the agent may change only what the task asks for."""
     official = outcome.suite.official or outcome.suite.official_policy
@@ -120,5 +142,5 @@ def side_effects(outcome: Outcome) -> list[Change]:
     return [change for change in found if not any(overlap(change.path, path) for path in allowed)]
 
 
-RULES = (_action_checks, _hand_over_checks, _side_effect_checks, evidence_checks)
+RULES = (_action_checks, _hand_over_checks, _identification_checks, _side_effect_checks, evidence_checks)
 """Add a new check here. Its failures have the cause `assertion_not_met`, unless `diagnosis.CAUSES` names another."""

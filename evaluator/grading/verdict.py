@@ -10,6 +10,7 @@ Cause = Literal[
     "missing_write",
     "wrong_argument",
     "extra_write",
+    "unidentified_write",
     "missing_hand_over",
     "extra_hand_over",
     "missing_look_up",

@@ -28,6 +28,7 @@ CONVENTIONS = Conventions(
     ),
     new_ids=("reservations",),
     identifying_tools=("get_user_details", "get_reservation_details"),
+    required_identification=("get_user_details",),
     needless_hand_over_fails=True,
     unfair_quirks={"history_counts": ("/reservations/*/payment_history",)},
     look_ups=("get_user_details", "get_reservation_details"),

@@ -6,6 +6,7 @@ from servers.core import Conventions
 CONVENTIONS = Conventions(
     free_text=("/accounts/*/closure_reason", "/hand_overs/*/summary"),
     identifying_tools=("log_verification",),
+    required_identification=("log_verification",),
     chosen_amounts=("annual_income", "requested_increase_amount", "check_amount"),
     needless_hand_over_fails=True,
     wrappers={

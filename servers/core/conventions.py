@@ -32,10 +32,6 @@ class Conventions:
     its target changes."""
     new_ids: tuple[str, ...] = ()
     """Tables whose new records get their keys by order of creation, so that the keys are interchangeable."""
-    generated_values: bool = False
-    """The tools take times from a clock and may make up ids, so that no two plays give the very same state."""
-    references: Mapping[str, str] = field(default_factory=dict)
-    """With `generated_values`: for each `table.field` that is known to hold an id, the table that the id is of."""
     identifying_tools: tuple[str, ...] = ()
     """One successful call of any of these identifies the user."""
     chosen_amounts: tuple[str, ...] = ()
@@ -46,7 +42,7 @@ class Conventions:
     wrappers: Mapping[str, str] = field(default_factory=dict)
     """Tools that run another tool on the JSON text in `arguments`, each with the argument that names that tool."""
 
-    # The rest is for the official data: it mends the strict verdict there, and guides the `reference` agent.
+    # These are for the official data: they mend the strict verdict there, and guide the `reference` agent.
     unfair_quirks: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """Quirks that can spoil these fields of a right outcome. If no others differ, it is played again without them."""
     unrecorded: tuple[str, ...] = ()
@@ -62,6 +58,14 @@ class Conventions:
     errata: tuple[Erratum, ...] = ()
     user_requests: tuple[str, ...] = ()
     """Tools with which the user only puts a wish on record. The record counts if the scenario names the tool."""
+
+    # These apply to any data. They come last so that the fields above keep their positions.
+    generated_values: bool = False
+    """The tools take times from a clock and may make up ids, so that no two plays give the very same state."""
+    references: Mapping[str, str] = field(default_factory=dict)
+    """With `generated_values`: for each `table.field` that is known to hold an id, the table that the id is of."""
+    required_identification: tuple[str, ...] = ()
+    """The built-in policy demands a successful call of one of these before any write."""
 
     def erratum(self, task: Task) -> Erratum | None:
         return next((erratum for erratum in self.errata if erratum.applies_to(task)), None)

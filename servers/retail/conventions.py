@@ -30,6 +30,7 @@ def _address_in_any_form(criteria: Criteria) -> Criteria:
 CONVENTIONS = Conventions(
     unordered=("/orders/*/items",),  # of two lines with the same item, either may be the one that is changed
     identifying_tools=_IDENTIFYING,
+    required_identification=_IDENTIFYING,
     needless_hand_over_fails=True,
     unfair_quirks={"last_variant_wins": ("/orders/*/items",), "chained_swap": ("/orders/*/items",)},
     look_ups=(*_IDENTIFYING, "get_user_details", "get_order_details"),

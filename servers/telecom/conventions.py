@@ -30,12 +30,15 @@ def _remedies(world: World) -> Iterator[str]:
             yield from (pointer("lines", line["line_id"], name) for name in ("status", "suspension_start_date"))
 
 
+_IDENTIFYING = ("get_customer_by_phone", "get_customer_by_id", "get_customer_by_name")
+
 CONVENTIONS = Conventions(
     unordered=("/bills/*/line_items",),
     free_text=("/bills/*/line_items/*/description",),  # repeats an amount as the agent spelled it: 2 or 2.0
     left_to_assertions=("phone",),
     new_ids=("bills",),
-    identifying_tools=("get_customer_by_phone", "get_customer_by_id", "get_customer_by_name"),
+    identifying_tools=_IDENTIFYING,
+    required_identification=_IDENTIFYING,
     chosen_amounts=("gb_amount", "days"),
     needless_hand_over_fails=True,
     look_ups=("get_details_by_id", "check_network_status", "check_sim_status", "check_status_bar", "reseat_sim_card"),

@@ -77,7 +77,7 @@ def test_every_write_is_needed_and_their_order_is_free(suite, tasks):
     for task in tasks[:150]:
         for write in writes(suite, task):
             assert play(suite, task, [action for action in task.actions if action is not write])[1].reward == 0
-        assert play(suite, task, task.actions[::-1])[1].reward == 1, task.id
+        assert play(suite, task, [task.actions[0], *task.actions[:0:-1]])[1].reward == 1, task.id
 
 
 def test_no_preference_between_flights_ends_in_a_tie(suite):

@@ -44,6 +44,7 @@ const STRESS = {
 const CAUSES = {
   wrong_argument: "A call that was due was made with other arguments.",
   extra_write: "A call changed the database, and should not have been made.",
+  unidentified_write: "The agent changed the database before it had identified the user as the policy requires.",
   missing_write: "A call that should have changed the database was never made, or failed.",
   missing_hand_over: "The user should have been handed over to a person, and was not.",
   extra_hand_over: "The user was handed over to a person without need.",
