@@ -67,15 +67,15 @@ def rewards(folder):
 
 def main(bench, python, tasks):
     tau2, ours = python.with_name("tau2"), [*EVALUATOR, "run", "--data", bench.data, *MODELS]
-    runs = {  # with the number of trials that lifts each well above the noise of its start-up
-        "tau2-bench": ([tau2, "run", "--domain", "airline", *MODELS], 1),
-        "tau-mcp, directly": ([*ours, "--server", "airline"], 10),
-        "tau-mcp, through litellm": ([*ours, "--server", "airline", *LITELLM], 2),
+    runs = {  # with the number of episodes that lifts each well above the noise of its start-up
+        "tau2-bench": ([tau2, "run", "--domain", "airline", *MODELS], tasks),
+        "tau-mcp, directly": ([*ours, "--server", "airline"], 300),
+        "tau-mcp, through litellm": ([*ours, "--server", "airline", *LITELLM], 100),
     }
     folders, episodes = {name: bench.new_folder() for name in runs}, {}
     print("| Harness | CPU an episode | Times less | CPU before the first request |\n| --- | --- | --- | --- |")
-    for name, (run, trials) in runs.items():
-        ms = episodes[name] = bench.episode_ms(run, tasks, trials, folders[name])
+    for name, (run, count) in runs.items():
+        ms = episodes[name] = bench.episode_ms(run, tasks, count // tasks, folders[name])
         ratio = episodes["tau2-bench"] / ms
         print(f"| {name} | {ms:,.1f} ms | {ratio:.1f} | {bench.start_up_seconds(run):.2f} s |", flush=True)
     print("The targets for the direct path are 40 times less, and 1.5 s.")

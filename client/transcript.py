@@ -52,7 +52,9 @@ class Transcript:
         seen: list[Message] = []
         for message in self.messages:
             if message.party == party:
-                seen += [*_nudges(party, message.nudges), message]
+                if message.nudges:
+                    seen += _nudges(party, message.nudges)
+                seen.append(message)
             elif message.is_speech:
                 seen.append(_as_heard(message))
         if party == self.next and not self.ending:

@@ -1,4 +1,4 @@
-"""The connections that the models of an event loop share, and closing them once nobody uses them."""
+"""The connections that the models of an event loop share, and when they are closed."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -10,36 +10,40 @@ from anyio.lowlevel import RunVar
 from client.models.litellm_setup import close_litellms_clients
 
 if TYPE_CHECKING:
-    import aiohttp
+    from aiohttp import ClientSession
 
 _CLOSING_SECONDS = 5
-_users: RunVar[int] = RunVar("users", 0)
-_session: "RunVar[aiohttp.ClientSession | None]" = RunVar("session", None)
-_users_in_any_loop: list[object] = []
+_users: list[object] = []
+_held: "RunVar[tuple[ClientSession, AsyncIterator[ClientSession]] | None]" = RunVar("session", None)
 
 
 @asynccontextmanager
 async def connections() -> AsyncIterator[None]:
-    """Wrap any use of models. Connections belong to an event loop, so the last to leave closes them."""
-    _users.set(_users.get() + 1)
-    _users_in_any_loop.append(None)
+    """Wrap any use of models. litellm's connections belong to an event loop, so the last to leave closes them."""
+    _users.append(None)
     try:
         yield
     finally:
-        _users.set(_users.get() - 1)
-        _users_in_any_loop.pop()
-        with anyio.move_on_after(_CLOSING_SECONDS, shield=True):
-            if not _users.get() and (session := _session.get()):
-                _session.set(None)
-                await session.close()
-            if not _users_in_any_loop:
+        _users.pop()
+        if not _users:
+            with anyio.move_on_after(_CLOSING_SECONDS, shield=True):
                 await close_litellms_clients()
 
 
-def shared_session() -> "aiohttp.ClientSession":
-    """For requests that do not go through litellm."""
-    if not (session := _session.get()):
-        from client.models.plain_http import open_session
+async def shared_session() -> "ClientSession":
+    """For requests that do not go through litellm. It lasts as long as the event loop, which may be a trainer's."""
+    if not (held := _held.get()):
+        holder = _holding_session()
+        _held.set(held := (await anext(holder), holder))
+    return held[0]
 
-        _session.set(session := open_session())
-    return session
+
+async def _holding_session() -> AsyncIterator["ClientSession"]:
+    """asyncio closes a loop's unfinished generators when the loop ends, and so closes the session."""
+    from client.models.plain_http import open_session
+
+    try:
+        async with open_session() as session:
+            yield session
+    finally:
+        _held.set(None)

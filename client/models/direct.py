@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from pydantic_core import to_json
+from pydantic_core import PydanticSerializationError, to_json
 
 from client.models.cache import Reply
 from client.models.connections import shared_session
@@ -24,7 +24,9 @@ _LEADING_REASONING = re.compile(r"<(think|thinking)>(?P<reasoning>.*?)</\1>(?P<c
 async def send(server: NamedServer, chat: Chat, arguments: Mapping[str, Any]) -> Reply:
     """Make one HTTP request. Raises `RequestFailed` unless a whole reply comes back."""
     try:
-        answer = await post(shared_session(), server.url, _body(server, chat, arguments), server.headers)
+        answer = await post(
+            await shared_session(), server.url, _encoded(_body(server, chat, arguments)), server.headers
+        )
         message = chat_reply(answer)
     except HttpFailed as failed:
         if arguments.get("tools") and (unreadable := unreadable_call_in(failed.said)):
@@ -44,10 +46,18 @@ def _body(server: NamedServer, chat: Chat, arguments: Mapping[str, Any]) -> dict
         body.pop("stream_options", None)
     if not body.get("tools"):  # the user and the judge may have been given the agent's arguments
         body.pop("tool_choice", None)
-    elif server.provider == "hosted_vllm" and b"additionalProperties" in to_json(body["tools"]):
+    elif server.provider == "hosted_vllm" and b'"additionalProperties":false' in _encoded(body["tools"]):
         body["tools"] = _open_schemas(body["tools"])
     messages = [{name: value for name, value in message.items() if value is not None} for message in chat]
     return {**body, **(arguments.get("extra_body") or {}), "model": server.model, "messages": messages}
+
+
+def _encoded(value: Any) -> bytes:
+    """pydantic's encoder is several times as fast as `json.dumps`."""
+    try:
+        return to_json(value)
+    except PydanticSerializationError:  # half of a surrogate pair, which only an escape can hold
+        return json.dumps(value).encode()
 
 
 def _open_schemas(value: Any) -> Any:

@@ -67,6 +67,10 @@ class Timer:
     stops: int = 0
     left: float = math.inf
 
+    @property
+    def has_limit(self) -> bool:
+        return bool(self.stops) or self.scope.deadline < math.inf
+
 
 class RateLimit:
     """Spaces the requests of a run evenly, and holds back all those to a model that has answered 429."""
@@ -114,7 +118,10 @@ def time_limit(seconds: float | None) -> Iterator[Timer]:
 @contextmanager
 def clock_stopped(timer: Timer | None = None) -> Iterator[None]:
     """Code that runs outside the `time_limit`, such as the answer to an HTTP request, names its timer."""
-    timer = timer or _timer.get() or Timer(anyio.CancelScope())
+    timer = timer or _timer.get()
+    if not (timer and timer.has_limit):
+        yield
+        return
     if not timer.stops:
         timer.left, timer.scope.deadline = timer.scope.deadline - anyio.current_time(), math.inf
     timer.stops += 1
@@ -139,7 +146,10 @@ def counted_if_answered(model: str) -> Iterator[None]:
 
     So it may outlast the limit for a while. If it has no answer even then, the provider is taken to be down.
     """
-    scope, started = timer.scope if (timer := _timer.get()) else anyio.CancelScope(), anyio.current_time()
+    if not ((timer := _timer.get()) and timer.has_limit):
+        yield
+        return
+    scope, started = timer.scope, anyio.current_time()
     seconds = max(scope.deadline - started, 0) + OVERTIME
     with clock_stopped(), anyio.move_on_after(seconds) as request:
         yield

@@ -53,10 +53,10 @@ def open_session() -> aiohttp.ClientSession:
     )
 
 
-async def post(session: aiohttp.ClientSession, url: str, body: Any, headers: Mapping[str, str]) -> Answer:
-    """Make one try. Raises `HttpFailed` unless JSON comes back with a status of success."""
+async def post(session: aiohttp.ClientSession, url: str, body: bytes, headers: Mapping[str, str]) -> Answer:
+    """Make one try, with JSON as `body`. Raises `HttpFailed` unless JSON comes back with a status of success."""
     headers = {"Content-Type": "application/json", "Accept": "application/json, text/event-stream", **headers}
-    response, content = await fetch(session, "POST", url, headers, json.dumps(body).encode())
+    response, content = await fetch(session, "POST", url, headers, body)
     text = content.decode("utf-8-sig", errors="replace")
     if 300 <= response.status < 400:  # to follow it would hand the headers to another address
         target = without_keys(response.headers.get("Location", "another address"))

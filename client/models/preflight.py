@@ -41,7 +41,7 @@ async def server_objects(address: str, model: str, key: str | None, arguments: M
         raise InputError(f"{without_keys(address)} is not a URL that starts with http:// or https://")
     try:
         with anyio.fail_after(_MOST_SECONDS):
-            answer, content = await fetch(shared_session(), "GET", url, headers, patience=ANSWER_SECONDS)
+            answer, content = await fetch(await shared_session(), "GET", url, headers, patience=ANSWER_SECONDS)
     except HttpFailed as failed:
         failure = failed.failure
         if failed.sent or failure.kind == "key" or "[SSL" in failure.message:  # litellm may have other certificates

@@ -1,6 +1,5 @@
 """What a request cost, from its token counts and the table that comes with litellm. It does not import litellm."""
 
-import json
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -8,6 +7,8 @@ from functools import cache
 from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any, NamedTuple
+
+from servers.core.io.files import read_json
 
 _TABLE = "litellm/model_prices_and_context_window_backup.json"
 _INPUT, _OUTPUT = "input_cost_per_token", "output_cost_per_token"
@@ -56,7 +57,9 @@ def listed_provider(model: str) -> str | None:
 
 def _cost(tokens: Tokens, rates: Mapping[str, float]) -> float:
     """The table has other rates for long prompts and for tiers of service, under names with a suffix."""
-    steps = {int(step[2]) * 1000: step[1] for name in rates if (step := _LONG_PROMPT.fullmatch(name))}
+    steps = {
+        int(step[2]) * 1000: step[1] for name in rates if "_above_" in name and (step := _LONG_PROMPT.fullmatch(name))
+    }
     long = steps.get(max((size for size in steps if tokens.input > size), default=0), "")
 
     def rate(*names: str) -> float:
@@ -79,7 +82,7 @@ class _Listing(NamedTuple):
 
 @cache
 def _listed() -> dict[str, _Listing]:
-    table = json.loads(Path(str(distribution("litellm").locate_file(_TABLE))).read_bytes())
+    table = read_json(Path(str(distribution("litellm").locate_file(_TABLE))))
     return {
         model: _Listing(entry.get("litellm_provider"), _rates(entry))
         for model, entry in table.items()

@@ -17,7 +17,6 @@ from client.participants.llm import LLM
 from client.participants.noop import Noop
 from client.participants.reference import Reference
 from client.participants.replay import Replay
-from client.participants.scripted.scripted import ScriptedUser
 from evaluator.formats import read_episodes
 from evaluator.options import RunOptions
 from evaluator.run import attached_agents
@@ -37,7 +36,7 @@ _ATTACHED: dict[str, Callable[[str, RunOptions], Participant]] = {
 _BUILT_IN: dict[str, Callable[[str], Participant]] = {
     "reference": lambda rest: Reference(),
     "noop": lambda rest: Noop(),
-    "scripted": lambda rest: ScriptedUser(),
+    "scripted": lambda rest: _scripted_user(),
     "replay:FILE": lambda path: Replay(read_episodes(Path(path))),
     "human": lambda rest: Human(attached_agents.show),
 }
@@ -62,6 +61,12 @@ class Choice(NamedTuple):
 
     spec: str
     arguments: dict[str, Any] | None
+
+
+def _scripted_user() -> Participant:
+    from client.participants.scripted.scripted import ScriptedUser  # its many patterns take a while to compile
+
+    return ScriptedUser()
 
 
 def with_specs(options: RunOptions) -> RunOptions:

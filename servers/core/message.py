@@ -89,6 +89,8 @@ def without_reasoning(text: str) -> str:
     Many chat templates write the opening tag themselves, so a closing tag alone ends reasoning that began with the
     text. An opening tag alone begins reasoning that was cut off.
     """
+    if not ("<" in text or "THINK]" in text or "◁" in text):  # far quicker than the search, and true of most text
+        return text
     kept: list[str] = []
     start: int | None = 0  # None inside reasoning
     for tag in _REASONING_TAG.finditer(text):

@@ -1,5 +1,6 @@
 """The conversation with a service: one HTTP request for each of its turns."""
 
+import json
 import math
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
@@ -120,7 +121,7 @@ class ServiceAgent(RemoteAgent):
         headers = {**self.headers, **session_headers(context.session)}
         try:
             async with open_session() as session:
-                answer = await post(session, self.url, body, headers)
+                answer = await post(session, self.url, json.dumps(body).encode(), headers)
             return Reply(message=self.format.reply(answer), usage=usage_in(answer, self.prices, self.model_name))
         except HttpFailed as failed:
             if failed.may_go_on and context.fixed_url:

@@ -1,5 +1,6 @@
 """A server that the user names gets the same requests, and gives the same episode, with or without litellm."""
 
+import asyncio
 import json
 import re
 
@@ -7,7 +8,7 @@ import anyio
 import pytest
 
 from client.chat_format import function_tool
-from client.models.connections import connections
+from client.models.connections import connections, shared_session
 from client.models.litellm_setup import load_litellm
 from client.models.model import Model
 from client.models.prices import listed_provider
@@ -128,6 +129,16 @@ def test_a_server_gets_only_its_own_providers_key(monkeypatch):
         monkeypatch.setenv("HOSTED_VLLM_API_BASE", server.url + "/")
         assert run("--agent-llm", "hosted_vllm/m", *ONE).status == 0
     assert {(each.path, each.headers["Authorization"]) for each in server.requests} == {("/v1/chat/completions", None)}
+
+
+def test_an_event_loop_has_one_session_which_is_closed_when_the_loop_ends():
+    async def ask():
+        await Model(MODEL, server.arguments).complete(HELLO, Usage())
+        return await shared_session(), await shared_session()
+
+    with model_server(lambda request: says("Hi.")) as server:
+        (first, same), (second, _) = asyncio.run(ask()), anyio.run(ask)
+    assert first is same and first is not second and first.closed and second.closed
 
 
 def test_replies_that_one_path_has_cached_serve_the_other_and_a_run_resumes_on_either():
