@@ -60,7 +60,7 @@ _NO_REGION = _any_of(
 _NO_MODEL = _any_of(
     r"model_not_(found|supported)|(invalid|unknown|not a valid|no such|unsupported).model|deploymentnotfound",
     r"model (\S+ )?(does not exist|not exist|not f)|model identifier is invalid|unexpected model name",
-    r"decommissioned|on-demand throughput isn|supported api model names",
+    r"decommissioned|on-demand throughput isn|supported api model names|server is pinned to",
 )
 _ARGUMENT = (
     r"\b(max_?(completion_?|output_?|new_?)?tokens|temperature|top_?[pk]|reasoning.effort|budget_tokens"
@@ -70,6 +70,7 @@ _BAD_ARGUMENT = _any_of(
     rf"{_ARGUMENT}.{{0,80}}(support|deprecated|too large|must|should be|may only|cannot|range|maximum|not permitted)",
     rf"(invalid|range of).{{0,30}}{_ARGUMENT}|(unsupported|unknown|unrecognized).(param|value|request argument)",
     r"maximum tokens you requested|not support (tools|parameters)|n.t support tool use|enable-auto-tool-choice",
+    r"unexpected fields in the request",
 )
 _NEEDS_STREAM = _any_of(
     r"\bstream\w*\W+(must be|is required|(mode )?only)|only support\w* stream|(must|please) (set|use|enable) \W?stream",
@@ -79,6 +80,7 @@ _NEEDS_STREAM = _any_of(
 _OVERFLOW = _any_of(
     r"context.?(length|window|size|limit)|(prompt|input) is too long|request_too_large|maximum model length",
     r"input token count.{0,30}exceeds|max_tokens must be at least 1, got -|tokens \+ .max_new_tokens",
+    r"prompt has \d+ tokens, but the model takes at most",
 )
 _WINDOW = re.compile(r"(?:maximum context length (?:is|of) |max_model_len\D{0,20}|context limit: [\d +]+> )(\d{1,9})")
 _RESERVED = re.compile(

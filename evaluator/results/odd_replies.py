@@ -36,8 +36,8 @@ class OddReplies:
     def warnings(self, episodes: int) -> Iterator[str]:
         if self._may_be_a_service and self._answered and not self._calls_as_text["agent"]:
             yield (
-                "the agent's model never called a tool; if it is a service with an MCP client of its own, "
-                "test it with --agent URL --mcp-at PORT"
+                "the agent's model never called a tool; if you serve it yourself, check that its chat template shows "
+                "it the tools; if it is a service with an MCP client of its own, test it with --agent URL --mcp-at PORT"
             )
         if self._unplaced:
             yield f"during {self._unplaced} of {episodes} episodes, {UNPLACED_CALLS}"

@@ -31,6 +31,7 @@ ANSWERS = {
         (400, "The provided model identifier is invalid."),
         (400, "Invocation of model ID m with on-demand throughput isn\N{RIGHT SINGLE QUOTATION MARK}t supported."),
         (400, "The model `m` has been decommissioned"),
+        (400, "Server is pinned to 'm'; requested 'n'."),
     ],
     "argument": [
         (400, "Unsupported parameter: 'max_tokens' is not supported with this model."),
@@ -44,6 +45,7 @@ ANSWERS = {
         (400, "`temperature` is deprecated for this model."),
         (400, "invalid temperature: only 1 is allowed for this model"),
         (400, '"auto" tool choice requires --enable-auto-tool-choice and --tool-call-parser to be set'),
+        (422, "Unexpected fields in the request: {'top_k'}"),
     ],
     "overflow": [
         (400, "The decoder prompt (length 9000) is longer than the maximum model length of 8192."),
@@ -53,6 +55,7 @@ ANSWERS = {
         (400, "input length and `max_tokens` exceed context limit: 190000 + 20000 > 200000"),
         (400, "The input token count (1200000) exceeds the maximum number of tokens allowed (1048576)."),
         (400, "Input is too long for requested model."),
+        (400, "The prompt has 310 tokens, but the model takes at most 256, prompt and answer (`--max-model-len`)."),
     ],
     "needs_stream": [(400, "Stream must be set to true"), (400, "This model only support stream mode")],
     "rejected": [
