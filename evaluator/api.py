@@ -21,7 +21,6 @@ from evaluator.run.fork import ForkSource
 from evaluator.run.stopping import run_until_stopped
 from servers.core.errors import InputError, unknown
 from servers.core.io.printing import plain
-from servers.core.suite import Suite
 from servers.core.suites.source import SuiteSpec
 from servers.core.task import Task
 
@@ -68,12 +67,6 @@ class TauBench:
     def tasks(self) -> list[Task]:
         return [task for part in self._parts for task in part.suite.select(self._split)]
 
-    @property
-    def _suite(self) -> Suite:
-        if len(self._parts) > 1:
-            raise InputError(f"{self.name()} has several domains, and only Harness takes more than one")
-        return self._parts[0].suite
-
 
 class Harness:
     """Runs an agent on a benchmark.
@@ -98,7 +91,7 @@ class Harness:
         if score not in get_args(Score):
             raise unknown("score", score, get_args(Score))
         self._score = score
-        self._benchmarks = [part for each in _several(benchmark, "benchmark") for part in _checked(each)._parts]
+        self._benchmarks = benchmarks_in(benchmark)
         self._contenders = [
             Contender(chosen, FunctionAgent(each) if callable(each) else None)
             for each in _several(agent, "agent")
@@ -139,9 +132,12 @@ class Harness:
         return plan
 
 
-def run_options(benchmark: TauBench, **options: Any) -> RunOptions:
-    split, named = _checked(benchmark)._split, _by_field_name(options)
-    return RunOptions.of(**named | {"split": named.get("split") or split})
+def benchmarks_in(given: TauBench | Sequence[TauBench]) -> list[Benchmark]:
+    return [part for each in _several(given, "benchmark") for part in _checked(each)._parts]
+
+
+def run_options(**options: Any) -> RunOptions:
+    return RunOptions.of(**_by_field_name(options))
 
 
 def _checked(benchmark: object) -> TauBench:

@@ -23,6 +23,8 @@ from servers.core.task import Task
 def open_run(folder: RunFolder, data: str | None, python: str | None = None) -> SavedRun:
     header, withheld = folder.header(), folder.withheld()
     header.source.server_python = python  # never the saved one, since a folder may come from anyone
+    if header.open_ended:
+        header.planned = sum(1 for _ in folder.lines()) or 1
     folder.known_tasks = tasks = _withheld_tasks(folder, header, withheld, data) if withheld else folder.tasks()
     suite = cache(lambda: _suite(folder.path, header, tasks.values(), data))
     run = SavedRun(folder.path, header, tasks, suite, folder.episodes)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from pydantic import BaseModel
 
-from evaluator.grading import grade
+from evaluator.grading import Verdict, grade
 from servers.core.episode import Episode
 from servers.core.external import GradingServer
 from servers.core.message import Message
@@ -20,14 +20,18 @@ class Floor(BaseModel):
     """Tasks that count as passed here, though a judge would have a say in them."""
 
 
+def do_nothing_verdict(suite: Suite, task: Task) -> Verdict:
+    said = [*task.history, Message(role="assistant", content=APOLOGY)]
+    return grade(suite, task, Episode(id=task.id, task_id=task.id, ending="user_stop", messages=said))
+
+
 def do_nothing_floor(suite: Suite, tasks: Iterable[Task]) -> Floor | None:
     """None where no task can be graded, or where a server grades, since that costs about as much as an episode."""
     if isinstance(suite.external, GradingServer):
         return None
     count = reward = strict = unjudged = 0
     for task in tasks:
-        said = [*task.history, Message(role="assistant", content=APOLOGY)]
-        verdict = grade(suite, task, Episode(id=task.id, task_id=task.id, ending="user_stop", messages=said))
+        verdict = do_nothing_verdict(suite, task)
         count += not verdict.error
         reward += verdict.reward or 0
         strict += verdict.strict or 0

@@ -146,7 +146,7 @@ def _latest(path: Path, read: Callable[[bytes], T | None], damaged: list[int]) -
         offset = 0
         for number, text in enumerate(file, 1):
             if text.strip() and (text.endswith(b"\n") or read(text)):
-                places.setdefault(_id_on(text), []).append((number, offset))
+                places.setdefault(id_on(text), []).append((number, offset))
             offset += len(text)
         damaged += (number for number, _ in places.pop("", []))
         for key, lines in places.items():
@@ -172,7 +172,8 @@ def _parse(text: bytes, tasks: Mapping[str, Task]) -> _Line | None:
     return None
 
 
-def _id_on(text: bytes) -> str:
+def id_on(text: bytes) -> str:
+    """The id of the episode on a line, or nothing if the line is damaged."""
     start, found, _ = text.partition(b',"episode":')
     with suppress(ValueError, LookupError, TypeError, RecursionError):
         return str(json.loads(start + b"}" if found else text)["id"])

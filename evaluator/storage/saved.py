@@ -56,6 +56,8 @@ class Header(BaseModel):
     model_arguments: dict[str, dict[str, Any]] = Field(default_factory=dict)
     """What the model of each role was sent, defaults included and keys hidden. Older run folders have none."""
     planned: PositiveInt
+    open_ended: bool = False
+    """It holds the rollouts of an `Environment`, which has no plan. When it is opened, `planned` is their number."""
     floor: Floor | None = None
     """Saved with a run, so that showing the run does not need its suite."""
     warnings: list[str] = Field(default_factory=list)

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from evaluator.training.environment import Environment
 
 _LONGEST_OBSERVATION, _LONGEST_ACTION = 1 << 22, 1 << 14
+_OPTIONS = ("task_id", "domain")
 
 
 class GymEnv(gymnasium.Env[str, Action]):
@@ -42,14 +43,14 @@ class GymEnv(gymnasium.Env[str, Action]):
         self._close = weakref.finalize(self, stack.close)
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[str, dict[str, Any]]:
-        """The task is drawn at random, unless `options` has a `task_id`."""
+        """The task is drawn at random, unless `options` has a `task_id`, perhaps with its `domain`."""
         super().reset(seed=seed)
         options = options or {}
-        for name in options.keys() - {"task_id"}:
-            raise unknown("option", name, ["task_id"])
+        for name in options.keys() - _OPTIONS:
+            raise unknown("option", name, _OPTIONS)
         number = int(self.np_random.integers(1 << 31))
         self.rollout = rollout = self._portal.call(
-            partial(self._environment.reset, options.get("task_id"), seed=number)
+            partial(self._environment.reset, options.get("task_id"), seed=number, domain=options.get("domain"))
         )
         self._has_ended = False  # a user may leave before the agent's first turn, which only a step can report
         return _observation(rollout), _info(rollout)
@@ -84,7 +85,8 @@ def _observation(rollout: Rollout) -> str:
 
 
 def _info(rollout: Rollout) -> dict[str, Any]:
+    about = {"task_id": rollout.task.id, "domain": rollout.domain}
     if rollout.episode is None:
-        return {"task_id": rollout.task.id}
+        return about
     scores = rollout.verdict.model_dump(include={"reward", "strict", "partial_credit"})
-    return {"task_id": rollout.task.id, "ending": rollout.episode.ending, **scores}
+    return {**about, "ending": rollout.episode.ending, **scores, "shaped_reward": rollout.shaped_reward}

@@ -8,9 +8,12 @@ from client.loop import EpisodeLoop
 from client.models.model import Model
 from evaluator.formats.datasets.schemas import chat_tools
 from evaluator.grading import Verdict
+from evaluator.grading.floor import do_nothing_verdict
 from evaluator.run.judge import judge_and_grade
 from evaluator.training.actions import Action, read_action
-from servers.core.episode import Episode
+from evaluator.training.recorder import Recorder
+from evaluator.training.shaping import shaped_reward
+from servers.core.episode import Episode, Usage
 from servers.core.errors import InputError
 from servers.core.message import Message
 from servers.core.task import Task
@@ -19,8 +22,8 @@ from servers.core.task import Task
 class Rollout:
     """Comes from `Environment.reset`. It holds nothing open, so one that is no longer wanted can just be dropped."""
 
-    def __init__(self, live: EpisodeLoop, judge: Model | None) -> None:
-        self._live, self._judge = live, judge
+    def __init__(self, live: EpisodeLoop, judge: Model | None, recorder: Recorder | None) -> None:
+        self._live, self._judge, self._recorder = live, judge, recorder
         self._stepping = False
         self.episode: Episode | None = None
         """The record, once it is done."""
@@ -31,6 +34,10 @@ class Rollout:
     def task(self) -> Task:
         """It holds the answers: not for the policy's eyes."""
         return self._live.task
+
+    @property
+    def domain(self) -> str:
+        return self._live.suite.domain.name
 
     @property
     def system_prompt(self) -> str:
@@ -57,7 +64,7 @@ class Rollout:
 
     @property
     def reward(self) -> int | None:
-        """None until it is done, and after an outage. So are `strict` and `partial_credit`."""
+        """None until it is done, and after an outage. So are the other scores."""
         return self.verdict.reward
 
     @property
@@ -67,6 +74,13 @@ class Rollout:
     @property
     def partial_credit(self) -> float | None:
         return self.verdict.partial_credit
+
+    @property
+    def shaped_reward(self) -> float | None:
+        """1 for passing both `reward` and `strict`. A failure gets from 0, for doing nothing, to 0.5."""
+        if self.reward is None:
+            return None
+        return shaped_reward(self.verdict, do_nothing_verdict(self._live.suite, self.task))
 
     @property
     def error(self) -> str | None:
@@ -79,6 +93,7 @@ class Rollout:
         if self.done:
             raise InputError("this rollout is done; reset for a new one")
         message, before = read_action(action), len(self._live.transcript.view("agent"))
+        self._live.contexts["agent"].usage.add(Usage(requests=1, cost=None))
         await self._advance(message)
         news = to_chat("", self._live.transcript.view("agent")[before:], "agent")[1:]
         return [entry for entry in news if entry["role"] != "assistant"]
@@ -106,6 +121,8 @@ class Rollout:
             raise
         finally:
             self._stepping = False
+            if self.episode and self._recorder:
+                self.episode = self._recorder.add(self.task, self.episode, self.verdict)
 
     def _check_idle(self) -> None:
         if self._stepping:

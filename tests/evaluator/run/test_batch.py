@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from evaluator import BatchResults, Environment, Harness, InputError, TauBench
+from evaluator import BatchResults, Harness, TauBench
 from tests.support.cli import evaluator
 from tests.support.model_server import MODEL, Failure, is_agents, model_server, opens_episode, small_talk
 from tests.support.runs import saved_episodes, saved_lines
@@ -194,5 +194,3 @@ def test_harness_takes_lists_and_serves_them_on_one_port():
     assert isinstance(results, BatchResults) and (results.graded, len(ports)) == (9, 1)
     assert json.loads(Path("sweep/batch.json").read_text())["runs"] == results.names
     assert len(saved_episodes("sweep/function-silent/airline")) == 1
-    with pytest.raises(InputError, match="several domains"):
-        Environment(benchmarks[0])

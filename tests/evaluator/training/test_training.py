@@ -151,7 +151,7 @@ def test_training_on_train_warns_that_base_holds_it(caplog, split, warned):
     assert {environment.task(n).split for n in range(100)} == {split}
 
 
-@pytest.mark.parametrize("options", [{"out": "run"}, {"user": "nobody"}, {"fresh_tasks": True, "num_tasks": 1}])
+@pytest.mark.parametrize("options", [{"resume": True}, {"user": "nobody"}, {"fresh_tasks": True, "num_tasks": 1}])
 def test_options_that_cannot_apply_are_refused(options):
     with pytest.raises(InputError):
         mock(**options)
