@@ -10,6 +10,8 @@ from servers.core.message import FinishReason, Message, Party, Role, ToolCall, e
 from servers.core.state.diff import deeper_than
 from servers.core.world import MAX_ARGUMENT_DEPTH
 
+TOKENS = "sampled_tokens"
+"""The field of a reply under which we keep what its server said of its tokens."""
 _THINKING_FIELDS = ("reasoning_content", "thinking_blocks", "reasoning_items", "reasoning_details", "extra_content")
 _SIGNED_FIELDS = ("provider_specific_fields", "extra_content")
 """Where Gemini signs a tool call: through litellm's own provider, and through its OpenAI-compatible address."""
@@ -32,7 +34,15 @@ def from_chat(reply: Mapping[str, Any], role: Role) -> Message:
     if (answer := _final_answer(reply)) and answer != text:
         text, thinking["content"] = answer, text
     reason = reply.get("finish_reason") if reply.get("finish_reason") in get_args(FinishReason) else None
-    return Message(role=role, content=text, tool_calls=calls or None, thinking=thinking or None, finish_reason=reason)
+    tokens = reply.get(TOKENS) if role == "assistant" else None  # a user's model may have the agent's arguments
+    return Message(
+        role=role,
+        content=text,
+        tool_calls=calls or None,
+        thinking=thinking or None,
+        finish_reason=reason,
+        tokens=tokens,
+    )
 
 
 def function_tool(name: str, description: str | None, schema: Mapping[str, Any]) -> dict[str, Any]:

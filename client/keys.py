@@ -16,7 +16,9 @@ from servers.core.message import encodable
 
 HIDDEN = "[hidden]"
 _SHORTEST_KEY, _SHORTEST_WORD, _SHORTEST_IN_REPLY = 6, 8, 12
-_SECRET_NAME = re.compile(r"key|secret|passw|credential|authorization|cookie|headers|token(?!s|izer)", re.IGNORECASE)
+_SECRET_NAME = re.compile(
+    r"key|secret|passw|credential|authorization|cookie|headers|token(?!s|izer|_ids)", re.IGNORECASE
+)
 _SECRET_IN_TEXT = re.compile(r"(?<=://)[^/@\s]+(?=@)|(?:(?<=key=)|(?<=token=))[^&\s\"']+")
 _SECRET_IN_URL = re.compile(
     r"""  ://(?P<login>[^/\s]+)@

@@ -69,7 +69,7 @@ class Transcript:
         """A message as the rules let it stand, before its calls are run."""
         calls = message.tool_calls or []
         if self.rules.solo and any(call.name in self.rules.ending_tools for call in calls):
-            return Message(role="assistant", content=STOP, nudges=self.nudges)
+            return Message(role="assistant", content=STOP, nudges=self.nudges, tokens=message.tokens)
         calls = [
             call.model_copy(update={"id": call.id or f"call_{len(self.messages)}_{n}", "requestor": message.role})
             for n, call in enumerate(calls[:1] if self.rules.first_call_only else calls)

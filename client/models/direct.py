@@ -16,6 +16,7 @@ from client.models.plain_http import Answer, HttpFailed, post
 from client.models.prices import Prices
 from client.models.replies import unreadable_call_in
 from client.models.sending import Chat, estimated_usage
+from client.models.tokens import with_tokens
 from servers.core.episode import Usage
 
 _LEADING_REASONING = re.compile(r"<(think|thinking)>(?P<reasoning>.*?)</\1>(?P<content>.*)", re.DOTALL)
@@ -34,7 +35,8 @@ async def send(server: NamedServer, chat: Chat, arguments: Mapping[str, Any]) ->
         if failed.status == 200:  # a page of HTML, say, from a gateway whose model is starting
             raise RequestFailed(ModelFailure("passing", failed.failure.message)) from None
         raise
-    return Reply(message=_tidied(message, answer.streamed), usage=_usage(server, answer, arguments))
+    message = with_tokens(_tidied(message, answer.streamed), answer.events)
+    return Reply(message=message, usage=_usage(server, answer, arguments))
 
 
 def _body(server: NamedServer, chat: Chat, arguments: Mapping[str, Any]) -> dict[str, Any]:

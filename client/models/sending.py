@@ -13,10 +13,15 @@ from client.models.cache import Reply
 from client.models.failures import BROKEN_OFF, ModelFailure, RequestFailed
 from client.models.litellm_setup import cost_of, load_litellm, unlogged
 from client.models.replies import message_behind, message_of
+from client.models.tokens import with_tokens
 from servers.core.episode import Usage
 
 Chat = Sequence[Mapping[str, Any]]
 """Messages in OpenAI's chat format."""
+
+_Answer = tuple[Any, object, list[dict[str, Any]]]
+"""litellm's response, the provider's own answer, which only litellm's record of the call holds, and the answer or its
+chunks in the chat format."""
 
 _DEFAULTS = {"drop_params": True, "enable_prompt_caching": True, "num_retries": 0}
 """With `num_retries` at 0, neither litellm nor OpenAI's client tries again."""
@@ -26,7 +31,7 @@ async def send(name: str, chat: Chat, arguments: Mapping[str, Any]) -> Reply:
     """Make one HTTP request. Raises `RequestFailed` unless a whole reply comes back."""
     try:
         with unlogged():
-            response, body = await (_streamed if arguments.get("stream") else _whole)(name, chat, arguments)
+            response, body, pieces = await (_streamed if arguments.get("stream") else _whole)(name, chat, arguments)
     except Exception as error:
         if message := message_behind(error, bool(arguments.get("tools"))):
             return Reply(message=message, usage=estimated_usage(chat, arguments.get("tools")))
@@ -39,7 +44,7 @@ async def send(name: str, chat: Chat, arguments: Mapping[str, Any]) -> Reply:
         said = f"the provider broke off its reply (finish_reason: {reason}) {extras.get('error') or ''}"
         raise RequestFailed(ModelFailure.of_answer(502, {}, said))
     message = message_of(choice, body)
-    return Reply(message=hide_remembered_in(message), usage=_usage(response))
+    return Reply(message=with_tokens(hide_remembered_in(message), pieces), usage=_usage(response))
 
 
 def listed_prices(model: str, provider: str) -> Mapping[str, Any]:
@@ -52,16 +57,16 @@ def listed_prices(model: str, provider: str) -> Mapping[str, Any]:
     return {**(entry.get("tiered_pricing") or [{}])[0], **entry}
 
 
-async def _whole(name: str, chat: Chat, arguments: Mapping[str, Any]) -> tuple[Any, object]:
-    """litellm's response, and the provider's own answer, which only litellm's record of the call holds."""
+async def _whole(name: str, chat: Chat, arguments: Mapping[str, Any]) -> _Answer:
     litellm = load_litellm()
     given = {**_DEFAULTS, "litellm_call_id": str(uuid4()), **arguments, "model": name, "messages": chat}
     record, given = litellm.utils.function_setup("acompletion", litellm.utils.Rules(), datetime.now(), **given)
     response = await litellm.acompletion(**given, litellm_logging_obj=record)
-    return response, record.model_call_details.get("original_response")
+    pieces = [response.model_dump(include={"choices", "prompt_token_ids"}, warnings=False)] if response else []
+    return response, record.model_call_details.get("original_response"), pieces
 
 
-async def _streamed(name: str, chat: Chat, arguments: Mapping[str, Any]) -> tuple[Any, object]:
+async def _streamed(name: str, chat: Chat, arguments: Mapping[str, Any]) -> _Answer:
     """Like `_whole`, with the pieces of the reply joined. The response is None if the stream ended before the reply."""
     litellm = load_litellm()
     stream = await litellm.acompletion(
@@ -70,14 +75,15 @@ async def _streamed(name: str, chat: Chat, arguments: Mapping[str, Any]) -> tupl
     events = _overheard(stream.completion_stream)
     chunks = [chunk async for chunk in stream]
     if not (stream.received_finish_reason or stream.intermittent_finish_reason):
-        return None, None
+        return None, None, []
     response = litellm.stream_chunk_builder(chunks, messages=chat, logging_obj=stream.logging_obj)
     if not any(getattr(chunk, "usage", None) for chunk in stream.chunks):
         response.usage = None  # which litellm has only guessed
     reasons = [choice.get("finish_reason") for event in events for choice in event.get("choices") or []]
     reason = next(filter(None, reasons), stream.received_finish_reason)
     response.choices[0].provider_specific_fields = {"native_finish_reason": reason}
-    return response, events[-1].get("response") if events else None
+    pieces = [event for event in events if "choices" in event] or [chunk.model_dump(warnings=False) for chunk in chunks]
+    return response, events[-1].get("response") if events else None, pieces
 
 
 def _overheard(pieces: Any) -> list[dict[str, Any]]:

@@ -3,9 +3,8 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from client.chat_format import TOKENS
 from client.keys import HIDDEN, hide_remembered_in
-
-NAMES = ("logprobs", "prompt_token_ids", "token_ids")
 
 
 def tokens_in(pieces: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
@@ -25,7 +24,7 @@ def tokens_in(pieces: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
 def with_tokens(message: dict[str, Any], pieces: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
     """A reply in which a key was hidden keeps no tokens, since they would spell the key."""
     tokens = tokens_in(pieces)
-    return message | {"tokens": tokens} if tokens and HIDDEN not in str(message) else message
+    return message | {TOKENS: tokens} if tokens and HIDDEN not in str(message) else message
 
 
 def _holders(pieces: Iterable[Mapping[str, Any]]) -> Iterator[Mapping[str, Any]]:
@@ -34,4 +33,5 @@ def _holders(pieces: Iterable[Mapping[str, Any]]) -> Iterator[Mapping[str, Any]]
         yield piece
         for choice in piece.get("choices") or ():
             if not choice.get("index"):
-                yield {**(choice.get("provider_specific_fields") or {}), **choice}
+                given = {name: value for name, value in choice.items() if value is not None}
+                yield {**given.get("provider_specific_fields", {}), **given}

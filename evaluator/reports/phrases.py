@@ -74,7 +74,7 @@ def caveats(results: Results) -> Iterator[str]:
         yield "The user was scripted, so the score is not comparable with an LLM user's."
     if results.suite.official and not results.solo and (count := results.endings.get("agent_stop")):
         yield f"{counted(count, 'episode')} ended with agent_stop: the agent hung up, which tau2-bench does not allow."
-    if (trials := max(task.planned for task in results.tasks)) < _ENOUGH_TRIALS:
+    if 0 < (trials := max((task.planned for task in results.tasks), default=0)) < _ENOUGH_TRIALS:
         yield f"Each task had {counted(trials, 'trial')}. For a score that you will quote, use three (--num-trials 3)."
 
 

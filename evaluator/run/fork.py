@@ -115,9 +115,9 @@ class ForkSource:
         return spec is not None and spec.partition(":")[0] in kinds and not _hides(spec)
 
     def _passed_on(self, message: Message, options: RunOptions) -> Message:
-        """Reasoning goes back only to the model that it came from."""
+        """Reasoning goes back only to the model that it came from, and its tokens mean nothing for another."""
         same = getattr(options, message.party) == getattr(self.run.header.options, message.party)
-        return message if same else message.model_copy(update={"thinking": None})
+        return message if same else message.model_copy(update={"thinking": None, "tokens": None})
 
 
 def saved_episode(

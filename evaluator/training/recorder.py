@@ -4,6 +4,8 @@ import json
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import nullcontext
+from dataclasses import dataclass, field
+from datetime import datetime
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -29,7 +31,8 @@ def start_runs(batch: BatchPlan) -> list["Recorder"]:
         if plan.folder.holds_episodes:
             raise InputError(f"{plan.folder.path} already holds a run; name another `out`")
         plan.folder.check_vacant()
-    headers = [plan.header.model_copy(update={"open_ended": True, "planned": 1}) for plan in plans]
+    now = datetime.now().astimezone().isoformat()
+    headers = [plan.header.model_copy(update={"open_ended": True, "planned": 1, "created": now}) for plan in plans]
     for plan, header in zip(plans, headers, strict=True):
         with plan.folder.starting(header, []):
             pass
@@ -42,10 +45,7 @@ class Recorder:
 
     def __init__(self, path: Path, settings: dict[str, Any]) -> None:
         self._folder, self._settings = RunFolder(path), settings
-        self._new_tasks, self._new_episodes = _NewLines(path / TASKS_FILE), _NewLines(path / EPISODES_FILE)
-        self._digests: dict[str, str] = {}
-        """Of each saved task, by its id."""
-        self._trials: Counter[str] = Counter()
+        self._saved = _Contents(None)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Recorder, (self._folder.path, self._settings)
@@ -54,31 +54,25 @@ class Recorder:
         """Gives the episode as it was saved, as the next trial of its task."""
         path = self._folder.path
         with os_errors(path), locked(path, _LOCK_SECONDS):
-            if not self._folder.holds_run or _settings(self._folder.header()) != self._settings:
+            if not self._folder.holds_run or _settings(header := self._folder.header()) != self._settings:
                 raise FolderLost(f"{path} was deleted or given to another run, so this rollout is not saved")
+            if header.created != self._saved.created:
+                self._saved = _Contents(header.created)
             with (path / EPISODES_FILE).open("a+b", buffering=0) as file:
                 log = EpisodeLog(file)
-                self._catch_up()
+                self._saved.catch_up(path)
                 task_id = self._keep(task)
-                trial = self._trials[task_id]
+                trial = self._saved.trials[task_id]
                 place = {"id": episode_id(task_id, trial), "task_id": task_id, "trial": trial}
                 log.add(episode := episode.model_copy(update=place), verdict)
         return episode
 
-    def _catch_up(self) -> None:
-        for line in self._new_tasks:
-            self._digests[json.loads(line)["id"]] = _digest(line)
-        for line in self._new_episodes:
-            task_id, _, trial = id_on(line).rpartition(".")
-            if trial.isdecimal():
-                self._trials[task_id] = max(self._trials[task_id], int(trial) + 1)
-
     def _keep(self, task: Task) -> str:
         """Gives the id under which it is saved. A second task with the same id gets a suffix."""
         digest = _digest(line := json_line(task).encode())
-        if self._digests.get(task.id, digest) != digest:
+        if self._saved.digests.get(task.id, digest) != digest:
             return self._keep(task.model_copy(update={"id": f"{task.id}-{digest[:6]}"}))
-        if task.id not in self._digests:
+        if task.id not in self._saved.digests:
             with (self._folder.path / TASKS_FILE).open("ab", buffering=0) as file:
                 end = file.tell()
                 if file.write(line) != len(line):
@@ -87,18 +81,29 @@ class Recorder:
         return task.id
 
 
-class _NewLines:
-    """Each time, the lines that a file has gained. One that was replaced, as `grade` does, is read from its start."""
+@dataclass
+class _Contents:
+    """What a recorder has read of the run that began at `created`."""
 
-    def __init__(self, path: Path) -> None:
-        self._path, self._inode, self._offset = path, 0, 0
+    created: str | None
+    digests: dict[str, str] = field(default_factory=dict)
+    """Of each task, by its id."""
+    trials: Counter[str] = field(default_factory=Counter)
+    offsets: Counter[str] = field(default_factory=Counter)
 
-    def __iter__(self) -> Iterator[bytes]:
-        inode = self._path.stat().st_ino
-        with self._path.open("rb") as file:
-            file.seek(self._offset if inode == self._inode else 0)
+    def catch_up(self, folder: Path) -> None:
+        for line in self._new_lines(folder / TASKS_FILE):
+            self.digests[json.loads(line)["id"]] = _digest(line)
+        for line in self._new_lines(folder / EPISODES_FILE):
+            task_id, _, trial = id_on(line).rpartition(".")
+            if trial.isdecimal():
+                self.trials[task_id] = max(self.trials[task_id], int(trial) + 1)
+
+    def _new_lines(self, path: Path) -> Iterator[bytes]:
+        with path.open("rb") as file:
+            file.seek(self.offsets[path.name])
             yield from file
-            self._inode, self._offset = inode, file.tell()
+            self.offsets[path.name] = file.tell()
 
 
 def _settings(header: Header) -> dict[str, Any]:

@@ -31,6 +31,14 @@ class ToolCall(BaseModel):
     """What a model sent as arguments, if that was not a JSON object. Such a call fails without reaching the server."""
 
 
+class Tokens(BaseModel):
+    """What a model's server said of the tokens of one reply, in its own terms."""
+
+    logprobs: dict[str, list[Any]] | None = None
+    prompt_token_ids: list[int] | None = None
+    token_ids: list[int] | None = None
+
+
 class Message(BaseModel):
     role: Literal["assistant", "user", "tool"]
     content: str | None = None
@@ -39,6 +47,8 @@ class Message(BaseModel):
     """A model's reasoning, in its provider's form. It goes back to that model and to nobody else."""
     finish_reason: FinishReason | None = None
     """Why a model's reply ended before the model had finished, if it did."""
+    tokens: Tokens | None = None
+    """Kept for training, and never sent to a model."""
     nudges: int = 0
     """How often its party was nudged, after an empty reply, before it sent this."""
 

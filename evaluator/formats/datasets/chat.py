@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from typing import Any
 
 from evaluator.formats.datasets.examples import Example, Examples
 
@@ -10,7 +11,13 @@ def chat_lines(examples: Examples, only_passes: bool = False) -> Iterator[str]:
     for example in _clean_passes(examples) if only_passes else examples:
         line = example.episode.model_dump(include={"id", "trial", "ending", "forked_from"}) | example.about
         line |= example.verdict.model_dump(include={"reward", "strict", "partial_credit", "conduct"})
-        yield json.dumps(line | {"messages": example.messages, "tools": example.tools}) + "\n"
+        line |= {"messages": example.messages, "tools": example.tools}
+        yield json.dumps(line | ({"tokens": tokens} if (tokens := _tokens(example)) else {})) + "\n"
+
+
+def _tokens(example: Example) -> list[dict[str, Any]]:
+    """They stand apart from the messages, so that those can be sent to a model as they are."""
+    return [{"message": n, **each.tokens.model_dump()} for n, each in enumerate(example.seen, 1) if each.tokens]
 
 
 def _clean_passes(examples: Examples) -> Iterator[Example]:

@@ -98,7 +98,12 @@ async def test_a_step_of_the_wrong_shape_is_refused_and_changes_nothing(action):
     assert rollout.reward == 1
 
 
-KEYS = st.sampled_from(["role", "content", "tool_calls", "function", "name", "arguments", "provider_specific_fields"])
+KEYS = st.sampled_from(
+    [
+        *("role", "content", "tool_calls", "function", "name", "arguments", "provider_specific_fields"),
+        *("choices", "message", "logprobs", "token_ids"),
+    ]
+)
 
 
 @given(
