@@ -4,6 +4,8 @@ import logging
 from argparse import Namespace
 from importlib import import_module
 
+from pydantic import BaseModel
+
 from client.keys import load_keys, redact
 from evaluator.cli import BAD_INPUT
 from evaluator.reports.terminal import notice
@@ -20,6 +22,8 @@ def dispatch(args: Namespace) -> int:
     log.addHandler(warnings)
     try:
         load_keys()
+        if args.command == "run":
+            _import_mcps_types_unbuilt()
         status: int = import_module(f"evaluator.cli.commands.{args.command}").run(args)
     except (InputError, OSError, BaseExceptionGroup) as error:
         cause = first_cause(error)
@@ -32,3 +36,12 @@ def dispatch(args: Namespace) -> int:
     finally:
         log.removeHandler(warnings)
     return status
+
+
+def _import_mcps_types_unbuilt() -> None:
+    """The MCP SDK has hundreds of models, and a run uses a few. Building them at first use saves 0.1 s."""
+    BaseModel.model_config["defer_build"] = True  # each model copies this setting as it is defined
+    try:
+        import_module("mcp_types.methods")
+    finally:
+        del BaseModel.model_config["defer_build"]
