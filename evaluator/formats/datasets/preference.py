@@ -80,7 +80,7 @@ def _keep(waiting: sqlite3.Connection, example: Example) -> str | None:
 
 def _for_templates(message: dict[str, Any]) -> dict[str, Any]:
     """Chat templates want text as the content, and a call's arguments as an object."""
-    plain = {name: message[name] for name in ("role", "tool_call_id", "reasoning_content") if name in message}
+    plain = {name: value for name, value in message.items() if name in ("role", "tool_call_id", "reasoning_content")}
     plain["content"] = message["content"] or ""
     for call in message.get("tool_calls", ()):
         function = call["function"] | {"arguments": json.loads(call["function"]["arguments"])}
