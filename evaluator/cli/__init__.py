@@ -10,13 +10,11 @@ from evaluator.cli.parsers import build_parsers
 from evaluator.cli.streams import GuardedStream
 
 DONE, GATE_MISSED, BAD_INPUT, INCOMPLETE, INTERRUPTED = 0, 1, 2, 3, 130
-_OBJECTS_BETWEEN_COLLECTIONS = 20_000
-"""Python's 700 makes it walk the libraries many times as they load, and each waiting episode at every request."""
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     if argv is None:  # the process is ours, and not that of a program which calls this function
-        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS, 5, 5)
+        gc.set_threshold(20_000, 5, 5)  # at Python's 700, the collector walks the libraries many times as they load
     out, err = GuardedStream(sys.stdout), GuardedStream(sys.stderr)
     with redirect_stdout(out), redirect_stderr(err):
         try:
