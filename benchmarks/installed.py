@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.instant_model import instant_server
 from benchmarks.measure import EVALUATOR, command_cost
-from benchmarks.peer import MODELS, TASKS, each_ms
+from benchmarks.peer import MODELS, each_ms
 
 
 def main(data, python, tasks, folder):
@@ -38,7 +38,7 @@ if __name__ == "__main__":
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--python", type=Path, required=True)
-    parser.add_argument("--tasks", type=int, default=TASKS)
+    parser.add_argument("--tasks", type=int, default=50)
     args = parser.parse_args()
     with TemporaryDirectory() as scratch:
         main(args.data.resolve(), args.python.absolute(), args.tasks, Path(scratch))
