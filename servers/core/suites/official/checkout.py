@@ -1,4 +1,4 @@
-"""The user's copy of the official data: a checkout of tau2-bench or tau-bench, or one domain's folder in it."""
+"""The user's copy of the official data: a checkout of tau2-bench or tau-bench, its data folder, or a domain's."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +9,9 @@ from servers.core.io.files import read_json, read_text
 from servers.core.suites.official.digests import data_digests, files_digest
 from servers.core.suites.official.fetch import fetch
 from servers.core.suites.official.releases import RELEASES
+
+DOMAINS_IN_DATA = "tau2/domains"
+"""Where the domains lie in tau2-bench's data folder, which is the one that `TAU2_DATA_DIR` names."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,8 @@ class Checkout:
         inside = Path(RELEASES[suite].domains_folder, domain_folder)
         if (data / inside).is_dir():
             return cls(data / inside, data, domain_folder)
+        if suite == "tau3" and (data / DOMAINS_IN_DATA / domain_folder).is_dir():
+            data = data / DOMAINS_IN_DATA / domain_folder
         if not _is_domain_folder(suite, data):
             raise InputError(f"{data} holds no {suite} data for {domain_folder}: expected {inside} in it")
         if data.parts[-len(inside.parts) : -1] != inside.parts[:-1]:
@@ -52,6 +57,8 @@ class Checkout:
 def suite_in(data: Path) -> str:
     """Which official suite a folder holds."""
     data = _existing(data)
+    if (data / DOMAINS_IN_DATA).is_dir():
+        return "tau3"
     for suite, release in RELEASES.items():
         if (data / release.domains_folder).is_dir() or _is_domain_folder(suite, data):
             return suite

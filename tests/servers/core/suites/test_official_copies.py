@@ -238,3 +238,11 @@ def test_a_missing_or_broken_file_gets_one_line(tmp_path, server, file, text, ca
 def test_a_wrong_data_folder_is_refused(tmp_path, folder, cause):
     with pytest.raises(InputError, match=cause):
         suite_of(mock, write(tmp_path, TAU3_DATA) / folder)
+
+
+def test_data_may_be_the_data_folder_in_its_checkout_or_copied_out(tmp_path):
+    whole = suite_of(mock, tmp_path, TAU3_DATA, TAU3_SOURCES)
+    inside = load_suite(mock.DOMAIN, None, SuiteOptions(data=tmp_path / "data"))
+    assert (inside.hash, inside.wording.agent) == (whole.hash, whole.wording.agent)
+    copied = load_suite(mock.DOMAIN, None, SuiteOptions(data=(tmp_path / "data").rename(tmp_path / "copy")))
+    assert copied.hash == whole.hash
