@@ -15,11 +15,12 @@ from client.participant import Participant
 from evaluator.catalog import OURS
 from evaluator.formats.tau2 import RESULTS_FILE
 from evaluator.options import RunOptions
-from evaluator.storage.batch import runs_in
+from evaluator.storage.batch import BATCH_FILE, runs_in
 from evaluator.storage.folder import EPISODES_FILE, HEADER_FILE, REPORT_FILE, RUN_FILES, RUNS_FOLDER
 from servers.core.serving.call_log import CALLS_FILE, STATE_FILE
 from servers.core.suite import OWN_SUITES, Suite
 from servers.core.suites.loading import task_file
+from servers.core.suites.official.checkout import DOMAINS_IN_DATA
 from servers.core.suites.official.fetch import cache_folder
 from servers.core.suites.official.releases import RELEASES
 from servers.core.suites.source import SuiteSpec
@@ -36,6 +37,8 @@ class Answers:
     """The places that hold a run's answers. It is sent to Ray workers, which look for them on their own machine."""
 
     named: Sequence[Hidden]
+    saved: Sequence[Path]
+    """The runs, batches and recordings that the options name."""
     runs: Path
     """The default folder of runs."""
     out: Path
@@ -49,7 +52,8 @@ class Answers:
         if options.baseline:
             baseline = Path(options.baseline).expanduser()
             saved += [baseline, *runs_in(baseline)]
-        named = [Hidden(_whole_run(path.expanduser().absolute()), _OF_RESULTS) for path in saved]
+        saved = [_whole_run(path.expanduser().absolute()) for path in saved]
+        named = []
         if file := task_file(source.suite, suite.domain):
             named.append(Hidden(file))
         if suite.external:
@@ -59,14 +63,16 @@ class Answers:
         if source.data:
             named += _official_data(Path(source.data))
         if tau2_data := os.environ.get("TAU2_DATA_DIR"):
-            named += _checkout(Path(tau2_data).absolute().parent)
+            named += _data_folder(Path(tau2_data).absolute())
         is_builtin = suite.domain.name in OURS and not source.data and source.suite not in RELEASES
-        return cls(named, Path(RUNS_FOLDER).absolute(), out.absolute(), suite.domain.name if is_builtin else None)
+        builtin = suite.domain.name if is_builtin else None
+        return cls(named, saved, Path(RUNS_FOLDER).absolute(), out.absolute(), builtin)
 
     def __call__(self) -> Iterator[Hidden]:
         yield from self.named
+        yield from map(_results, self.saved)
         yield from _runs_under(self.runs, _DEPTH_OF_RUNS)
-        yield from (Hidden(entry, _OF_RESULTS) for entry in _entries(self.out.parent) if _is_run(entry))
+        yield from (_results(entry) for entry in _entries(self.out.parent) if _is_run(entry) or _runs_of_batch(entry))
         yield Hidden(cache_folder(), [f"{suite}-*" for suite in RELEASES])
         if self.builtin:
             for package in (Path(servers.__file__).with_name(self.builtin) / name for name in OWN_SUITES):
@@ -99,6 +105,18 @@ def _is_run(folder: Path) -> bool:
     return any(all(os.path.isfile(folder / name) for name in names) for names in marks)  # noqa: PTH113 (never raises)
 
 
+def _runs_of_batch(folder: Path) -> list[Path]:
+    """Any other folder has none."""
+    if not os.path.isfile(folder / BATCH_FILE):  # noqa: PTH113 (never raises)
+        return []
+    return [run for agent in _entries(folder) for run in _entries(agent) if _is_run(run)]
+
+
+def _results(path: Path) -> Hidden:
+    """Where the agent needs something in the folder, only our files and a batch's runs are hidden."""
+    return Hidden(path, [*_OF_RESULTS, *map(_results, _runs_of_batch(path))])
+
+
 def _entries(folder: Path) -> list[Path]:
     with suppress(OSError):
         return list(folder.iterdir())
@@ -109,8 +127,8 @@ def _runs_under(folder: Path, depth: int) -> list[Hidden]:
     """A folder that holds nothing but runs is hidden as one, which is quicker and covers runs that start later."""
     found, entries = [], _entries(folder)
     for entry in entries:
-        if _is_run(entry):
-            found.append(Hidden(entry, _OF_RESULTS))
+        if _is_run(entry) or _runs_of_batch(entry):
+            found.append(_results(entry))
         elif depth > 1:
             found += _runs_under(entry, depth - 1)
     only_runs = found and {hidden.path for hidden in found} == set(entries) and not any(map(Path.is_symlink, entries))
@@ -118,7 +136,7 @@ def _runs_under(folder: Path, depth: int) -> list[Hidden]:
 
 
 def _official_data(data: Path) -> Iterator[Hidden]:
-    """`--data` is a checkout, or a domain's folder that may lie in one."""
+    """`--data` is a checkout, or a data folder or a domain's folder that may lie in one."""
     for release in RELEASES.values():
         if any((data / marker).is_file() for marker in release.markers):
             yield Hidden(data, _OF_A_DOMAIN)
@@ -126,6 +144,15 @@ def _official_data(data: Path) -> Iterator[Hidden]:
             if root / release.domains_folder == data.parent:
                 yield from _checkout(root)
     yield from _checkout(data)
+    yield from _data_folder(data)
+
+
+def _data_folder(data: Path) -> Iterator[Hidden]:
+    """tau2-bench's `data`, in its checkout or copied out under any name."""
+    if (domains := data / DOMAINS_IN_DATA).is_dir():
+        yield from (Hidden(folder, _OF_A_DOMAIN) for folder in domains.glob("*/"))
+        yield from (Hidden(data / name.removeprefix("data/")) for name in _OF_A_CHECKOUT)
+        yield from _checkout(data.parent)
 
 
 def _checkout(root: Path) -> Iterator[Hidden]:

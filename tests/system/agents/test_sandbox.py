@@ -69,6 +69,18 @@ def test_runs_task_files_and_caches_are_hidden_and_the_files_beside_them_are_not
 
 
 @needs_sandbox
+def test_earlier_batches_are_hidden_and_so_are_the_runs_of_a_batch_that_holds_the_agent():
+    run("--agent", "reference", "noop", "--num-tasks", 1, "--out", "results/earlier")
+    for copy in ("runs/old", "results/now"):
+        shutil.copytree("results/earlier", copy)
+    Path("results/now/notes.txt").touch()
+    agent = cheater("results/**", "runs/**") + " results/now/notes.txt"
+    run("--agent", agent, "--num-tasks", 1, "--out", "results/now")
+    ((episode, _),) = RunFolder(next(Path("results/now").glob("cmd-*/mock"))).episodes()
+    assert [os.path.relpath(name) for name in printed(episode)] == ["results/now/batch.json", "results/now/notes.txt"]
+
+
+@needs_sandbox
 def test_the_source_of_a_fork_is_hidden():
     run("--out", "far/source", "--num-tasks", 1)
     (episode, _), *_ = RunFolder(Path("far/source")).episodes()
@@ -83,7 +95,7 @@ def test_a_run_folder_that_holds_the_agent_loses_only_our_files():
 
 
 @needs_sandbox
-@pytest.mark.parametrize("inside", ["", "data/tau2/domains/mock"])
+@pytest.mark.parametrize("inside", ["", "data", "data/tau2/domains/mock"])
 def test_the_official_data_is_hidden_and_the_code_in_its_checkout_is_not(inside):
     shutil.copytree(shared("tau3") / "data/tau2/domains/mock", "checkout/data/tau2/domains/mock")
     shutil.copytree("checkout/data/tau2/domains/mock", "checkout/data/tau2/domains/other")
