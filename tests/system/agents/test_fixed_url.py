@@ -80,3 +80,26 @@ async def test_the_bridge_sends_the_token_and_follows_the_tools_from_run_to_run(
                         await anyio.sleep(0.05)
                     assert "book_reservation" in await names(app)
                     assert not (await app.call_tool("list_all_airports")).is_error
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize("mode", ["legacy", "auto"])
+async def test_the_bridge_waits_for_the_first_run(mode):
+    port, announced = free_port(), anyio.Event()
+    arguments = ["-m", "evaluator", "bridge", f"http://127.0.0.1:{port}/mcp"]
+    command = mcp.StdioServerParameters(command=sys.executable, args=arguments)
+
+    async def hear(message):
+        announced.set()
+
+    async with mcp.Client(command, mode=mode, message_handler=hear) as app:
+        assert not await names(app)
+        with pytest.raises(mcp.MCPError, match="no run answers"):
+            await app.call_tool("get_users")
+        async with serve_fixed_url("127.0.0.1", port, mock := endpoint("mock")) as fixed:
+            with anyio.fail_after(60), fixed.router.open(new_session(), Route(mock, [])):
+                if mode == "legacy":
+                    await announced.wait()
+                while "get_users" not in await names(app):
+                    await anyio.sleep(0.05)
+                assert not (await app.call_tool("get_users")).is_error
