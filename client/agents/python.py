@@ -45,6 +45,7 @@ class PythonAgent(ProgramAgent):
 
     async def run(self, context: PartyContext, relay: Relay) -> None:
         async with self.workspace(context) as place, place.start(self.program.command) as process:
+            place.output.leave_out("stdout")  # it carries our own lines, and the function's prints go to stderr
             while (line := await process.receive()) and line.keys() & {"reply", "usage"}:
                 if "reply" in line:
                     await process.send({"message": await relay.exchange(line["reply"])})

@@ -33,7 +33,12 @@ class Output:
     def __init__(self) -> None:
         self._tails = {"stdout": b"", "stderr": b""}
 
+    def leave_out(self, stream: str) -> None:
+        del self._tails[stream]
+
     def add(self, stream: str, data: bytes) -> None:
+        if stream not in self._tails:
+            return
         tail = self._tails[stream] + data
         if len(tail) > KEPT_BYTES:  # the word that is cut goes too, since half a key could not be hidden
             tail = b"... " + b"".join(tail[-KEPT_BYTES:].split(maxsplit=1)[1:])

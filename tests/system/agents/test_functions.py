@@ -169,3 +169,10 @@ def test_a_key_in_a_tool_call_is_not_saved_and_another_variable_is_left_as_it_is
     )
     assert episode.calls[0].args["title"] == "Oil the back gate"
     assert "sk-in-a-call-04" not in episode.model_dump_json()
+
+
+def test_the_output_of_a_python_agent_is_only_what_it_printed():
+    Path("agents.py").write_text(AGENTS)
+    with user_saying("Hello") as user:
+        episode, _ = one_episode("python:agents.py:plain", *user)
+    assert episode.agent_output == "[stderr]\nnoise"
