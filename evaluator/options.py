@@ -7,6 +7,7 @@ fork and training treat it all follow from the field. `--help` imports this modu
 import json
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -32,6 +33,13 @@ if TYPE_CHECKING:
 
 MOST_TRIALS = 1_000_000
 _LARGEST_POLICY = 8 << 20
+_MODEL_ARGUMENTS = ("agent_llm_args", "user_llm_args", "judge_llm_args")
+_NUMBERS = {
+    *("temperature", "top_p", "top_k", "min_p", "seed", "n", "max_tokens", "max_completion_tokens", "top_logprobs"),
+    *("presence_penalty", "frequency_penalty", "repetition_penalty", "num_ctx", "timeout", "num_retries"),
+    *("max_retries", "input_cost_per_token", "output_cost_per_token"),
+}
+"""The arguments of a model that are numbers. Any other may be text that only looks like one, such as an API version."""
 
 Mark = Literal[
     "resume_may_change",  # it cannot change a result, so a resumed run may be given another value
@@ -67,6 +75,14 @@ def _option(group: str, usage: str, *marks: Mark, default: Any = None, **limits:
 
 def _limit(usage: str, **bounds: Any) -> Any:
     return _option(_BASELINE, usage, "resume_may_change", "limit", allow_inf_nan=False, **bounds)
+
+
+def _number(value: Any) -> Any:
+    """The number that a text spells, or else the value as it is."""
+    for kind in (int, float) if isinstance(value, str) else ():
+        with suppress(ValueError):
+            return kind(value)
+    return value
 
 
 class RunOptions(BaseModel):
@@ -185,6 +201,11 @@ class RunOptions(BaseModel):
     def _limit_may_end_in_percent(cls, limit: Any) -> Any:
         return limit.removesuffix("%") if isinstance(limit, str) else limit
 
+    @field_validator(*_MODEL_ARGUMENTS)
+    @classmethod
+    def _numbers_may_be_quoted(cls, arguments: dict[str, Any] | None) -> dict[str, Any] | None:
+        return arguments and {name: _number(value) if name in _NUMBERS else value for name, value in arguments.items()}
+
     @field_validator("agent_env", mode="before")
     @classmethod
     def _env_may_be_a_mapping(cls, env: Any) -> Any:
@@ -237,6 +258,10 @@ class RunOptions(BaseModel):
             raise unknown("option", name, cls.model_fields)
         with validating():
             options = cls(**{name: value for name, value in values.items() if value is not None})
+        for field in _MODEL_ARGUMENTS:
+            for name, value in (getattr(options, field) or {}).items():
+                if name in _NUMBERS and isinstance(value, str):
+                    raise InputError(f"{field}: {name}: expected a number")
         if options.policy == "none":
             options.policy_text = ""
         elif options.policy is not None:

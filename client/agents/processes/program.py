@@ -62,7 +62,7 @@ def split_command(line: str) -> list[str]:
     if not words:
         raise InputError("the agent's command is empty")
     _remember_keys(words)
-    return [words[0], *map(_anchored, words[1:])]
+    return [words[0], *map(anchored, words[1:])]
 
 
 def _remember_keys(words: Sequence[str]) -> None:
@@ -75,13 +75,16 @@ def _remember_keys(words: Sequence[str]) -> None:
             remember(header[2])
 
 
-def _anchored(word: str) -> str:
-    """A bare word that names a folder is left alone: it is more often a subcommand or a module."""
+def anchored(word: str, folder: Path = Path()) -> str:
+    """With a path in it made absolute, starting from the folder.
+
+    A bare word that names a folder is left alone: it is more often a subcommand or a module.
+    """
     value = re.sub(r"^-[\w-]+=", "", word)
-    path = os.path.expanduser(value)  # noqa: PTH111 (these never raise, where Path's do)
+    path = folder / os.path.expanduser(value)  # noqa: PTH111 (these never raise, where Path's do)
     named = os.path.isfile(path) or (os.path.isdir(path) and ("/" in value or value in (".", "..")))  # noqa: PTH112, PTH113
     is_path = named or value.startswith(("./", "../"))
-    return word.removesuffix(value) + str(Path(path).absolute()) if is_path else word
+    return word.removesuffix(value) + str(path.absolute()) if is_path else word
 
 
 def mcp_config(url: str) -> str:

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from evaluator.cli.config import apply_config
 from evaluator.cli.parsers import build_parsers
+from evaluator.options import RunOptions
 from servers.core.errors import InputError
 from tests.support.cli import evaluator
 
@@ -51,6 +52,29 @@ def test_a_flag_wins_even_with_its_default_value_and_replaces_a_list():
 def test_tables_and_numbers_mean_what_they_would_after_a_flag():
     args = options('task_ids = [1, "b"]\nagent_env = { A = "x", B = 2 }\n[agent_llm_args]\ntemperature = 0.5')
     assert (args.task_ids, args.agent_env, args.agent_llm_args) == (["1", "b"], ["A=x", "B=2"], {"temperature": 0.5})
+
+
+def test_paths_start_from_the_folder_of_the_file():
+    Path("ci").mkdir()
+    Path("ci/bot.js").touch()
+    Path("ci/tau.toml").write_text(
+        'server = ["mock", "rooms.toml"]\nsuite = "tasks.yaml"\npolicy = "none"\ndata = "/data"\ncache = "~/replies"\n'
+        'agent = ["python:a.py:f", "cmd:node bot.js {mcp_url}", "llm:openai/x"]\nagent_python = "python3"\n'
+        'out = "out"\ncsv = "a.csv"\nbaseline = "main"'
+    )
+    args = RUN.parse_args(["--baseline", "typed"])
+    apply_config(Path("ci/tau.toml"), RUN, args)
+    assert (args.server, args.suite) == (["mock", "ci/rooms.toml"], "ci/tasks.yaml")
+    assert args.agent == ["python:ci/a.py:f", f"cmd:node {Path.cwd()}/ci/bot.js '{{mcp_url}}'", "llm:openai/x"]
+    assert (args.out, args.csv, args.baseline) == ("ci/out", Path("ci/a.csv"), "typed")
+    assert (args.policy, args.data, args.cache, args.agent_python) == ("none", "/data", "~/replies", "python3")
+
+
+def test_a_quoted_number_among_a_models_arguments_is_a_number():
+    args = options('[agent_llm_args]\ntemperature = "0.5"\nmax_tokens = "100"\napi_version = "2024"')
+    sent = RunOptions.of(agent_llm_args=args.agent_llm_args).agent_llm_args
+    assert json.dumps(sent) == '{"temperature": 0.5, "max_tokens": 100, "api_version": "2024"}'
+    assert configured('server = "mock"\nuser_llm_args.timeout = "soon"').refused("timeout: expected a number")
 
 
 @pytest.mark.parametrize(
