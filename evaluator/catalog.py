@@ -26,9 +26,10 @@ _ALIASES = {"banking_knowledge": ("banking", None), "telecom-workflow": ("teleco
 """tau2-bench's names, as our domain and variant."""
 
 
-def open_suite(source: SuiteSpec, *, grading_only: bool = False) -> Suite:
+def open_suite(source: SuiteSpec, *, grading_only: bool = False, may_reset: bool = True) -> Suite:
+    """Commands that play nothing turn `may_reset` off, so that an own server's shared store is left as it is."""
     if is_server_file(source.server):
-        return _own_suite(source)
+        return _own_suite(source, may_reset)
     if is_installed(source.server):
         from servers.external.tau2.suite import open_installed
 
@@ -52,11 +53,11 @@ def is_server_file(name: str) -> bool:
     return name.lower().endswith(".toml")
 
 
-def _own_suite(source: SuiteSpec) -> Suite:
+def _own_suite(source: SuiteSpec, may_reset: bool) -> Suite:
     from servers.external.loading import own_suite  # it loads mcp, which reading saved results does without
 
     try:
-        return own_suite(source)
+        return own_suite(source, may_reset)
     except InputError as error:
         raise InputError(redact(str(error))) from None  # it may quote what the server printed
 

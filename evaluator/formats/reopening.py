@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
-from evaluator.catalog import OURS, find_domain, open_suite
+from evaluator.catalog import OURS, find_domain, is_server_file, open_suite
 from servers.core.errors import InputError
 from servers.core.suite import OWN_SUITES, Suite
 from servers.core.suites.loading import solo_suite
+from servers.core.suites.saved import SUITE_FILE
 from servers.core.suites.source import SuiteSpec, SuiteStamp, is_installed
 from servers.core.task import Task
 
@@ -28,6 +29,8 @@ def reopen_suite(source: SuiteSpec, stamp: SuiteStamp | None, tasks: Iterable[Ta
     """
     if is_installed(source.server):
         return _reopen_installed(source.model_copy(update={"data": data_at_hand(source, data)}), stamp)
+    if is_server_file(source.server):
+        raise DomainAbsent(f"the folder has no {SUITE_FILE}, and {source.server} is never started to read results")
     if ":" in source.server or (stamp and stamp.domain not in OURS):
         try:
             find_domain(source.server)

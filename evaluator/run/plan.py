@@ -28,6 +28,7 @@ from evaluator.storage.folder import RUNS_FOLDER, RunFolder
 from evaluator.storage.saved import Graded, Header, Outline
 from servers.core.episode import episode_id
 from servers.core.errors import InputError
+from servers.core.external import refuse_untouched
 from servers.core.suite import Suite
 from servers.core.suites.source import SuiteSpec, SuiteStamp
 
@@ -87,6 +88,8 @@ class RunPlan:
         if options.resume and not options.out:
             raise InputError("--resume needs the run's folder: add --out DIR")
         self.resuming = options.resume and self.folder.holds_run
+        if self.resuming or options.baseline:
+            refuse_untouched(suite, "--dry-run with --resume or --baseline")
 
     def advice(self) -> Iterator[str]:
         """What to tell the user before the first episode."""

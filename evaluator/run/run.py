@@ -160,7 +160,7 @@ def _writing(plan: RunPlan, exposed: bool) -> Iterator[EpisodeLog]:
             if plan.header.sandboxed and not was.sandboxed and plan.keeps_episodes():
                 plan.header.sandboxed = False
                 plan.header.warnings.append("before a resume the agent had no sandbox, so it could read the answers")
-        with keeping_suite(plan), withholding(plan.folder, log, plan.tasks_by_id, needed=exposed):
+        with keeping_suite(plan, exposed), withholding(plan.folder, log, plan.tasks_by_id, needed=exposed):
             yield log
 
 

@@ -58,6 +58,10 @@ class ExternalServer:
     most_at_once: int | None = None
     private_paths: Sequence[Path] = ()
     """The files and folders that hold answers or state, which an agent should not reach."""
+    task_file: Path | None = None
+    """Where its tasks were read from, if that was a file of the user's."""
+    untouched: bool = False
+    """Whether the suite lacks the server's tools and state, because learning them would have reset a shared store."""
     briefings: dict[str, Briefing] = field(default_factory=dict)
     """By task id. One that is here by the time that a runner has opened replaces the suite's wording and tools."""
 
@@ -152,6 +156,11 @@ class ExternalTool(Tool):
 def refuse_external(suite: Suite, feature: str) -> None:
     if suite.external:
         raise InputError(f"{feature} needs a domain that runs inside tau-mcp, and {suite.domain.name} runs outside")
+
+
+def refuse_untouched(suite: Suite, feature: str) -> None:
+    if suite.external and suite.external.untouched:
+        raise InputError(f"{feature} needs the starting state of {suite.domain.name}, and may not reset a shared store")
 
 
 def _elsewhere(world: object, /, **arguments: Any) -> NoReturn:

@@ -31,6 +31,10 @@ _NAME = "own"
 """Of the suite whose tasks the TOML file names."""
 _VARIES = "(differs at each start)"
 _MOST_PAGES = 1000
+_UNTOUCHED = (
+    "the server's store is shared, so it was not reset and the server was not started; "
+    "the tasks are not checked against it, and an estimate leaves out its tools"
+)
 
 
 class _Look(NamedTuple):
@@ -39,7 +43,8 @@ class _Look(NamedTuple):
     data: Database
 
 
-def own_suite(source: SuiteSpec) -> Suite:
+def own_suite(source: SuiteSpec, may_reset: bool = True) -> Suite:
+    """Without `may_reset`, a server on a shared store is not started, and its tasks are not checked against it."""
     for flag in ("data", "variant", "settings", "solo"):
         if getattr(source, flag):
             raise InputError(f"{source.server} takes no --{flag.replace('settings', 'variant-args')}")
@@ -47,8 +52,9 @@ def own_suite(source: SuiteSpec) -> Suite:
     policy = read_text(file.beside(file.policy)) if file.policy else None
     with gc_paused():
         seed = Seed.read(file)
+    untouched = file.is_shared and not may_reset
     with ThreadPoolExecutor(1) as thread:  # the caller may be inside an event loop of its own
-        look = thread.submit(anyio.run, _inspect, seed).result()
+        look = _Look([], None, {}) if untouched else thread.submit(anyio.run, _inspect, seed).result()
     conventions = Conventions(
         bookkeeping=file.ignore,
         unordered=file.unordered,
@@ -72,10 +78,14 @@ def own_suite(source: SuiteSpec) -> Suite:
         seed=seed,
         most_at_once=1 if file.is_shared else None,
         private_paths=[path.resolve() for path in private if path and not Path.cwd().is_relative_to(path.resolve())],
+        task_file=tasks.absolute() if tasks else None,
+        untouched=untouched,
     )
     shape = json.dumps([sorted(tool.name for tool in tools), file.ignore, file.unordered])
     version = sha256(shape.encode()).hexdigest()[:8]
     suite = Suite(domain, look.data, policy or look.instructions or "", [], _NAME, version, external=server)
+    if untouched:
+        suite = replace(suite, warnings=(_UNTOUCHED,))
     if not tasks:
         return suite
     suite = file_suite(suite, tasks)

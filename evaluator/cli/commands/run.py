@@ -54,7 +54,10 @@ def _plan(args: Namespace) -> BatchPlan:
         sources = [original.source({name: value for name in SuiteSpec.model_fields if (value := getattr(args, name))})]
     if not sources:
         raise InputError("name a domain with --server, or an episode to go on from with --from")
-    benchmarks = [Benchmark(source, open_suite(source, grading_only=args.dry_run)) for source in sources]
+    benchmarks = [
+        Benchmark(source, open_suite(source, grading_only=args.dry_run, may_reset=not args.dry_run))
+        for source in sources
+    ]
     return BatchPlan(benchmarks, [Contender(options) for options in agents], original, args.score)
 
 

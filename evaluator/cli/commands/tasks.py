@@ -14,6 +14,7 @@ from evaluator.reports.terminal import notice, print_json
 from evaluator.run.fork import saved_episode
 from evaluator.run.selection import suite_warnings
 from servers.core.errors import InputError
+from servers.core.external import refuse_untouched
 from servers.core.generation.scenarios import generate
 from servers.core.io.printing import plain, shorten
 from servers.core.suite import Suite
@@ -38,7 +39,7 @@ def run(args: Namespace) -> int:
         saved, episode = saved_episode(args.episode, args.data, args.server, args.suite)
         check_destination(args.out, saved.path)
         return _write(args, [task_from(saved.suite(), saved.tasks[episode.task_id], episode)], 1)
-    suite = open_suite(SuiteSpec.from_arguments(args.server, args), grading_only=True)
+    suite = open_suite(SuiteSpec.from_arguments(args.server, args), grading_only=True, may_reset=False)
     if args.out:
         private = suite.external.private_paths if suite.external else ()
         check_destination(args.out, task_file(args.suite, suite.domain), *private)
@@ -49,6 +50,7 @@ def run(args: Namespace) -> int:
         return _write(args, map(_fields, _generated(suite, count, args.seed or 0)), count)
     tasks = suite.select(args.split, args.task_ids, args.num_tasks)
     if args.action == "export":
+        refuse_untouched(suite, "`tasks export` without --from")
         return _write(args, plain_forms(suite, tasks), len(tasks))
     if args.json:
         about = {"domain": suite.domain.name, "suite": suite.name, "version": suite.version, "count": len(tasks)}

@@ -1,11 +1,11 @@
 """All that grading needs of a suite whose tools run in another process. It is saved beside the results."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from servers.core.conventions import Conventions
 from servers.core.domain import Domain
@@ -38,6 +38,10 @@ class SavedSuite(BaseModel):
     policy: str
     upstream_name: str | None
     solved: dict[str, Solved]
+    sealed: dict[str, str] = Field(default_factory=dict)
+    """It takes the place of `solved` while an agent could read the folder."""
+    task_file: Path | None = None
+    """Where the tasks are to be found meanwhile."""
     data: dict[str, Any]
 
     @classmethod
@@ -67,7 +71,7 @@ class SavedSuite(BaseModel):
         )
 
 
-def save_suite(suite: Suite, folder: Path, with_targets: bool = True) -> None:
+def save_suite(suite: Suite, folder: Path, sealed: Mapping[str, str] | None = None) -> None:
     """A suite whose tools run here, or whose server grades, is not saved, since it is loaded again by its name."""
     if not suite.external or isinstance(suite.external, GradingServer):
         return
@@ -81,7 +85,9 @@ def save_suite(suite: Suite, folder: Path, with_targets: bool = True) -> None:
         quirks=suite.quirks,
         policy=suite.policy,
         upstream_name=suite.upstream_name,
-        solved=suite.external.solved if with_targets else {},
+        solved={} if sealed else suite.external.solved,
+        sealed=dict(sealed or {}),
+        task_file=suite.external.task_file if sealed else None,
         data=dict(suite.data),
     )
     write_atomically(folder / SUITE_FILE, saved.model_dump_json())

@@ -98,10 +98,17 @@ def _task(raw: Any, base: Suite, states: States, ignored: list[str]) -> Task:
         raise InputError("message_history: it ends in tool calls; add their results")
     if not all(map(str.strip, task.criteria.communicate_info or [])):
         raise InputError("communicate_info: one of the facts is empty")
+    if _is_untouched(base):
+        return task
     check_names(task, base)
     if task.initial_state and task.initial_state.initialization_data:
         World(base, task)  # refuses data that does not fit
     return task
+
+
+def _is_untouched(suite: Suite) -> bool:
+    """Then its tools and tables are unknown, and a task is taken as it is written."""
+    return bool(suite.external and suite.external.untouched)
 
 
 def _tau2_task(raw: dict[str, Any], states: States, ignored: list[str]) -> Task:
@@ -122,6 +129,9 @@ def _plain_task(raw: dict[str, Any], base: Suite, states: States) -> Task:
     if plain.domain is not None:
         check_domain(plain.domain, base)
     task = plain.task()
+    if _is_untouched(base):
+        task.original = raw
+        return task
     if plain.initial_db_state is not None:
         with located("initial_db_state"):
             task.start_state = states.start(plain.initial_db_state) or None

@@ -1,0 +1,91 @@
+"""Commands that play nothing leave an own server alone, and an agent finds no target in a run's folder."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from evaluator import Harness, TauBench
+from tests.support.agents import user_saying
+from tests.support.cli import evaluator
+from tests.support.own_servers import DESK, describe, make_database, sql, task
+
+RENAME = sql("UPDATE rooms SET name = 'Penguin' WHERE id = 101")
+
+
+@pytest.fixture(autouse=True)
+def seed():
+    make_database()
+
+
+def play(agents, **options):
+    with user_saying("Hello") as user:
+        options |= {"user": user[1], "user_llm_args": json.loads(user[3]), "max_concurrency": 1}
+        return Harness(agents, TauBench("own.toml"), out="run", **options).run()
+
+
+def test_a_run_that_was_cut_off_is_read_without_its_server_and_resumed(monkeypatch):
+    describe(task(RENAME), command=f"touch started; {DESK} {{state}}")
+
+    def agent(conversation):
+        if Path("run/episodes.jsonl").stat().st_size and not Path("killed").exists():
+            shutil.copytree("run", "killed")  # as a kill would leave it
+        next(iter(conversation))
+
+    play(agent, num_trials=2)
+    assert not any("Penguin" in path.read_text() for path in Path("killed").iterdir())
+    assert "Penguin" in Path("run/suite.json").read_text()
+    Path("started").unlink()
+    Path("elsewhere").mkdir()
+    with monkeypatch.context() as patch:
+        patch.chdir("elsewhere")
+        results = evaluator("grade", "../killed", "--json").json
+        assert (results["graded"], results["mean_reward"]) == (1, 0)
+        assert "/rooms/101/name" in evaluator("show", "../killed", "t.0").out
+        assert evaluator("report", "../killed").status == 0
+    assert not Path("started").exists()
+
+    shutil.rmtree("run")
+    shutil.copytree("killed", "run")
+    assert play(agent, num_trials=2, resume=True).graded == 2
+    assert "Penguin" in Path("run/suite.json").read_text()
+
+
+def test_an_agent_finds_no_target_in_another_run_of_its_batch():
+    describe(task(RENAME))
+    Path("agent.sh").write_text(f"cat {Path.cwd()}/batch/*/*/* > {Path.cwd()}/seen; echo Hello")
+    with user_saying("Hello") as user:
+        agents = "--agent", "noop", "chat:sh agent.sh"
+        finished = evaluator("run", "--server", "own.toml", *agents, *user, "--no-sandbox", "--out", "batch")
+    assert finished.status == 0, finished.err
+    seen = Path("seen").read_text()
+    assert "Oak" in seen and "Penguin" not in seen
+
+
+def test_listing_and_estimating_do_not_touch_a_shared_store():
+    touch = "touch touched"
+    gone = task(target_db_state={"rooms": {"101": None}}, task_id="gone")
+    describe(task(RENAME), gone, command=touch, state=None, reset=touch, snapshot=touch)
+    listed = evaluator("tasks", "--server", "own.toml")
+    assert "2 tasks of own" in listed.out and "was not reset" in listed.err
+    assert "target_db_state" in evaluator("tasks", "--server", "own.toml", "--task-ids", "gone").out
+    dry_run = "run", "--server", "own.toml", "--dry-run", "--agent", "noop", "--user", "reference"
+    assert "2 of 2 episodes" in evaluator(*dry_run).out
+    assert evaluator(*dry_run, "--baseline", "main").refused("may not reset")
+    assert evaluator("tasks", "export", "--server", "own.toml", "--out", "more.json").refused("may not reset")
+    assert not Path("touched").exists()
+
+
+def test_a_suite_has_the_same_hash_in_every_process():
+    Path("tables.json").write_text(json.dumps({name: [{"id": n} for n in "xyz"] for name in "abcdef"}))
+    describe(task(RENAME))
+    Path("own.toml").rename("copied.toml")
+    describe(task(RENAME), snapshot="cat tables.json")
+    code = "from evaluator.catalog import *; print([open_suite(SuiteSpec(server=s)).hash for s in sys.argv[1:]])"
+    command = [sys.executable, "-c", f"import sys; {code}", "copied.toml", "own.toml"]
+    first, second = (subprocess.check_output(command, env=os.environ | {"PYTHONHASHSEED": seed}) for seed in "12")
+    assert first == second
