@@ -110,14 +110,20 @@ def _left_early(outcome: Outcome) -> str | None:
 
 
 def _not_understood(outcome: Outcome, first_wrong_call: int | None) -> str | None:
-    """The last line of the first message that the scripted user did not understand, if no wrong call came before."""
-    told = ""
+    """The last line of the first message that the scripted user did not understand, if no wrong call came before.
+
+    The user is not expected to understand a reply that was cut off, or an agent that only talks: one that asks nothing
+    in that message, and calls no tool in the whole episode.
+    """
+    uses_tools = any(call.by == "agent" for call in outcome.episode.calls)
+    told = None
     for message in outcome.episode.messages[len(outcome.task.history) :]:
         if first_wrong_call is not None and message.call == first_wrong_call:
             break
         if message.is_speech and message.role == "assistant":
-            told = message.spoken.strip().rpartition("\n")[2]
-        elif message.role == "user" and NOT_UNDERSTOOD in message.spoken:
+            deserves_answer = not message.finish_reason and (uses_tools or asks_something(message.spoken))
+            told = message.spoken.strip().rpartition("\n")[2] if deserves_answer else None
+        elif told is not None and message.role == "user" and NOT_UNDERSTOOD in message.spoken:
             return told
     return None
 

@@ -8,13 +8,14 @@ from client.participants.scripted.lines import NOT_UNDERSTOOD
 from evaluator.formats import open_saved
 from servers.core.generation.scenarios import action
 from tests.support.data import builtin_suite, official_suite, shared
-from tests.support.dialogue import altered, kinds, task_with, user, verdict_on
+from tests.support.dialogue import agent, altered, kinds, task_with, user, verdict_on
 
 LOOK = action("get_users")
 COMPLETE = action("update_task_status", task_id="task_1", status="completed")
 CREATE = action("create_task", user_id="user_1", title="Oil the gate")
 HAND_OVER = action("transfer_to_human_agents", summary="Needs a person.")
 ASK, WHICH, GONE = user("I have finished job AB123."), "Which task was it?", user("###OUT-OF-SCOPE###")
+CUT_OFF = agent("Which task? Is it the").model_copy(update={"finish_reason": "length"})
 AS_AGENT = user("Your order has been updated. Is there anything else I can help you with?")
 
 
@@ -32,11 +33,14 @@ AS_AGENT = user("Your order has been updated. Is there anything else I can help 
         ([ASK, "Anything else before I close it?", user("###STOP###")], "left_early", "simulator_fault"),
         ([ASK, WHICH, user(NOT_UNDERSTOOD)], "not_understood", "simulator_fault"),
         ([ASK, WHICH, user(NOT_UNDERSTOOD), CREATE], "not_understood", "simulator_fault"),
+        ([ASK, LOOK, "Over to you.", user(NOT_UNDERSTOOD)], "not_understood", "simulator_fault"),
         # The user slipped, but the failure is the agent's.
         ([ASK, CREATE, WHICH, GONE], "left_early", "extra_write"),
         ([user("Hi."), "Your user id and job?", user("What job?"), "Bye.", GONE], "withheld_id", "missing_write"),
         ([ASK, "Shall I transfer you?", user("Yes. ###TRANSFER###")], "stopped_while_confirming", "missing_write"),
         # The user did nothing wrong.
+        ([ASK, "Open the task in your browser.", user(NOT_UNDERSTOOD)], None, "missing_write"),
+        ([ASK, LOOK, CUT_OFF, user(NOT_UNDERSTOOD)], None, "reply_ended_early"),
         ([ASK, CREATE, WHICH, user(NOT_UNDERSTOOD)], None, "extra_write"),
         ([ASK, "I cannot help. Is there anything else?", GONE], None, "missing_write"),
         ([*[ASK, WHICH] * 3, GONE], None, "missing_write"),
