@@ -1,20 +1,18 @@
 """A preset: a TOML file that says how to start an agent. Ours are in `presets/`, and users can write their own."""
 
 import os
-import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field
 
 from client.agents.processes.program import Program
-from servers.core.errors import InputError, explain
-from servers.core.io.files import read_text
+from servers.core.errors import InputError, validating
+from servers.core.io.files import read_toml
 from servers.core.prompts import fill
 
 PRESETS = {path.stem: path for path in sorted(Path(__file__).with_name("presets").glob("*.toml"))}
-_MAX_BYTES = 1 << 20
 
 
 class Preset(BaseModel):
@@ -35,12 +33,8 @@ class Preset(BaseModel):
 
     @classmethod
     def read(cls, path: Path) -> "Preset":
-        try:
-            preset = cls.model_validate(tomllib.loads(read_text(path, _MAX_BYTES)))
-        except (tomllib.TOMLDecodeError, RecursionError) as error:
-            raise InputError(f"{path}: not valid TOML: {error}") from None
-        except ValidationError as error:
-            raise InputError(f"{path}: {explain(error)}") from None
+        with validating(f"{path}: "):
+            preset = cls.model_validate(read_toml(path))
         for name in preset.files:
             if Path(name).is_absolute() or ".." in Path(name).parts or not Path(name).name:
                 raise InputError(f"{path}: the file {name!r} is not inside the agent's HOME")

@@ -2,7 +2,6 @@
 
 import json
 import shlex
-import tomllib
 from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace
 from contextlib import suppress
 from pathlib import Path
@@ -11,9 +10,7 @@ from typing import Any
 from client.agents.processes.program import anchored
 from evaluator.catalog import is_server_file
 from servers.core.errors import InputError, located, unknown
-from servers.core.io.files import read_text
-
-_LARGEST_FILE = 1 << 20
+from servers.core.io.files import read_toml
 
 
 def apply_config(path: Path, parser: ArgumentParser, args: Namespace) -> None:
@@ -25,7 +22,7 @@ def apply_config(path: Path, parser: ArgumentParser, args: Namespace) -> None:
         if action.dest not in ("help", "config")
     }
     typed = {*getattr(args, "_given", ()), *(a.dest for a in actions.values() if getattr(args, a.dest) != a.default)}
-    if not (options := _read(path)):
+    if not (options := read_toml(path)):
         raise InputError(f"{path}: the file holds no options")
     keys: dict[str, str] = {}
     for key, value in options.items():
@@ -38,15 +35,6 @@ def apply_config(path: Path, parser: ArgumentParser, args: Namespace) -> None:
                 value = _parsed(action, value, path.parent)
         if action.dest not in typed:
             setattr(args, action.dest, value)
-
-
-def _read(path: Path) -> dict[str, Any]:
-    try:
-        return tomllib.loads(read_text(path, _LARGEST_FILE))
-    except InputError:
-        raise
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path}: not valid TOML: {error}") from None
 
 
 def _parsed(action: Action, value: Any, folder: Path) -> Any:

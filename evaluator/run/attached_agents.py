@@ -2,7 +2,6 @@
 
 import os
 import re
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,23 +15,15 @@ from client.keys import is_secret, names_a_model, remember
 from client.participant import Participant
 from evaluator.options import RunOptions
 from servers.core.errors import InputError, missing_extra
-from servers.core.io.printing import plain
 from servers.core.serving.http import LOOPBACK
 
 Address = tuple[str, int, str | None]
 """The arguments of `serve_http`."""
 
 
-def command(line: str, options: RunOptions) -> Participant:
-    return CommandAgent(_program(line, options))
-
-
-def chat(line: str, options: RunOptions) -> Participant:
-    return ChatAgent(_program(line, options))
-
-
-def acp(line: str, options: RunOptions) -> Participant:
-    return _acp_agent(_program(line, options))
+def command(kind: str, line: str, options: RunOptions) -> Participant:
+    resume = split_command(options.agent_continue) if options.agent_continue else ()
+    return _agent_for(kind, Program(split_command(line), resume, options.agent_llm, _environment(options)))
 
 
 def python(target: str, options: RunOptions) -> Participant:
@@ -48,7 +39,7 @@ def a2a(url: str, options: RunOptions) -> Participant:
 def preset(path: Path, options: RunOptions) -> Participant:
     described = Preset.read(path)
     program = described.program(options.agent_llm, _environment(options))
-    agent = {"cmd": CommandAgent, "chat": ChatAgent, "acp": _acp_agent}[described.kind](program)
+    agent = _agent_for(described.kind, program)
     if missing := [key for key in described.keys if key not in program.env]:
         raise InputError(f"{path.stem} starts with an empty HOME, so it has no login: set {missing[0]}")
     return agent
@@ -56,33 +47,29 @@ def preset(path: Path, options: RunOptions) -> Participant:
 
 def address(options: RunOptions) -> Address:
     """Where the episodes' URLs are served."""
-    listen = re.fullmatch(r"(?:([\w.-]+):)?([0-9]{1,5})", options.listen or "0")
-    if not listen:
-        raise InputError("write --listen as PORT, or as HOST:PORT")
+    host, port = host_and_port("--listen", options.listen or "0")
     origin = options.public_url and options.public_url.rstrip("/")
     if origin and not re.fullmatch(r"https?://[\w.-]+(:[0-9]+)?", origin):
         raise InputError("write --public-url with no path, like https://tau.example.com or http://my-laptop:8765")
-    if listen[1] == "0.0.0.0" and not origin:
+    if host == "0.0.0.0" and not origin:
         raise InputError("--listen 0.0.0.0 needs --public-url, the address at which agents reach this machine")
     if origin and not options.listen:
         raise InputError("--public-url needs --listen, to say which port it leads to")
-    return listen[1] or LOOPBACK, int(listen[2]), origin
+    return host, port, origin
 
 
-def show(text: str) -> None:
-    """For the person at the terminal. Standard output is kept for the results."""
-    print(plain(text), file=sys.stderr, flush=True)
+def host_and_port(flag: str, text: str) -> tuple[str, int]:
+    if not (found := re.fullmatch(r"(?:([\w.-]+):)?([0-9]{1,5})", text)):
+        raise InputError(f"write {flag} as PORT, or as HOST:PORT")
+    return found[1] or LOOPBACK, int(found[2])
 
 
-def _acp_agent(program: Program) -> Participant:
+def _agent_for(kind: str, program: Program) -> Participant:
+    if kind != "acp":
+        return {"cmd": CommandAgent, "chat": ChatAgent}[kind](program)
     with _needs_extra("acp"):
         from client.agents.acp import AcpAgent
     return AcpAgent(program)
-
-
-def _program(line: str, options: RunOptions) -> Program:
-    resume = split_command(options.agent_continue) if options.agent_continue else ()
-    return Program(split_command(line), resume, options.agent_llm, _environment(options))
 
 
 def _environment(options: RunOptions) -> dict[str, str]:

@@ -7,12 +7,12 @@ from contextvars import ContextVar
 from dataclasses import replace
 
 from client.keys import remember
-from evaluator.run.attached_agents import show
+from evaluator.run.attached_agents import host_and_port
 from evaluator.run.plan import RunPlan
-from servers.core.errors import InputError, first_cause
+from servers.core.errors import InputError, ungrouped
+from servers.core.io.printing import show
 from servers.core.serving.endpoint import Endpoint
 from servers.core.serving.fixed_url import FixedUrl, bearer_token, serve_fixed_url
-from servers.core.serving.http import LOOPBACK
 
 _held: ContextVar[FixedUrl | None] = ContextVar("held", default=None)
 
@@ -23,7 +23,7 @@ async def holding(plan: RunPlan) -> AsyncIterator[None]:
     if not plan.options.mcp_at:
         yield
         return
-    try:
+    with ungrouped():
         async with AsyncExitStack() as stack:
             if fixed := _held.get():
                 fixed.show(_preview(plan))
@@ -37,15 +37,10 @@ async def holding(plan: RunPlan) -> AsyncIterator[None]:
                 show(f"serving the tools at {fixed.url}")
             plan.player.agent.fixed_url = fixed
             yield
-    except BaseExceptionGroup as group:
-        raise first_cause(group) from None
 
 
 def _address(mcp_at: str) -> tuple[str, int, str | None]:
-    found = re.fullmatch(r"(?:([\w.-]+):)?([0-9]{1,5})", mcp_at)
-    if not found:
-        raise InputError("write --mcp-at as PORT, or as HOST:PORT")
-    host, token = found[1] or LOOPBACK, bearer_token()
+    (host, port), token = host_and_port("--mcp-at", mcp_at), bearer_token()
     if token:
         remember(token)
     elif not re.fullmatch(r"localhost|127(\.[0-9]+){3}", host):
@@ -53,7 +48,7 @@ def _address(mcp_at: str) -> tuple[str, int, str | None]:
             f"other machines can reach --mcp-at {mcp_at}, so it needs a bearer token: set TAU_MCP_TOKEN to a long "
             "random text, and have the agent send it"
         )
-    return host, int(found[2]), token
+    return host, port, token
 
 
 def _preview(plan: RunPlan) -> Endpoint:

@@ -1,6 +1,7 @@
 """From a SPEC such as `llm:openai/gpt-4.1` to a participant."""
 
 from collections.abc import Callable, Collection
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,15 +23,16 @@ from evaluator.options import RunOptions
 from evaluator.run import attached_agents
 from evaluator.run.services import is_service, service
 from servers.core.errors import InputError
+from servers.core.io.printing import show
 
 _ATTACHED: dict[str, Callable[[str, RunOptions], Participant]] = {
-    "cmd:COMMAND": attached_agents.command,
-    "chat:COMMAND": attached_agents.chat,
-    "acp:COMMAND": attached_agents.acp,
+    "cmd:COMMAND": partial(attached_agents.command, "cmd"),
+    "chat:COMMAND": partial(attached_agents.command, "chat"),
+    "acp:COMMAND": partial(attached_agents.command, "acp"),
     "python:FILE:NAME": attached_agents.python,
     "a2a:URL": attached_agents.a2a,
     "preset:FILE": lambda path, options: attached_agents.preset(Path(path), options),
-    "external": lambda rest, options: ExternalAgent(attached_agents.show),
+    "external": lambda rest, options: ExternalAgent(show),
 }
 """What makes each kind of agent that has its own MCP client, from the rest of its SPEC and the run's options."""
 _BUILT_IN: dict[str, Callable[[str], Participant]] = {
@@ -38,7 +40,7 @@ _BUILT_IN: dict[str, Callable[[str], Participant]] = {
     "noop": lambda rest: Noop(),
     "scripted": lambda rest: _scripted_user(),
     "replay:FILE": lambda path: Replay(read_episodes(Path(path))),
-    "human": lambda rest: Human(attached_agents.show),
+    "human": lambda rest: Human(show),
 }
 AGENTS = (
     "reference",

@@ -18,7 +18,7 @@ from evaluator.run.workers.ray.connection import connected
 from evaluator.storage.episode_log import EpisodeLog
 from evaluator.storage.saved import Graded
 from servers.core.episode import Episode, episode_id
-from servers.core.errors import first_cause
+from servers.core.errors import ungrouped
 from servers.core.task import Task
 
 _FILES_AN_EPISODE, _SPARE_FILES = 10, 256
@@ -79,15 +79,13 @@ class Schedule:
 async def play_missing(schedules: Sequence[Schedule]) -> None:
     """Runs take turns, which spreads the requests over their models. A fixed URL serves one run after another."""
     unfinished = [schedule for schedule in schedules if schedule.left]
-    try:
+    with ungrouped():
         if unfinished and not unfinished[0].plan.options.mcp_at:
             await _play_together(unfinished)
         else:
             for schedule in unfinished:
                 async with holding(schedule.plan):
                     await _play_together([schedule])
-    except BaseExceptionGroup as group:
-        raise first_cause(group) from None
 
 
 async def _play_together(schedules: Sequence[Schedule]) -> None:

@@ -11,8 +11,8 @@ from client.models.limits import Limits
 from client.models.prices import Prices
 from client.participant import Participant
 from evaluator.options import RunOptions
-from evaluator.run.attached_agents import show
 from servers.core.errors import InputError
+from servers.core.io.printing import show
 
 _PRICE = re.compile("cost_per_token|token_cost")
 _HEADER = re.compile(r"([\w!#%&'*+.^`|~-]+) *: *(.+)", re.ASCII)

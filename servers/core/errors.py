@@ -78,5 +78,14 @@ def first_cause(error: BaseException) -> BaseException:
     return error
 
 
+@contextmanager
+def ungrouped() -> Iterator[None]:
+    """Raise the first exception of a task group by itself, so that callers can catch it as usual."""
+    try:
+        yield
+    except BaseExceptionGroup as group:
+        raise first_cause(group) from None
+
+
 def _either(names: list[str]) -> str:
     return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} or {names[-1]}"

@@ -1,20 +1,16 @@
 """The TOML file that describes a team's own MCP server."""
 
 import os
-import re
 import shlex
-import tomllib
-from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import BaseModel, Field
 
 from servers.core.errors import InputError, located, unknown, validating
-from servers.core.io.files import read_text
+from servers.core.io.files import read_toml
 
-_MAX_BYTES = 1 << 20
-_STATE, _PORT = "{state}", "{port}"
+STATE, _PORT = "{state}", "{port}"
 _Text = Annotated[str, Field(pattern=r"^[^\x00]*[^\x00\s][^\x00]*$")]
 
 
@@ -39,12 +35,8 @@ class ServerFile(BaseModel, coerce_numbers_to_str=True):
 
     @classmethod
     def read(cls, path: Path) -> "ServerFile":
-        text = read_text(path, _MAX_BYTES)
+        values = read_toml(path)
         with located(str(path)), validating():
-            try:
-                values: dict[str, Any] = tomllib.loads(text)
-            except (ValueError, RecursionError) as error:
-                raise InputError(f"not valid TOML: {error}") from None
             keys = [name for name in cls.model_fields if name != "path"]
             for name in sorted(values.keys() - keys):
                 raise unknown("key", name, keys)
@@ -58,7 +50,7 @@ class ServerFile(BaseModel, coerce_numbers_to_str=True):
     @property
     def is_shared(self) -> bool:
         """Whether there is one state for all episodes, which `reset` puts back."""
-        return not self.state and not (self.command and _STATE in (self.reset or ""))
+        return not self.state and not (self.command and STATE in (self.reset or ""))
 
     def beside(self, name: str) -> Path:
         return self.path.parent / os.path.expanduser(name)  # noqa: PTH111 (Path's raises for an unknown user)
@@ -75,14 +67,9 @@ class ServerFile(BaseModel, coerce_numbers_to_str=True):
             return "give the `state` to copy for each episode, or both a `reset` and a `snapshot` command"
         if self.state and not self.command:
             return "a running server cannot be given a copy of `state`; use `reset` and `snapshot` commands"
-        if self.state and _STATE not in given:
+        if self.state and STATE not in given:
             return "put {state} in the `command` or `env`, or the server would not work on the episode's copy"
         for pattern in (*self.ignore, *self.unordered):
             if not pattern.startswith("/"):
                 return f"{pattern!r} must begin with a slash, as in /table or /table/*/field"
         return None
-
-
-def filled(text: str, values: Mapping[str, str], quote: Callable[[str], str] = str) -> str:
-    """With each `{name}` replaced by its value. Other braces stay as they are."""
-    return re.sub(r"\{(\w+)\}", lambda found: quote(values[found[1]]) if found[1] in values else found[0], text)

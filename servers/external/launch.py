@@ -4,7 +4,7 @@ import os
 import shlex
 import socket
 import subprocess
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -23,13 +23,19 @@ from mcp.shared.message import SessionMessage
 from servers.core.errors import InputError, first_cause
 from servers.core.io.processes import start_kept
 from servers.core.io.scratch import Scratch
-from servers.external.config import ServerFile, filled
+from servers.core.prompts import fill
+from servers.external.config import ServerFile
 from servers.external.state.tables import MAX_STATE_BYTES, check_size
 
-_LOOPBACK = "127.0.0.1"
 _KEPT_BYTES, _KEPT_LINES = 2000, 12
 _SECONDS_TO_EXIT = 1
 """Between the end of a server's input and SIGTERM."""
+
+
+def _free_port() -> int:
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return int(probe.getsockname()[1])
 
 
 @dataclass
@@ -39,7 +45,7 @@ class Launch:
     file: ServerFile
     scratch: Scratch
     state: Path
-    _port: int = field(default_factory=lambda: _free_port())
+    _port: int = field(default_factory=_free_port)
     _output: bytes = b""
     _server: anyio.abc.Process | None = None
 
@@ -87,8 +93,8 @@ class Launch:
         lines = self._output.decode(errors="replace").strip().splitlines()[-_KEPT_LINES:]
         return "\n".join([f"{problem}; its output ends with:", *lines]) if lines else problem
 
-    def _filled(self, text: str, quote: Any = str) -> str:
-        return filled(text, {"state": str(self.state), "port": str(self._port)}, quote)
+    def _filled(self, text: str, quote: Callable[[str], str] = str) -> str:
+        return fill(text, state=quote(str(self.state)), port=str(self._port))
 
     @asynccontextmanager
     async def _process(self, command: str, stdin: int) -> AsyncIterator[anyio.abc.Process]:
@@ -179,9 +185,3 @@ class Launch:
                     return await (await anyio.connect_tcp(host, self._port)).aclose()
                 await anyio.sleep(0.05)
         raise ConnectionError("it never listened on its port")
-
-
-def _free_port() -> int:
-    with socket.socket() as probe:
-        probe.bind((_LOOPBACK, 0))
-        return int(probe.getsockname()[1])

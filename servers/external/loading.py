@@ -12,7 +12,7 @@ import mcp
 
 from servers.core.conventions import Conventions
 from servers.core.domain import Domain
-from servers.core.errors import InputError, first_cause, located
+from servers.core.errors import InputError, located, ungrouped
 from servers.core.external import ExternalTool
 from servers.core.io.files import gc_paused, read_text
 from servers.core.state.diff import pointer, same
@@ -107,14 +107,12 @@ def _check(task: Task) -> None:
 
 async def _inspect(seed: Seed) -> _Look:
     """Where a command or the server's own start shapes the state, a second start shows what differs each time."""
-    try:
+    with ungrouped():
         first = await _look(seed)
         if first.data is seed.tables:
             return first
         await anyio.sleep(CLOCK_TICK)
         return first._replace(data=_constant(first.data, (await _look(seed)).data, seed.file))
-    except ExceptionGroup as errors:
-        raise first_cause(errors) from None
 
 
 async def _look(seed: Seed) -> _Look:

@@ -13,7 +13,7 @@ import mcp
 from mcp.shared.exceptions import ConnectionClosedError, RequestTimeoutError, SessionNotFoundError
 
 from servers.core.episode import Call
-from servers.core.errors import InputError, first_cause, located
+from servers.core.errors import InputError, located, ungrouped
 from servers.core.external import ExternalServer, Solved
 from servers.core.message import Party
 from servers.core.serving.backend import Result, Runner, played
@@ -23,13 +23,13 @@ from servers.core.state.store import Record, Store
 from servers.core.suite import Suite
 from servers.core.task import Task
 from servers.core.world import MAX_ARGUMENT_DEPTH, World
+from servers.external.config import STATE
 from servers.external.generated.targets import solved_by
 from servers.external.session import Seed, Session, started
 
 CLOCK_TICK = 1.0
 """Seconds between two plays of the same actions, so that their timestamps differ."""
 _SOLVED_AT_ONCE = 4
-_STATE = "{state}"
 
 
 class ServerFailure(Exception):
@@ -66,12 +66,10 @@ class OwnServer(ExternalServer):
                 async with turn:
                     self.solved[task.id] = solved_by(first, await played(suite, task, task.actions))
 
-        try:
+        with ungrouped():
             async with anyio.create_task_group() as group:
                 for task in to_play:
                     group.start_soon(solve_one, task)
-        except ExceptionGroup as errors:
-            raise first_cause(errors) from None
 
 
 class _OwnRunner(Runner):
@@ -100,9 +98,9 @@ class _OwnRunner(Runner):
             result = Result(f"Error: Tool '{name}' not found.", error=True)
         else:
             with anyio.CancelScope(shield=True):  # the server goes on with the call, so it must reach the log
-                result = await self._ask(name, _replaced(args, _STATE, path) if self._seed.file.state else args)
+                result = await self._ask(name, _replaced(args, STATE, path) if self._seed.file.state else args)
                 changes = await self._mirror(world)
-        logged, now = _replaced(args, path, _STATE), datetime.now().astimezone().isoformat()
+        logged, now = _replaced(args, path, STATE), datetime.now().astimezone().isoformat()
         world.calls.append(
             Call(by=by, tool=name, args=logged, output=result.text, error=result.error, changes=changes, at=now)
         )

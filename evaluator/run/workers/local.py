@@ -8,7 +8,7 @@ from typing import TypeVar
 import anyio
 import anyio.lowlevel
 
-from servers.core.errors import first_cause
+from servers.core.errors import ungrouped
 
 T = TypeVar("T")
 
@@ -22,12 +22,10 @@ async def for_each(items: Iterable[T], work: Callable[[T], Awaitable[None]], at_
             await work(item)
             await anyio.lowlevel.checkpoint()
 
-    try:
+    with ungrouped():
         async with anyio.create_task_group() as workers:
             for _ in range(at_once):
                 workers.start_soon(worker)
-    except BaseExceptionGroup as group:
-        raise first_cause(group) from None
 
 
 def allow_open_files(count: int) -> None:

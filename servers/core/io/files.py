@@ -4,6 +4,7 @@ import gc
 import gzip
 import json
 import os
+import tomllib
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -13,6 +14,7 @@ from typing import Any
 from servers.core.errors import InputError, os_errors
 
 MAX_FILE_BYTES = 1 << 30
+_MAX_SETTINGS_BYTES = 1 << 20
 
 
 def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
@@ -28,6 +30,15 @@ def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
 
 def read_json(path: Path, limit: int = MAX_FILE_BYTES) -> Any:
     return parse_json(read_text(path, limit), str(path))
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    """A file of settings, which has a lower limit of size than one of data."""
+    text = read_text(path, _MAX_SETTINGS_BYTES)
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}: not valid TOML: {error}") from None
 
 
 def parse_json(text: str, source: str) -> Any:

@@ -1,6 +1,7 @@
 """Text from models, tasks and files, made safe to print: it can steer neither a terminal nor a CI system."""
 
 import re
+import sys
 
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _COMMAND_IN_A_LINE = re.compile(
@@ -24,6 +25,11 @@ def plain(text: str) -> str:
     for command in (_COMMAND_IN_A_LINE, _COMMAND_OPENING_A_LINE):
         text = command.sub(lambda found: f"{found[0][:-1]}\\x{ord(found[0][-1]):02x}", text)
     return text
+
+
+def show(text: str) -> None:
+    """For the person at the terminal. Standard output is kept for the results."""
+    print(plain(text), file=sys.stderr, flush=True)
 
 
 def shorten(text: str, width: int) -> str:

@@ -10,7 +10,7 @@ import anyio
 import anyio.to_thread
 
 from servers.core.episode import Call, Usage
-from servers.core.errors import InputError, first_cause
+from servers.core.errors import InputError, ungrouped
 from servers.core.message import Party
 from servers.core.metering import metered
 from servers.core.state.diff import deeper_than
@@ -136,10 +136,8 @@ async def played(suite: Suite, task: Task, actions: Sequence[Action]) -> World:
     if suite.external:
         suite.external.check_playable(task)
     backend = Backend(World(suite, task), listener=_Impatient())
-    try:
+    with ungrouped():
         async with backend.open():
             for action in actions:
                 await backend.call(action.party, action.name, action.arguments)
-    except ExceptionGroup as errors:
-        raise first_cause(errors) from None
     return backend.world

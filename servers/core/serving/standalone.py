@@ -15,7 +15,7 @@ from servers.core.domain import Domain
 from servers.core.episode import Call
 from servers.core.errors import InputError
 from servers.core.io.command_line import Parser, add_serving_arguments
-from servers.core.io.printing import plain
+from servers.core.io.printing import show
 from servers.core.message import Party
 from servers.core.serving.backend import Backend, Listener, Result
 from servers.core.serving.call_log import CallLog, open_call_log
@@ -36,7 +36,7 @@ class _Reporter(Listener):
             self.log.add(call)
 
     def on_crash(self, problem: str) -> None:
-        print(plain(problem), file=sys.stderr)
+        show(problem)
 
 
 class _LoneBackend(Backend):
@@ -63,7 +63,7 @@ def main(domain: Domain, argv: Sequence[str] | None = None) -> int:
     try:
         serve(source, source.load(domain), args)
     except InputError as error:
-        print(plain(f"error: {error}"), file=sys.stderr)
+        show(f"error: {error}")
         return 2
     return 0
 
