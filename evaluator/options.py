@@ -289,3 +289,8 @@ class RunOptions(BaseModel):
         headers = [header.partition(":")[0] for header in self.agent_header]
         values = self.model_dump() | {"agent_env": variables, "agent_header": headers}
         return self.model_validate({name: without_keys(value) for name, value in values.items()})
+
+
+def is_model(spec: str | None) -> bool:
+    """Whether a SPEC names a model that tau-mcp's own loop drives."""
+    return (spec or "").startswith("llm:")

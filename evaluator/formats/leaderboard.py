@@ -9,8 +9,9 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
-from evaluator.formats.leaderboard_rules import Entry, departures, is_model, modified_prompts
+from evaluator.formats.leaderboard_rules import Entry, departures, modified_prompts
 from evaluator.formats.tau2_export import results_text
+from evaluator.options import is_model
 from servers.core.errors import InputError
 from servers.core.io.files import write_output
 from servers.core.task import Task

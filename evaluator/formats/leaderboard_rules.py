@@ -1,11 +1,12 @@
 """What tau2-bench's leaderboard asks of an entry, and what makes an entry custom."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from evaluator.formats.tau2_export import model_arguments
-from evaluator.options import RunOptions
+from evaluator.options import RunOptions, is_model
+from evaluator.results.grouping import grouped
 from evaluator.results.records import Results
 from evaluator.results.scoreboard import results_of
 from evaluator.storage.saved import SavedRun
@@ -36,10 +37,8 @@ class Entry:
 
 def checked_entries(runs: Sequence[SavedRun]) -> list[list[Entry]]:
     """The runs of each agent. If any of them breaks a rule, one error names all that is missing."""
-    by_agent = defaultdict[object, list[Entry]](list)
-    for run in runs:
-        by_agent[run.header.options.agent, run.header.options.agent_llm].append(Entry(run, results_of(run)))
-    agents = list(by_agent.values())
+    by_agent = grouped(runs, lambda run: (run.header.options.agent, run.header.options.agent_llm))
+    agents = [[Entry(run, results_of(run)) for run in own] for own in by_agent.values()]
     problems = [f"{e.run.path} {problem}" for entries in agents for e in entries for problem in _faults(e)]
     problems += [problem for entries in agents for problem in _mismatches(entries)]
     if problems:
@@ -122,7 +121,3 @@ def _departures(entry: Entry) -> Iterator[str]:
     for name, value in header.options.model_dump(exclude=left_out, exclude_defaults=True).items():
         if value != standard.get(name):
             yield f"the option {name} was set" + (f" to {value}" if isinstance(value, int | float) else "")
-
-
-def is_model(spec: str | None) -> bool:
-    return str(spec).startswith("llm:")

@@ -48,12 +48,8 @@ def assertion_checks(outcome: Outcome) -> Iterator[Check]:
         except Refusal as refusal:
             found = str(refusal)
         name, passed = call_text(assertion.func_name, assertion.arguments), found is assertion.assert_value
-        yield Check(
-            component="ENV_ASSERTION",
-            name=name,
-            passed=passed,
-            reason="" if passed else f"{name}: expected {brief(assertion.assert_value)}, found {brief(found)}",
-        )
+        fault = f"{name}: expected {brief(assertion.assert_value)}, found {brief(found)}"
+        yield Check.of("ENV_ASSERTION", name, passed, fault)
 
 
 def _action_checks(outcome: Outcome) -> Iterator[Check]:
@@ -63,9 +59,12 @@ def _action_checks(outcome: Outcome) -> Iterator[Check]:
     for action in outcome.task.actions:
         tries = [arguments for name, arguments in made if name == action.name]
         passed = any(_matches(action, arguments) for arguments in tries)
-        name = call_text(action.name, action.arguments)
-        reason = "" if passed else f"{name}: {OTHER_ARGUMENTS if tries else NEVER_CALLED}"
-        yield Check(component="ACTION", name=name, passed=passed, reason=reason)
+        yield action_check(action.name, action.arguments, passed, bool(tries))
+
+
+def action_check(tool: str, arguments: Mapping[str, Any], passed: bool, tried: bool) -> Check:
+    name = call_text(tool, arguments)
+    return Check.of("ACTION", name, passed, f"{name}: {OTHER_ARGUMENTS if tried else NEVER_CALLED}")
 
 
 def _matches(action: Action, arguments: Mapping[str, Any]) -> bool:
@@ -76,9 +75,11 @@ def _matches(action: Action, arguments: Mapping[str, Any]) -> bool:
 def _communicate_checks(outcome: Outcome) -> Iterator[Check]:
     """A plain substring test, in which only the agent's text loses its commas."""
     for fact in outcome.task.criteria.communicate_info or []:
-        passed = any(fact.lower() in text.lower().replace(",", "") for text in outcome.written)
-        reason = "" if passed else f"the agent never said {brief(fact)}, a fact that the user must be told"
-        yield Check(component="COMMUNICATE", name=fact, passed=passed, reason=reason)
+        yield fact_check(fact, any(fact.lower() in text.lower().replace(",", "") for text in outcome.written))
+
+
+def fact_check(fact: str, said: bool) -> Check:
+    return Check.of("COMMUNICATE", fact, said, f"the agent never said {brief(fact)}, a fact that the user must be told")
 
 
 def judged_checks(outcome: Outcome) -> Iterator[Check]:

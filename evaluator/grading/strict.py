@@ -34,9 +34,8 @@ def strict_checks(outcome: Outcome, assertions: Sequence[Check] | None = None) -
 def _fact_checks(outcome: Outcome) -> Iterator[Check]:
     facts = outcome.corrected.criteria.communicate_info or []
     for fact in facts:
-        passed = stated(fact, reversed(outcome.said), facts)
-        reason = "" if passed else f"the agent never plainly stated {brief(fact)}, a fact that the user must be told"
-        yield Check(component="COMMUNICATE", name=fact, passed=passed, reason=reason)
+        fault = f"the agent never plainly stated {brief(fact)}, a fact that the user must be told"
+        yield Check.of("COMMUNICATE", fact, stated(fact, reversed(outcome.said), facts), fault)
 
 
 def _action_checks(outcome: Outcome) -> Iterator[Check]:
@@ -96,8 +95,7 @@ def _hand_over_checks(outcome: Outcome) -> Iterator[Check]:
     if any(action.name == name for action in actions or []):
         made = made or any(call.name == name for message in outcome.task.history for call in message.tool_calls or [])
         passed = made or (outcome.suite.official and left_before_hand_over(outcome.episode))
-        reason = "" if passed else f"the agent never called {name} to hand the user over to a person"
-        yield Check(component="HAND_OVER", name=name, passed=passed, reason=reason)
+        yield Check.of("HAND_OVER", name, passed, f"the agent never called {name} to hand the user over to a person")
     elif made and actions is not None and conventions.needless_hand_over_fails and not outcome.suite.official_policy:
         reason = "the agent handed the user over to a person, although the policy gives no ground for that"
         yield Check(component="NO_HAND_OVER", name=name, passed=False, reason=reason)

@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from evaluator.grading.diagnosis import Diagnosis, diagnose
-from evaluator.grading.official import NEVER_CALLED, OTHER_ARGUMENTS, judged_checks
+from evaluator.grading.official import action_check, fact_check, judged_checks
 from evaluator.grading.outcome import Outcome
-from evaluator.grading.reasons import brief, call_text, differences_text
+from evaluator.grading.reasons import call_text, differences_text
 from evaluator.grading.verdict import Check, Verdict, failures
 from servers.core.episode import Judgement
 from servers.core.external import ExternalServer, GradingServer, Solved
@@ -64,21 +64,14 @@ def score_as_they_do(outcome: Outcome, verdict: Verdict, theirs: Mapping[str, An
 
 def _checks(outcome: Outcome, theirs: Mapping[str, Any]) -> Iterator[Check]:
     if theirs.get("db_check"):
-        passed = database_matches(theirs)
         reason = differences_text(outcome.exact.differences) or "tau2-bench's hash of the database differs"
-        yield Check(component="DB", name="database", passed=passed, reason="" if passed else reason)
+        yield Check.of("DB", "database", database_matches(theirs), reason)
     for entry in theirs.get("env_assertions") or []:
         name = call_text(entry["env_assertion"]["func_name"], entry["env_assertion"].get("arguments") or {})
-        yield _check("ENV_ASSERTION", name, entry["met"], f"{name} is not met")
+        yield Check.of("ENV_ASSERTION", name, entry["met"], f"{name} is not met")
     for entry in theirs.get("action_checks") or []:
         tool = entry["action"]["name"]
-        name = call_text(tool, entry["action"].get("arguments") or {})
         tried = any(call.ran and call.tool == tool for call in outcome.episode.calls)
-        yield _check("ACTION", name, entry["action_match"], f"{name}: {OTHER_ARGUMENTS if tried else NEVER_CALLED}")
+        yield action_check(tool, entry["action"].get("arguments") or {}, entry["action_match"], tried)
     for entry in theirs.get("communicate_checks") or []:
-        reason = f"the agent never said {brief(entry['info'])}, a fact that the user must be told"
-        yield _check("COMMUNICATE", entry["info"], entry["met"], reason)
-
-
-def _check(component: str, name: str, passed: bool, fault: str) -> Check:
-    return Check(component=component, name=name, passed=passed, reason="" if passed else fault)
+        yield fact_check(entry["info"], entry["met"])

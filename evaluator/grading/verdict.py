@@ -39,6 +39,11 @@ class Check(BaseModel):
     """False for a check that is reported but lies outside the task's reward basis."""
     reason: str = ""
 
+    @classmethod
+    def of(cls, component: str, name: str, passed: bool, fault: str) -> "Check":
+        """The `fault` becomes its reason only if it failed."""
+        return cls(component=component, name=name, passed=passed, reason="" if passed else fault)
+
 
 class Verdict(BaseModel):
     """The three scores are None for an episode that could not be run or graded."""

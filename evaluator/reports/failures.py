@@ -1,12 +1,12 @@
 """A run's failures by cause and then by task, as `show` lists them."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from rich.text import Text
 
 from evaluator.reports import phrases
 from evaluator.reports.summary import line_of, verdict_lines
+from evaluator.results.grouping import grouped
 from evaluator.results.records import EpisodeResult
 
 ERROR = "error"
@@ -19,13 +19,9 @@ def cause_of(episode: EpisodeResult) -> str | None:
 
 def grouped_lines(failures: Iterable[EpisodeResult]) -> Iterator[Text]:
     """The commonest cause comes first. Trials of a task that went wrong in the same way are listed once."""
-    by_cause = defaultdict[str, list[EpisodeResult]](list)
-    for episode in failures:
-        by_cause[cause_of(episode) or "no cause saved"].append(episode)
+    by_cause = grouped(failures, lambda episode: cause_of(episode) or "no cause saved")
     for cause, episodes in sorted(by_cause.items(), key=lambda item: -len(item[1])):
-        by_task = defaultdict[str, list[EpisodeResult]](list)
-        for episode in episodes:
-            by_task[episode.task_id].append(episode)
+        by_task = grouped(episodes, lambda episode: episode.task_id)
         counts = f"{phrases.counted(len(episodes), 'episode')} of {phrases.counted(len(by_task), 'task')}"
         yield line_of(f"{phrases.words(cause)}: {counts}", "bold")
         for trials in sorted(by_task.values(), key=len, reverse=True):
@@ -34,9 +30,7 @@ def grouped_lines(failures: Iterable[EpisodeResult]) -> Iterator[Text]:
 
 
 def _task_lines(trials: Sequence[EpisodeResult]) -> Iterator[Text]:
-    alike = defaultdict[tuple[str, ...], list[EpisodeResult]](list)
-    for episode in trials:
-        alike[phrases.outcome(episode), *phrases.findings(episode)].append(episode)
+    alike = grouped(trials, lambda episode: (phrases.outcome(episode), *phrases.findings(episode)))
     for first, *others in alike.values():
         yield from verdict_lines(first)
         if others:

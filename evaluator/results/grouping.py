@@ -4,10 +4,13 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 from evaluator.options import RunOptions
 from evaluator.storage.saved import SavedRun
 
+T = TypeVar("T")
+Key = TypeVar("Key")
 _Runs = Mapping[str, SavedRun]
 
 
@@ -27,7 +30,7 @@ def group(runs: _Runs) -> Groups:
     suites = _by_suite(runs)
     suite_of = {name: label for label, names in suites.items() for name in names}
     agents: dict[str, list[str]] = {}
-    for label, names in _split(runs, lambda name: _row_label(runs[name].header.options)).items():
+    for label, names in grouped(runs, lambda name: _row_label(runs[name].header.options)).items():
         parts = _without_repeats({name: runs[name] for name in names}, suite_of)
         agents |= {f"{label} ({part})" if len(parts) > 1 else label: members for part, members in parts.items()}
     return Groups(agents, suites)
@@ -100,14 +103,15 @@ def _without_repeats(runs: _Runs, suite_of: Mapping[str, str]) -> Mapping[str, l
     if not has_repeats(list(runs)):
         return {"": list(runs)}
     folders = distinct_names(run.path.parent for run in runs.values())
-    by_folder = _split(runs, lambda name: folders[runs[name].path.parent])
+    by_folder = grouped(runs, lambda name: folders[runs[name].path.parent])
     if len(by_folder) == len(runs) or any(map(has_repeats, by_folder.values())):
         return {name: [name] for name in runs}
     return by_folder
 
 
-def _split(names: Iterable[str], label: Callable[[str], str]) -> dict[str, list[str]]:
-    groups: dict[str, list[str]] = {}
-    for name in names:
-        groups.setdefault(label(name), []).append(name)
+def grouped(items: Iterable[T], key: Callable[[T], Key]) -> dict[Key, list[T]]:
+    """Keys and items keep the order in which they came."""
+    groups: dict[Key, list[T]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
     return groups

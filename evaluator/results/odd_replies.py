@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from evaluator.options import is_model
 from servers.core.episode import UNPLACED_CALLS, Episode
 from servers.core.message import ENDED_EARLY, ROLE, FinishReason, Message, early_end
 
@@ -18,7 +19,7 @@ class OddReplies:
     """Counts the episodes in which each kind of odd reply was seen."""
 
     def __init__(self, agent: str | None) -> None:
-        self._may_be_a_service = (agent or "").startswith("llm:")
+        self._may_be_a_service = is_model(agent)
         self._answered = False
         self._unplaced = 0
         self._early: Counter[tuple[str, FinishReason]] = Counter()

@@ -10,7 +10,7 @@ from client.fork import Fork, turns
 from client.keys import HIDDEN, without_keys
 from client.transcript import Transcript
 from evaluator.formats import open_saved
-from evaluator.options import RunOptions
+from evaluator.options import RunOptions, is_model
 from evaluator.run.participants import AGENTS, USERS, user_borrows
 from evaluator.storage.saved import SavedRun
 from servers.core.episode import Episode, Origin
@@ -90,7 +90,7 @@ class ForkSource:
     def _agent(self, given: Mapping[str, Any]) -> dict[str, Any]:
         was = self.run.header.options
         kept = {"agent_llm_args": _without_hidden(was.agent_llm_args)}
-        if "agent" in given or ("agent_llm" in given and (_is_model(was.agent) or not was.agent_llm)):
+        if "agent" in given or ("agent_llm" in given and (is_model(was.agent) or not was.agent_llm)):
             return {} if _other_provider(was.agent, given.get("agent_llm") or given["agent"]) else kept
         if not self._can_repeat(was.agent, AGENTS):
             raise InputError(f"the original's agent ({was.agent}) cannot be started from here; name one with --agent")
@@ -162,11 +162,7 @@ def _hides(value: object) -> bool:
     return HIDDEN in str(value)
 
 
-def _is_model(spec: str | None) -> bool:
-    return (spec or "").startswith("llm:")
-
-
 def _other_provider(old: str | None, new: str) -> bool:
     """One provider's address and settings are of no use for another's models."""
     before, after = (spec.removeprefix("llm:").partition("/") for spec in (old or "", new))
-    return _is_model(old) and bool(before[1] and after[1]) and before[0] != after[0]
+    return is_model(old) and bool(before[1] and after[1]) and before[0] != after[0]

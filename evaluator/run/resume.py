@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 from client.models.arguments import ADDRESSES, settings_of
-from evaluator.options import RunOptions
+from evaluator.options import RunOptions, is_model
 from evaluator.run.participants import resolve
 from evaluator.storage.folder import RunFolder
 from evaluator.storage.saved import Header
@@ -62,7 +62,7 @@ def _suite(header: Header) -> dict[str, Any]:
 def _settings(header: Header) -> dict[str, Any]:
     options = header.options
     plain = options.model_dump(exclude={*_FREE, *_SELECTION, *_ARGUMENTS, "num_trials", "user_llm"})
-    if (options.agent or "").startswith("llm:"):  # the SPEC says the same
+    if is_model(options.agent):  # the SPEC says the same
         del plain["agent_llm"]
     arguments = {f"{role}_llm_args": choice.arguments for role, choice in resolve(options).items()}
     arguments["variant_args"] = header.source.settings
