@@ -18,9 +18,9 @@ from evaluator.results.table import BatchResults, by_run
 from evaluator.run.batch import BatchPlan, Benchmark, Contender, each_agent, each_source
 from evaluator.run.estimate import CostEstimate
 from evaluator.run.fork import ForkSource
-from evaluator.run.stopping import run_until_stopped
 from servers.core.errors import InputError, unknown
 from servers.core.io.printing import plain
+from servers.core.io.stopping import run_until_stopped
 from servers.core.suites.source import SuiteSpec
 from servers.core.task import Task
 

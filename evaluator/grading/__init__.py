@@ -10,13 +10,13 @@ Where a new check goes:
 
 from typing import Any
 
+from evaluator.grading.causes.diagnosis import Diagnosis, diagnose, diagnose_ending, with_early_ends
+from evaluator.grading.causes.disagreement import why_kinder, why_stricter
+from evaluator.grading.causes.stress import obedience, with_stress
 from evaluator.grading.conduct import conduct
-from evaluator.grading.diagnosis import Diagnosis, diagnose, diagnose_ending, with_early_ends
-from evaluator.grading.disagreement import why_kinder, why_stricter
 from evaluator.grading.official import official_checks, sets_target
 from evaluator.grading.outcome import Outcome
 from evaluator.grading.simulator import deciding_fault, simulator_faults
-from evaluator.grading.stress import obedience, with_stress
 from evaluator.grading.strict import strict_checks
 from evaluator.grading.their_verdict import score_as_they_do, with_target
 from evaluator.grading.verdict import Check, Verdict, failures

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from evaluator.grading.diagnosis import Diagnosis, diagnose
+from evaluator.grading.causes.diagnosis import Diagnosis, diagnose
 from evaluator.grading.official import action_check, fact_check, judged_checks
 from evaluator.grading.outcome import Outcome
 from evaluator.grading.reasons import call_text, differences_text

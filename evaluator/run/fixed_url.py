@@ -7,7 +7,7 @@ from contextvars import ContextVar
 from dataclasses import replace
 
 from client.keys import remember
-from evaluator.run.attached_agents import host_and_port
+from evaluator.run.participants.attached import host_and_port
 from evaluator.run.plan import RunPlan
 from servers.core.errors import InputError, ungrouped
 from servers.core.io.printing import show

@@ -15,11 +15,11 @@ from evaluator.catalog import OURS
 from evaluator.options import RunOptions
 from evaluator.results.crashes import common_crash
 from evaluator.results.scoreboard import no_judge
-from evaluator.run.answers import Answers, confine
 from evaluator.run.estimate import CostEstimate, estimate
 from evaluator.run.fork import ForkSource
-from evaluator.run.named_files import digests
 from evaluator.run.participants import with_specs
+from evaluator.run.participants.answers import Answers, confine
+from evaluator.run.participants.named_files import digests
 from evaluator.run.player import EpisodePlayer
 from evaluator.run.resume import check_resumable
 from evaluator.run.selection import refused_writes, select_tasks, split_warnings, suite_warnings

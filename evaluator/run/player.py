@@ -14,9 +14,8 @@ from client.participant import Participant
 from client.transcript import Transcript
 from evaluator.grading import Verdict
 from evaluator.options import RunOptions
-from evaluator.run import attached_agents
 from evaluator.run.judge import judge_and_grade
-from evaluator.run.participants import make_participants
+from evaluator.run.participants import attached, make_participants
 from evaluator.storage.saved import Graded
 from servers.core.episode import FINISHED, Episode
 from servers.core.serving.backend import Backend
@@ -41,7 +40,7 @@ class EpisodePlayer:
     timeout: float | None = None
     fork: Fork | None = None
     """Where each episode starts, if not at the beginning."""
-    address: attached_agents.Address = (LOOPBACK, 0, None)
+    address: attached.Address = (LOOPBACK, 0, None)
     stress: Rates = field(default_factory=dict)
     http_server: HttpServer | None = None
 
@@ -56,7 +55,7 @@ class EpisodePlayer:
     ) -> "EpisodePlayer":
         """`options` must have been through `with_specs`."""
         agent, user, judge = make_participants(options, limits, agent)
-        address = attached_agents.address(options)
+        address = attached.address(options)
         return cls(
             options.adapt(suite), agent, user, judge, limits, options.timeout, fork, address, options.stress_rates
         )

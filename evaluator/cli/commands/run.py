@@ -12,9 +12,9 @@ from evaluator.options import RunOptions
 from evaluator.reports.terminal import console, notice, print_json
 from evaluator.run.batch import BatchPlan, Benchmark, Contender, RunStopped, each_agent, each_source
 from evaluator.run.fork import ForkSource
-from evaluator.run.stopping import run_until_stopped
 from servers.core.errors import InputError
 from servers.core.io.printing import plain
+from servers.core.io.stopping import run_until_stopped
 from servers.core.suites.loading import task_file
 from servers.core.suites.source import SuiteSpec
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from evaluator.grading.diagnosis import Diagnosis, repeats_one_of
+from evaluator.grading.causes.diagnosis import Diagnosis, repeats_one_of
 from evaluator.grading.outcome import Outcome
 from servers.core.episode import FINISHED, Call
 

@@ -20,18 +20,18 @@ from client.participants.reference import Reference
 from client.participants.replay import Replay
 from evaluator.formats import read_episodes
 from evaluator.options import RunOptions
-from evaluator.run import attached_agents
-from evaluator.run.services import is_service, service
+from evaluator.run.participants import attached
+from evaluator.run.participants.services import is_service, service
 from servers.core.errors import InputError
 from servers.core.io.printing import show
 
 _ATTACHED: dict[str, Callable[[str, RunOptions], Participant]] = {
-    "cmd:COMMAND": partial(attached_agents.command, "cmd"),
-    "chat:COMMAND": partial(attached_agents.command, "chat"),
-    "acp:COMMAND": partial(attached_agents.command, "acp"),
-    "python:FILE:NAME": attached_agents.python,
-    "a2a:URL": attached_agents.a2a,
-    "preset:FILE": lambda path, options: attached_agents.preset(Path(path), options),
+    "cmd:COMMAND": partial(attached.command, "cmd"),
+    "chat:COMMAND": partial(attached.command, "chat"),
+    "acp:COMMAND": partial(attached.command, "acp"),
+    "python:FILE:NAME": attached.python,
+    "a2a:URL": attached.a2a,
+    "preset:FILE": lambda path, options: attached.preset(Path(path), options),
     "external": lambda rest, options: ExternalAgent(show),
 }
 """What makes each kind of agent that has its own MCP client, from the rest of its SPEC and the run's options."""
@@ -145,5 +145,5 @@ def _make(party: str, choice: Choice, forms: Collection[str], options: RunOption
     if kind == "llm":
         return LLM(Model(rest, choice.arguments, needs_tools=party == "agent", limits=limits))
     if kind in PRESETS:
-        return attached_agents.preset(PRESETS[kind], options)
+        return attached.preset(PRESETS[kind], options)
     return _ATTACHED[form](rest, options) if form in _ATTACHED else _BUILT_IN[form](rest)

@@ -1,0 +1,1 @@
+"""Why an episode failed, and why its two verdicts differ."""
