@@ -1,1 +1,1 @@
-"""One file for each kind of agent. Those that can play either party are in `client` itself."""
+"""One file for each kind of agent. Those that tau-mcp's own loop drives are in `client/participants/`."""
