@@ -1,5 +1,6 @@
 """Finds a domain by name: one of ours, one that a package registers, or `module:name`."""
 
+import os
 import sys
 from dataclasses import replace
 from importlib import import_module
@@ -8,13 +9,14 @@ from pathlib import Path
 from pkgutil import resolve_name
 from traceback import extract_tb
 
-from client.keys import load_keys, redact
+from client.keys import hide_remembered_in, is_secret, load_keys, redact, remember, without_keys
 from client.models.tool_models import ToolModels
 from servers.core.domain import Domain
 from servers.core.errors import InputError, unknown
 from servers.core.metering import metered
 from servers.core.suite import Suite
 from servers.core.suites.source import SuiteSpec, is_installed
+from servers.external.config import ServerFile
 
 OURS = ("airline", "banking", "mock", "retail", "telecom")
 ENTRY_POINT_GROUP = "tau_mcp.domains"
@@ -56,10 +58,23 @@ def is_server_file(name: str) -> bool:
 def _own_suite(source: SuiteSpec, may_reset: bool) -> Suite:
     from servers.external.loading import own_suite  # it loads mcp, which reading saved results does without
 
+    load_keys()
+    _remember_keys(ServerFile.read(Path(source.server).expanduser()))
     try:
-        return own_suite(source, may_reset)
+        return own_suite(source, may_reset, hide_remembered_in)
     except InputError as error:
         raise InputError(redact(str(error))) from None  # it may quote what the server printed
+
+
+def _remember_keys(file: ServerFile) -> None:
+    """A server may print or return what it was given. A value that stands in the file itself may well be no key."""
+    without_keys(file.url)
+    for name, written in (*file.env.items(), *file.headers.items()):
+        value = os.path.expandvars(written)
+        if is_secret(name):
+            remember(value.strip().rpartition(" ")[2], surely=value != written)  # after a scheme such as Bearer
+        else:
+            without_keys(value)  # it may be a URL with a password
 
 
 def find_domain(name: str) -> Domain:

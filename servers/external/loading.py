@@ -1,6 +1,7 @@
 """From a TOML file to a Suite. The server is started once, to learn its tools and its starting state."""
 
 import json
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from hashlib import sha256
@@ -43,7 +44,9 @@ class _Look(NamedTuple):
     data: Database
 
 
-def own_suite(source: SuiteSpec, may_reset: bool = True) -> Suite:
+def own_suite(
+    source: SuiteSpec, may_reset: bool = True, without_keys: Callable[[Any], Any] = lambda value: value
+) -> Suite:
     """Without `may_reset`, a server on a shared store is not started, and its tasks are not checked against it."""
     for flag in ("data", "variant", "settings", "solo"):
         if getattr(source, flag):
@@ -67,7 +70,7 @@ def own_suite(source: SuiteSpec, may_reset: bool = True) -> Suite:
         dict.fromkeys(look.data, dict),
         tools,
         conventions=conventions,
-        suites={_NAME: lambda domain, options: own_suite(source)},
+        suites={_NAME: lambda domain, options: own_suite(source, may_reset, without_keys)},
     )
     named = task_file(source.suite, domain)
     if source.suite not in (None, _NAME) and not named:
@@ -76,6 +79,7 @@ def own_suite(source: SuiteSpec, may_reset: bool = True) -> Suite:
     private = [file.path, tasks, file.beside(file.state) if file.state else None]
     server = OwnServer(
         seed=seed,
+        without_keys=without_keys,
         most_at_once=1 if file.is_shared else None,
         private_paths=[path.resolve() for path in private if path and not Path.cwd().is_relative_to(path.resolve())],
         task_file=tasks.absolute() if tasks else None,

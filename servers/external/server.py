@@ -1,7 +1,7 @@
 """A team's own MCP server behind an episode's Backend: calls pass through, and the World mirrors its state."""
 
 import json
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -39,11 +39,15 @@ class ServerFailure(Exception):
 @dataclass(eq=False, kw_only=True)
 class OwnServer(ExternalServer):
     seed: Seed
+    without_keys: Callable[[Any], Any]
+    """Hides the keys in a tool's answer, which is saved with the run."""
     _shared_state: anyio.Lock = field(default_factory=anyio.Lock)
     """Held by the one episode that may use it, even among the runs of a batch."""
 
     def runner(self) -> Runner:
-        return _OwnRunner(self.seed, self._shared_state if self.seed.file.is_shared else nullcontext())
+        return _OwnRunner(
+            self.seed, self._shared_state if self.seed.file.is_shared else nullcontext(), self.without_keys
+        )
 
     def check_playable(self, task: Task) -> None:
         if self.seed.file.is_shared and not self.seed.file.play_actions:
@@ -73,8 +77,8 @@ class OwnServer(ExternalServer):
 
 
 class _OwnRunner(Runner):
-    def __init__(self, seed: Seed, turn: AbstractAsyncContextManager[object]) -> None:
-        self._seed, self._turn = seed, turn
+    def __init__(self, seed: Seed, turn: AbstractAsyncContextManager[object], hide: Callable[[Any], Any]) -> None:
+        self._seed, self._turn, self._hide = seed, turn, hide
         self._session: Session
         self._start: Store
 
@@ -112,9 +116,11 @@ class _OwnRunner(Runner):
         except (ConnectionClosedError, RequestTimeoutError, SessionNotFoundError) as error:
             raise ServerFailure(await self._session.launch.failure(error)) from None
         except mcp.MCPError as error:
-            return Result(f"Error: {error.message}", True, {"error": error.error.model_dump(mode="json")})
+            return Result(
+                self._hide(f"Error: {error.message}"), True, {"error": self._hide(error.error.model_dump(mode="json"))}
+            )
         answer = result.model_dump(mode="json", by_alias=True, exclude_unset=True)
-        return Result(text_of(result), result.is_error, {"result": answer})
+        return Result(self._hide(text_of(result)), result.is_error, {"result": self._hide(answer)})
 
     async def _mirror(self, world: World) -> list[Change]:
         for table, records in (await self._session.read_changes()).items():

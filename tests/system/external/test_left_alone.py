@@ -1,4 +1,4 @@
-"""Commands that play nothing leave an own server alone, and an agent finds no target in a run's folder."""
+"""Commands that play nothing leave an own server alone, and a run's folder gives no target or key away."""
 
 import json
 import os
@@ -12,7 +12,7 @@ import pytest
 from evaluator import Harness, TauBench
 from tests.support.agents import user_saying
 from tests.support.cli import evaluator
-from tests.support.own_servers import DESK, describe, make_database, sql, task
+from tests.support.own_servers import DESK, describe, make_database, run_agents, sql, task
 
 RENAME = sql("UPDATE rooms SET name = 'Penguin' WHERE id = 101")
 
@@ -89,3 +89,16 @@ def test_a_suite_has_the_same_hash_in_every_process():
     command = [sys.executable, "-c", f"import sys; {code}", "copied.toml", "own.toml"]
     first, second = (subprocess.check_output(command, env=os.environ | {"PYTHONHASHSEED": seed}) for seed in "12")
     assert first == second
+
+
+def test_a_key_that_the_server_is_given_is_not_saved_when_it_returns_or_prints_it(monkeypatch):
+    key = "zq81-only-the-server-knows"
+    monkeypatch.setenv("OURS", key)
+    make_database(f"CREATE VIEW whoami AS SELECT '{key[:4]}' || '{key[4:]}'")
+    command = f"echo using $SHOP_TOKEN >&2; {DESK} {{state}}"
+    describe(task(RENAME), command=command, env={"SHOP_TOKEN": "$OURS"})
+    finished = run_agents([sql("SELECT * FROM whoami"), RENAME])
+    assert "1 of 1 passed" in finished.out and "[hidden]" in Path("run/episodes.jsonl").read_text()
+    assert not any(key in path.read_text() for path in Path("run").iterdir())
+    describe(task(RENAME), command=command.replace(DESK, "false"), env={"SHOP_TOKEN": "$OURS"})
+    assert "using [hidden]" in evaluator("run", "--server", "own.toml").err
