@@ -117,10 +117,12 @@ class _Proxy:
             if location := answer.headers.get("Location"):
                 response.headers["Location"] = _as_the_agent_sees_it(urljoin(str(url), location), upstream, request)
             try:
-                await response.prepare(request)
+                if answer.ok:  # an error's status waits for its words, since the agent may give up on the status alone
+                    await response.prepare(request)
                 async for piece in answer.content.iter_any():
                     exchange.heard = time.monotonic()
                     reading.feed(piece, last=answer.content.at_eof())  # first, since the agent may act on it at once
+                    await response.prepare(request)
                     await response.write(piece)
                 reading.feed(b"", last=True)
             except aiohttp.ClientConnectionResetError:
