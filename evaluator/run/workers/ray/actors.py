@@ -49,9 +49,9 @@ class Meter:
 class Worker:
     """Ray restarts one that dies and sends its episodes again, so each episode brings all that it takes to set up."""
 
-    def __init__(self, meter: Handle) -> None:
-        self._meter = meter
-        self._players: dict[Handle, EpisodePlayer] = {}
+    def __init__(self) -> None:
+        self._players: dict[Handle, tuple[EpisodePlayer, Handle]] = {}
+        """By a run's stored setup: its player, and the meter."""
         self._setting_up, self._kept_open = asyncio.Lock(), AsyncExitStack()
 
     async def ready(self) -> None:
@@ -68,9 +68,11 @@ class Worker:
         try:
             async with self._setting_up:
                 if setup[0] not in self._players:
-                    self._players[setup[0]] = await self._set_up(await setup[0])
-            self._players[setup[0]].limits.budget.catch_up(sum(await self._meter.spent.remote()))
-            async with self._players[setup[0]].open() as player:
+                    packed, meter = await setup[0]
+                    self._players[setup[0]] = await self._set_up(packed), meter
+            ready, meter = self._players[setup[0]]
+            ready.limits.budget.catch_up(sum(await meter.spent.remote()))
+            async with ready.open() as player:
                 graded = await work(player)
         except Exception as error:
             if isinstance(cause := first_cause(error), InputError):

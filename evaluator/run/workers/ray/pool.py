@@ -98,8 +98,7 @@ async def ray_workers(plans: Sequence["RunPlan"], at_once: int) -> AsyncIterator
         meter = start(Meter, ray.get_runtime_context().get_node_id(), options.max_rpm, spent)
         stored = [_stored(setup, meter, run) for run, setup in enumerate(setups)]
         workers = [
-            start(Worker, node, meter, max_restarts=-1, max_task_retries=_RETRIES)
-            for node in _node_of_each_cpu()[:at_once]
+            start(Worker, node, max_restarts=-1, max_task_retries=_RETRIES) for node in _node_of_each_cpu()[:at_once]
         ]
         try:
             await asyncio.gather(*(worker.ready.remote() for worker in workers))
@@ -122,7 +121,7 @@ def _stored(setup: WorkerSetup, meter: Handle, run: int) -> Handle:
         deserializer=lambda sent: limits_through(*sent),
     )
     try:
-        return ray.put(setup)
+        return ray.put((setup, meter))
     except TypeError as error:
         raise InputError(f"the agent cannot be sent to Ray workers: {_gist(error.__cause__ or error)}") from None
     finally:
