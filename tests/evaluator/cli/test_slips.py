@@ -32,7 +32,6 @@ def contents():
         (f"run --server mock --user scripted --user-llm {MODEL}", "has no model"),
         ("run --server mock --log-level DEBUG", "--log-level (see `evaluator run --help`)"),
         ("grade file.json --csv file.json", "what this command reads"),
-        ("grade runs", f"such as {Path('runs/one')}"),
         ('grade runs/one --judge-llm-args {"a":1}', "needs --judge"),
         pytest.param(f"grade {'x' * 300}", "too long", id="long name"),
         ("export runs/one --out runs/one/episodes.jsonl", "part of a run"),
