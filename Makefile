@@ -24,6 +24,18 @@ lint: .venv/.$(EXTRAS)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# Real training, in an environment of its own, since it needs torch. See docs/training-walkthrough.md.
+training-examples: .venv-training/.installed
+	mkdir -p runs/training
+	PATH="$(CURDIR)/.venv-training/bin:$$PATH" $(MAKE) -C runs/training -f ../../examples/training/walkthrough.mk
+
+.venv-training/.installed: pyproject.toml examples/training/constraints.txt
+	test -d .venv-training || $(PYTHON) -m venv .venv-training
+	.venv-training/bin/pip install --quiet --constraint examples/training/constraints.txt torch
+	.venv-training/bin/pip install --quiet --constraint examples/training/constraints.txt \
+		--editable . 'transformers[serving]' trl inspect-ai
+	touch $@
+
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
@@ -35,4 +47,4 @@ $(BIN)/pip:
 	$(INSTALL) --quiet --constraint constraints.txt --editable '.[$(EXTRAS)]'
 	touch $@ .venv/.run
 
-.PHONY: run quick test lint
+.PHONY: run quick test lint training-examples
