@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 
 MOST_TRIALS = 1_000_000
 _LARGEST_POLICY = 8 << 20
-_MODEL_ARGUMENTS = ("agent_llm_args", "user_llm_args", "judge_llm_args")
+MODEL_ARGUMENTS = ("agent_llm_args", "user_llm_args", "judge_llm_args")
 _NUMBERS = {
     *("temperature", "top_p", "top_k", "min_p", "seed", "n", "max_tokens", "max_completion_tokens", "top_logprobs"),
     *("presence_penalty", "frequency_penalty", "repetition_penalty", "num_ctx", "timeout", "num_retries"),
@@ -201,7 +201,7 @@ class RunOptions(BaseModel):
     def _limit_may_end_in_percent(cls, limit: Any) -> Any:
         return limit.removesuffix("%") if isinstance(limit, str) else limit
 
-    @field_validator(*_MODEL_ARGUMENTS)
+    @field_validator(*MODEL_ARGUMENTS)
     @classmethod
     def _numbers_may_be_quoted(cls, arguments: dict[str, Any] | None) -> dict[str, Any] | None:
         return arguments and {name: _number(value) if name in _NUMBERS else value for name, value in arguments.items()}
@@ -258,7 +258,7 @@ class RunOptions(BaseModel):
             raise unknown("option", name, cls.model_fields)
         with validating():
             options = cls(**{name: value for name, value in values.items() if value is not None})
-        for field in _MODEL_ARGUMENTS:
+        for field in MODEL_ARGUMENTS:
             for name, value in (getattr(options, field) or {}).items():
                 if name in _NUMBERS and isinstance(value, str):
                     raise InputError(f"{field}: {name}: expected a number")

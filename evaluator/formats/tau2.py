@@ -13,6 +13,7 @@ from client.keys import without_keys
 from evaluator.formats.foreign import Fields, amount, foreign_run, passed, read_each, without_nulls
 from evaluator.formats.reopening import reopen_suite
 from evaluator.formats.tau2_stress import restore
+from evaluator.grading.their_verdict import judgements_in
 from evaluator.options import MOST_TRIALS, RunOptions
 from evaluator.results.recorded import Recorded
 from evaluator.storage.saved import SavedRun
@@ -159,7 +160,7 @@ def _judgements(reward_info: dict[str, Any], task: Task | None) -> list[Judgemen
     answers = reward_info.get("nl_assertions") or []
     if not (task and answers and len(answers) == len(task.criteria.nl_assertions or [])):
         return None
-    return [Judgement(assertion=a["nl_assertion"], met=a["met"], reason=a.get("justification") or "") for a in answers]
+    return judgements_in(reward_info)
 
 
 def _recorded(reward_info: dict[str, Any]) -> Recorded:

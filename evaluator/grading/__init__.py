@@ -69,6 +69,8 @@ def _verdict(outcome: Outcome, theirs: dict[str, Any] | None) -> Verdict:
         diagnosis: Diagnosis | None = _score_cut_short(outcome, verdict)
     else:
         diagnosis = score_as_they_do(outcome, verdict, theirs) if theirs else _score(outcome, verdict)
+        if outcome.task.needs_judge and outcome.episode.judgements is None:
+            verdict.unjudged = len(outcome.task.criteria.nl_assertions or [])
     verdict.simulator_faults = simulator_faults(outcome, diagnosis.first_wrong_call if diagnosis else None)
     if verdict.reward and outcome.episode.unheard and _asks_only_for_facts(outcome, verdict):
         return Verdict(error="not checked: the task asks only for facts, which a server alone does not hear")
@@ -121,8 +123,6 @@ def _score(outcome: Outcome, verdict: Verdict) -> Diagnosis | None:
             check.counts, check.reason = False, "not checked: a server alone does not hear the conversation"
     faults = failures(verdict.strict_checks or verdict.checks)
     verdict.reward, verdict.strict = int(not verdict.failures), int(not faults)
-    if outcome.task.needs_judge and outcome.episode.judgements is None:
-        verdict.unjudged = len(outcome.task.criteria.nl_assertions or [])
     if faults:
         verdict.disagreement = why_stricter(faults) if verdict.reward else []
         return diagnose(outcome, faults)

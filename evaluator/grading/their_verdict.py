@@ -52,8 +52,6 @@ def score_as_they_do(outcome: Outcome, verdict: Verdict, theirs: Mapping[str, An
         reason = f"tau2-bench gave {name} a score of {score}"
         verdict.checks.append(Check(component=name, name=name, passed=False, reason=reason))
     verdict.reward = verdict.strict = int(not verdict.failures)
-    if outcome.task.needs_judge and outcome.episode.judgements is None:
-        verdict.unjudged = len(outcome.task.criteria.nl_assertions or [])
     if verdict.reward:
         return None
     faults = failures(verdict.checks)

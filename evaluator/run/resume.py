@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 from client.models.arguments import ADDRESSES, settings_of
-from evaluator.options import RunOptions, is_model
+from evaluator.options import MODEL_ARGUMENTS, RunOptions, is_model
 from evaluator.run.participants import resolve
 from evaluator.storage.folder import RunFolder
 from evaluator.storage.saved import Header
@@ -13,7 +13,6 @@ from servers.core.errors import InputError
 from servers.core.io.printing import shorten
 
 _FREE, _SELECTION = RunOptions.marked("resume_may_change"), RunOptions.marked("selects_tasks")
-_ARGUMENTS = ("agent_llm_args", "user_llm_args", "judge_llm_args")
 _log = logging.getLogger("evaluator")
 
 
@@ -61,7 +60,7 @@ def _suite(header: Header) -> dict[str, Any]:
 
 def _settings(header: Header) -> dict[str, Any]:
     options = header.options
-    plain = options.model_dump(exclude={*_FREE, *_SELECTION, *_ARGUMENTS, "num_trials", "user_llm"})
+    plain = options.model_dump(exclude={*_FREE, *_SELECTION, *MODEL_ARGUMENTS, "num_trials", "user_llm"})
     if is_model(options.agent):  # the SPEC says the same
         del plain["agent_llm"]
     arguments = {f"{role}_llm_args": choice.arguments for role, choice in resolve(options).items()}
@@ -71,7 +70,9 @@ def _settings(header: Header) -> dict[str, Any]:
 
 
 def _addresses(options: RunOptions) -> dict[str, Any]:
-    return {f"{flag} {name}": (getattr(options, flag) or {}).get(name) for flag in _ARGUMENTS for name in ADDRESSES}
+    return {
+        f"{flag} {name}": (getattr(options, flag) or {}).get(name) for flag in MODEL_ARGUMENTS for name in ADDRESSES
+    }
 
 
 def _brief(value: object) -> str:

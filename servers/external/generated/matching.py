@@ -79,8 +79,12 @@ class _Matcher:
     def _set(self, table: str, pairs: dict[str, str]) -> None:
         self._pairs[table] = pairs
         for due, made in pairs.items():
-            filling = self._agent.filling(due, made, {}) if has_placeholder(due) else None
-            self._ids |= {name: text for name, text in (filling or {}).items() if name.startswith(NEW)}
+            self._ids |= self._ids_in(due, made)
+
+    def _ids_in(self, due: str, made: str) -> dict[str, str]:
+        """What the `$new` placeholders in the target's key stand for, if it is paired with the episode's."""
+        filling = self._agent.filling(due, made, {}) if has_placeholder(due) else None
+        return {name: text for name, text in (filling or {}).items() if name.startswith(NEW)}
 
     def _try_swaps(self, tables: list[str]) -> None:
         """Records that look alike are told apart only by what refers to them."""
@@ -150,8 +154,7 @@ class _Matcher:
         if same(wanted, was):
             return wanted if self._is_idle_stamp(found, place) else found
         if has_placeholder(wanted):
-            own = self._agent.filling(place.key, place.made_as, {}) if has_placeholder(place.key) else None
-            ids = self._ids | {name: text for name, text in (own or {}).items() if name.startswith(NEW)}
+            ids = self._ids | self._ids_in(place.key, place.made_as)
             return wanted if found is not None and self._agent.filling(wanted, found, ids) is not None else found
         return self._counted_id(found, wanted, place) if isinstance(wanted, str | int) else found
 
