@@ -176,7 +176,11 @@ def test_a_reply_that_came_as_an_error_is_not_free():
 def test_a_tool_call_written_as_text_gives_a_warning(text):
     finished, _, _ = play("vllm", [says(text)])
     assert ("no tool parser" in warnings(finished)) == ("get_users" in text)
-    assert ("chat template" in warnings(finished)) == ("get_users" not in text)
+
+
+def test_a_model_that_never_calls_a_tool_may_have_a_chat_template_that_hides_them():
+    finished, _, _ = play("vllm", [says("All done.")])
+    assert "chat template" in warnings(finished)
 
 
 def test_the_responses_api_gets_its_items_back_and_its_commentary_is_not_spoken():
