@@ -139,7 +139,7 @@ class Talk:
                 changed |= writes
                 if party == "user":
                     reply = yield from self.say(words.instruction(self.rng, step))
-                    if writes and "I did that" not in reply:
+                    if writes and "It says:" not in reply:
                         raise LetDown(f"the user did not run {step.name}")
                     continue
                 if writes and not agreed:

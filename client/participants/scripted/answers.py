@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import product
 
+from client.participants.scripted.cues import WHICH_LINE
 from client.participants.scripted.hearing import Heard, Sentence, is_inquiry
 from client.participants.scripted.lines import LEAVE_IT, NOT_UNDERSTOOD
 from client.participants.scripted.names import Names
@@ -26,6 +28,9 @@ _ABOUT_THE_WISH = pattern(
 )
 _BY_A_RULE = pattern(r"cheape\w+|earliest|latest|expensive|best|fast\w*|as (?:much|many)|if|unless|whichever")
 _DO_NOTHING = pattern(r"(?:keep|leave) .*(?:as is|as it is|unchanged)|(?:keep|leave) it|do nothing")
+_ANY_TWO = pattern(r"(?:two|2) (?:of|from|pieces|details)|(?:any|at least) (?:two|2)")
+_NOT_MINE = pattern(r"new|(?!what|that|it)\w+'s|passengers?|travell?ers?|his|her|their|was (?-i:[A-Z])\w+")
+_ON_RECORD = pattern(r"current|on (?:file|record)|verify")
 _SHOWN_BY = {
     "date": r"\d{4}-\d\d-\d\d|\b20\d\d\b",
     "cabin": r"economy|business",
@@ -40,8 +45,13 @@ _ASKING = set(ideas("provide share tell give those details information confirm e
 
 
 def answers(state: State, heard: Heard, questions: Sequence[str], names: Names) -> list[str]:
-    """The lines that answer them, each once."""
-    return list(dict.fromkeys(line for question in questions for line in _answer(state, heard, question, names)))
+    """The lines that answer them, each once. Asked for two of several details, the user gives the first two."""
+    lines = list(dict.fromkeys(line for question in questions for line in _answer(state, heard, question, names)))
+    if not any(_ANY_TWO.search(f"{s.lead} {s.text}") for s in heard.sentences if s.text in questions):
+        return lines
+    proofs = stated(state.script.facts, (name for name in state.script.facts if name not in IDENTITY[:2]))
+    spare = [line for line in lines if line in proofs][2:]
+    return [line for line in lines if line not in spare]
 
 
 def asked(question: str, facts: Mapping[str, str]) -> list[str]:
@@ -69,17 +79,15 @@ def _answer(state: State, heard: Heard, question: str, names: Names) -> list[str
         r"(?:provide|share|send|give me|confirm) (?:it|them|th\w+)\W*$", question
     ):  # "Please provide it" is about the sentence before it
         question = " ".join([*sentences_of(heard.text.partition(question)[0].strip())[-1:], question])
-    found, lacking = asked(question, facts), _lacking(question, facts)
+    if line := next((name for name in ("line number", "device", "phone number") if name in facts), None):
+        question = WHICH_LINE.sub(f"which {line}", question)
+    found, lacking = _whose(asked(question, facts), question, state), _lacking(question, facts)
     if found and " or " in question:
         lacking = [] if set(found) & set(state.script.facts) - {"name"} or "zip code" not in facts else lacking
     if not found and (_WHO.search(question) or set(lacking) & set(IDENTITY)):
         found = list(state.script.facts)
     if not found and not lacking and "id" in ideas(question):  # "Could you check the number?"
         found = [name for name in state.details if "id" in ideas(name)]
-    if set(found) & set(state.details) and " and " not in question and re.search(r"\bnew\b|(?<!hat)'s ", question):
-        found = [
-            name for name in found if name in state.details
-        ]  # the new address, or Nils's birthday, is not the user's
     if not found and options:
         found = [name for name in state.details if all(asked(option.text, {name: ""}) for option in options)]
     lines = stated(facts, found) + [f"I do not have the {' or the '.join(lacking)}."] * bool(lacking)
@@ -103,6 +111,19 @@ def _answer(state: State, heard: Heard, question: str, names: Names) -> list[str
         return []
     untold = stated(facts, state.details) if state.times_said(NOT_UNDERSTOOD) else []
     return [f"{NOT_UNDERSTOOD} As I said: {state.wish}", *untold]
+
+
+def _whose(found: list[str], question: str, state: State) -> list[str]:
+    """The new address, or Nils's birthday, is not the user's own, and the current email is not the new one."""
+    unasked = set()
+    for own, detail in product(set(found) - set(state.details), set(found) & set(state.details)):
+        parts = [part for part in re.split(r",| and ", question) if set(ideas(own)) & set(ideas(part))]
+        others = [_NOT_MINE.search(part) for part in parts]
+        if all(others) and (set(ideas(own)) & set(ideas(detail)) or " and " not in question):
+            unasked.add(own)
+        elif not any(others) and set(ideas(own)) <= set(ideas(detail)) and _ON_RECORD.search(question):
+            unasked.add(detail)
+    return [name for name in found if name not in unasked]
 
 
 def _choice(state: State, heard: Heard, options: Sequence[Sentence], names: Names) -> list[str]:

@@ -15,7 +15,7 @@ _VERBS = {
 }
 _FAMILY = {stem: family for family, verbs in _VERBS.items() for stem in ideas(verbs)}
 _POLITE = (
-    r"please|kindly|(?:could|can|would|will) you(?: mind)?|let's|let us|go ahead and|be sure to|remember to"
+    r"please|kindly|(?:could|can|would|will) you(?: mind)?|mind|let's|let us|go ahead and|be sure to|remember to"
     r"|I(?:'d| would|'ll| will)? (?:need|like|want|ask) you to|I(?:'d| would)? (?:recommend|suggest)(?: that)?(?: you)?"
     r"|(?:you|we)(?:'ll| will| may| might)? (?:\w+ )?(?:need to|have to|should|must)|you can|(?:\w+ ){1,3}step is to"
     r"|try(?: to)?(?= \w+ing| to| \w+ and)|(?:start|begin|proceed) (?:by|with|to)(?: the)?|follow \w+ \w+ to"
@@ -104,4 +104,5 @@ def _clauses(sentence: str) -> list[str]:
     """The label of a button to press counts as one."""
     text = _PLACE.sub("", wanted_now(sentence))
     text = re.sub(r"(?i)\bmake sure(?: that)?", "ensure", re.sub(r"(?i)let me know", "tell me", text))
+    text = re.sub(r"(?i)\bget ((?:\w+ ){1,3})(?:switched|turned) (?=on\b|off\b)", r"turn \1", text)
     return [*_JOINT.split(text), *(re.findall(r'"([^"]+)"', text) if _BUTTON.search(text) else [])]

@@ -49,13 +49,15 @@ PROPOSES = pattern(
 """Only in a sentence that asks."""
 OFFERS = pattern(_YOU_WANT, r"(?:shall|should|may) I|me to")
 CLOSES = pattern(
-    r"(?:any|some)thing (?:else|more|further)|anything (?:you|to|I)|what else|how else|any (?:questions|changes)",
+    r"(?:any|some)thing (?:else|more|further)|anything (?:you|to|I)|what else|how else",
+    r"any (?:last )?(?:questions|changes)",
     r"(?:is that|will that be) (?:all|everything)(?=\?| for| from| you)|(?:any|have) (?:other|further|more|additional)",
     r"if you (?:ever )?(?:need|have (?:any|questions)|encounter|experience|run into|change your mind|require)",
     r"feel free|don't hesitate|goodbye|bye|have a (?:\w+ ){1,3}(?:day|trip|flight|evening)|you're welcome|take care",
 )
 NOT_YET = pattern(
-    r"before(?! (?:you|we) (?:go|leave|finish|end|wrap|say)\b(?! ahead)| I let)", r"(?:if not|otherwise),? I"
+    r"before(?! (?:you|we) (?:go|leave|finish|end|wrap|say)\b(?! ahead)| I let)",
+    r"(?:if not|otherwise),? I|or (?:shall|should|can|may) I(?! help| assist| close| end| let)",
 )
 """It turns a closing into a proposal: "Anything else before I submit it?"."""
 EITHER_OR = re.compile(
@@ -64,6 +66,11 @@ EITHER_OR = re.compile(
 CHOOSES = pattern(
     r"which(?! is| means)|choose|pick|select|options?|prefer|(?:one|any|either) of th\w+|like to (?:do|proceed)|to:"
 )
+WHICH_LINE = pattern(
+    r"(?:(?:which|what) (?:phone )?(?:number|line)(?! of|[^,?]*(?:card|order))"
+    r"|number (?:of|for) (?:the|your) (?:\w+ )?(?:phone|line))(?:(?! and )[^,?])*"
+)
+"""With the words that describe the line, as in "the number of the phone that has no service". They ask for no check."""
 HANDS_OVER = pattern(
     r"(?:transfer|hand|pass|connect)\w* you|put\w* you (?:through|in touch)",
     rf"(?:transfer|escalat|speak|talk|hand|pass)\w* (?:\w+ ){{0,3}}(?:to|with) (?:\w+ ){{0,3}}{_PERSON}",
@@ -102,6 +109,8 @@ DONE = pattern(
     r"glad (?:to hear|it|that|I could)|resolved|fixed|sorted|settled|(?:went|gone) through|on (?:its|the) way",
     r"(?:is|are|was|were|you're|^) ?(?:cancell?ed|booked|updated|changed|completed?|created|filed|submitted|confirmed)",
 )
+ONLY_OFFERS = pattern(r"can only(?!.*, so .*(?:n't|not)\b)")
+"""A limit is an offer too, as in "I can only add 3 GB", unless it is the reason for a no."""
 INTENDS = pattern(
     rf"{_I_WILL} (?!be\b|need|see|confirm that|leave|keep|understand|help|assist|tell|only see)\w+",
     r"let me(?! know)|(?:one|a) (?:moment|second|minute)|please (?:hold|wait)|bear with|(?:ready|about) to",

@@ -7,7 +7,7 @@ from typing import Any
 
 from client.participants.scripted.arguments import fill, in_prose
 from client.participants.scripted.commands import polarity
-from client.participants.scripted.lines import DID_IT
+from client.participants.scripted.lines import IT_SAYS
 from client.participants.scripted.state import State
 from client.participants.scripted.steps import MAX_STEPS, UserStep
 from client.participants.scripted.toolbox import OwnTool, Toolbox
@@ -16,6 +16,12 @@ from servers.core.message import ToolCall
 
 Work = Generator[ToolCall, str, list[str]]
 """Yields calls, is sent their results, and returns the lines of a report."""
+
+_DID = {
+    True: ("I had a look.", "Then I checked."),
+    False: ("Okay, I have done that.", "I have done the next step too."),
+}
+"""The words for a tool that only reads and for one that does not, as the first step and as a later one."""
 
 
 def take(steps: Sequence[UserStep], toolbox: Toolbox, told: Sequence[str], state: State) -> Work:
@@ -45,7 +51,7 @@ def take(steps: Sequence[UserStep], toolbox: Toolbox, told: Sequence[str], state
             for call in (ToolCall(name=tool.name, arguments=arguments) for arguments in calls[:MAX_STEPS]):
                 if not call.arguments or call not in made:
                     made.append(call)
-                    report.append(f"{DID_IT} ({_phrase(tool)}): {(yield call)}")
+                    report.append(f"{_DID[tool.reads][bool(report)]} {IT_SAYS} {(yield call)}")
     return report
 
 
@@ -65,7 +71,7 @@ def _run_given(step: UserStep, told: Sequence[str], state: State) -> Generator[T
             arguments[fault[1]] = value
         else:
             return f"To run {step.runs} I need to be told: {fault[1]}."
-    return f"{DID_IT} ({step.runs}): {shown}"
+    return f"I ran {step.runs}. {IT_SAYS} {shown}"
 
 
 def _already(step: UserStep, shown: str) -> str | None:

@@ -45,9 +45,8 @@ class Sentence:
     @property
     def intends(self) -> bool:
         """The agent says what it is about to do, or could do."""
-        offer = (
-            "".join(cues.BUT_I_CAN.split(self.text)[1:]) if self.refuses and "can only" not in self.text else self.text
-        )
+        declines = self.refuses and not cues.ONLY_OFFERS.search(self.text)
+        offer = "".join(cues.BUT_I_CAN.split(self.text)[1:]) if declines else self.text
         return self.kind == "statement" and bool(cues.INTENDS.search(offer))
 
     @property

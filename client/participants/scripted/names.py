@@ -16,7 +16,7 @@ from servers.core.state.store import Database, Record, Snapshot
 
 _SHAPES = {
     "brand": pattern("visa", "mastercard", "amex", "(?-i:Discover)", "paypal", "gift card"),
-    "digits": re.compile(r"(?:ending|ends)(?: in| with)? (\d{4})\b"),
+    "digits": re.compile(r"(?:(?:ending|ends)(?: in| with)?|Visa|Mastercard|Amex|Discover) (\d{4})\b"),
     "phone": re.compile(r"\b\d{3}-\d{3}-\d{4}\b"),
     "email": re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+"),
     "street": re.compile(r"\b\d+ [A-Z]\w+ (?:Way|Lane|Road|Street|Avenue|Drive|Court)\b"),

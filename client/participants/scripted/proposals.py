@@ -18,6 +18,9 @@ _IN_ITS_PLACE = pattern(r"instead|alternative\w*|another|different|other|anyway|
 _NEEDED = pattern(r"needs? to|ha(?:ve|s) to|must|requires?|required|necessary|procedure|first|next|part of|so that")
 _OPTIONAL = pattern(r"also|too|as well|while (?:you|we|I)")
 _REFUND = pattern(r"refund(?:ed|s)?|back (?:on|to)")
+_MONEY = pattern(r"\$\d+|charge[sd]?|fees?|bills?|owed?|interest|points")
+_MONEY_BACK = pattern(r"refund\w*|back|cancel\w*|return\w*|credit(?:ed)?(?! card)|downgrad\w+|cheaper|lower|less")
+_CHARGES = pattern(r"charg(?:e|ing)|be charged|pay|use|using|put")
 _KEEPS = pattern(r"keep|leave")
 _GO_AHEAD = set(ideas("shall proceed go ahead confirm yes okay ok reply correct right continue sound good look"))
 _GO_AHEAD |= set(ideas("everything details"))
@@ -38,10 +41,11 @@ class Proposal:
             if mentions(check.wrong, whole) and not mentions(check.right, whole):
                 return f"{NO} {check.say}"
         if any(request.trusts_agent for request in self.state.requests):
-            return None
-        if self._is_substitute():
+            faults = [*self._unnamed_card()]
+        elif self._is_substitute():
             return LEAVE_IT if _KEEPS.search(self.asks[-1].text) else f"{NO_THANKS} {LEAVE_IT}"
-        faults = [*self._ruled_out(), *self._wrong_things(), *self._wrong_options(), *self._wrong_remedy()]
+        else:
+            faults = [*self._ruled_out(), *self._wrong_things(), *self._wrong_options(), *self._wrong_remedy()]
         return next((line for line in faults if self.state.times_said(line) < 2), None)
 
     @property
@@ -69,7 +73,8 @@ class Proposal:
         if _KEEPS.search(asked) and not wish.remedies(asked) - {"keep"}:
             return True
         if room:
-            drastic = offered - {"change"} if wanted else offered & {"cancel", "book"}
+            drastic = offered - {"change"} if wanted else offered & {"cancel", "book", "compensation"}
+            drastic -= {"compensation"} if not wanted and _MONEY.search(state.wish) else set()
             return bool(drastic and not offered & wanted and not _NEEDED.search(offer))
         if strict and (heard.refusals or in_its_place):
             return True
@@ -101,6 +106,18 @@ class Proposal:
             prices = _dollars(" ".join(list(filter(_COST.search, priced)) or priced))
             if re.search(r"(?:over|above|exceeds|more than) your", text) or prices[-1:] > _dollars(limit[1]):
                 yield f"{TOO_DEAR} {wish.about(state, limit[0])}"
+
+    def _unnamed_card(self) -> Iterator[str]:
+        """A charge to a card that the user never spoke of. A refund may have to go to one, so it is not checked."""
+        state, charges = self.state, _firm(self.heard.sentences)
+        if _MONEY_BACK.search(self.heard.text):
+            clauses = re.split(r"[,;.?] | and ", charges)
+            charges = " ".join(text for text in clauses if _CHARGES.search(text) and not _MONEY_BACK.search(text))
+        for method in (value for fact, value in state.details.items() if ideas(fact) == ["method"]):
+            for kind in (self.names.kinds["brand"], self.names.kinds["digits"]):
+                said = named(kind, charges)
+                if said and named(kind, method) and not said & named(kind, f"{method} {state.wish}"):
+                    yield f"{NO} I want to use {method}."
 
     def _wrong_things(self) -> Iterator[str]:
         """One thing in the place of another, or one too many."""

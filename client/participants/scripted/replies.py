@@ -29,11 +29,13 @@ _AT_WORK = pattern(
     r"verified|found|located|pulled up|thanks?|sorry to hear|(?:happy|glad) to|of course|sure|got it|noted|hello|hi"
 )
 _WAITS_FOR_ME = pattern(
-    r"sent (?:\w+ ){0,4}request|request (?:\w+ ){0,3}(?:sent|way)|(?:have|given you) (?:the )?(?:tool|\w+_\w+)"
+    r"sent (?:\w+ ){0,4}request|request (?:\w+ ){0,3}(?:sent|way)",
+    r"(?:have|given you|unlocked|(?:switched|turned) on|enabled) (?:the )?(?:tool|\w+_\w+)",
 )
 _AMENDED = re.compile(r"(?is)(?!.*\b(?:done|all set|success))(?=.*\bI(?:'ve| have) (?:added|updated|included|removed))")
 _FINDS_NO_CASE = pattern(
-    r"stands?|(?:is|are|was|were) (?:all )?(?:correct|right|accurate|valid|final)|correctly|nothing|already|expired"
+    r"stands?|(?:is|are|was|were) (?:all )?(?:correct|right|accurate|valid|final)|correctly|nothing|already|expired",
+    r"properly|(?:two|are) (?:different|separate)|(?:belongs to|up to) (?:someone|them)|only the (?:\w+ ){1,2}can",
 )
 
 
@@ -80,6 +82,9 @@ def _needs_words(sentence: Sentence, state: State, heard: Heard, obeyed: Sequenc
 def _proposals(state: State, heard: Heard, in_passing: bool) -> list[Sentence]:
     """The sentences that wait for a yes. If nothing else is asked, so does "I will do this" or "That would cost"."""
     asks = [s for s in heard.sentences if s.kind == "proposal" and (in_passing or not s.text.startswith("Once"))]
+    if not (state.has_outcome or heard.done or heard.refusals):  # "Any other items to swap?" comes before the swap
+        more = [s for s in heard.sentences if s.kind == "closing" and "?" in s.text]
+        asks += [s for s in more if remedies(s.text) & wanted_remedies(state)]
     intents = [s for s in heard.sentences if s.intends and not s.text.startswith("If ")]
     if hand_over := next((s for s in heard.sentences if s.kind == "hand_over"), None):
         # After an offer of a hand-over, "Would you like that?" is about the hand-over.
@@ -131,11 +136,15 @@ def _with_nothing_asked(state: State, heard: Heard) -> str:
     if declined and not content and (plea := _plea(state)):
         return plea
     unsure = heard.done or _WAITS_FOR_ME.search(heard.text)
-    winds_up = state.has_outcome and not unsure and (heard.of("closing") or len(heard.text.split()) <= _FEW_WORDS)
+    may_offer = "$" in heard.text or heard.supposes or any(sentence.intends for sentence in heard.sentences)
+    stands_firm = state.refusals and not may_offer
+    has_no_more = stands_firm or heard.of("closing") or len(heard.text.split()) <= _FEW_WORDS
+    winds_up = state.has_outcome and not unsure and has_no_more
     covers_all = len(state.requests) == 1 or re.search(r"(?i)\b(?:both|all|everything)\b", heard.text)
     if (covers_all and (finished or declined or answered or winds_up)) or state.times_said(lines.IS_IT_SETTLED):
         return ("Please do not transfer me. " if hand_over else "") + state.move_on()
-    if unsure or declined or state.has_outcome or heard.of("closing") or re.search(r"\d\.\d\d", heard.text):
+    has_figure = re.search(r"\d" if _ASKS_TO_KNOW.search(state.request) else r"\d\.\d\d", heard.text)
+    if unsure or declined or state.has_outcome or heard.of("closing") or has_figure:
         return lines.IS_IT_SETTLED
     if _AT_WORK.search(heard.text) and not state.times_said(f"Thank you. {state.wish}"):
         return f"Thank you. {state.wish}"

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from client.participants.scripted.hearing import Heard, hear
-from client.participants.scripted.lines import DID_IT, LEAVE_IT, TOO_DEAR, YES
+from client.participants.scripted.lines import IT_SAYS, LEAVE_IT, TOO_DEAR, YES
 from client.transcript import STOP
 from servers.core.message import Message
 from servers.core.task import Script, ScriptedRequest
@@ -107,7 +107,7 @@ class State:
     def has_outcome(self) -> bool:
         """Whether anything has been agreed, done or turned down, by either side."""
         pleaded = any(request.if_refused and self.times_said(request.if_refused) for request in self.requests)
-        acted = any(turn.heard.done or DID_IT in turn.said for turn in self.turns)
+        acted = any(turn.heard.done or IT_SAYS in turn.said for turn in self.turns)
         return bool(self.agreed or self.refusals or self.has_declined or pleaded or acted)
 
     def times_said(self, line: str) -> int:

@@ -7,6 +7,7 @@ from typing import Any
 
 from client.participants.scripted.arguments import json_objects, written_out
 from client.participants.scripted.commands import LOOK, Command, commands, wanted_now
+from client.participants.scripted.cues import WHICH_LINE
 from client.participants.scripted.hearing import Heard, Sentence
 from client.participants.scripted.state import State
 from client.participants.scripted.toolbox import OwnTool, Toolbox
@@ -20,7 +21,8 @@ _BEFORE_A_TOOL = re.compile(r"""(?i)(?:\b(?:run|use|using|call|tool|called|named
 _PRONOUN = pattern(r"it|them|this|that|these|those|both|toggle|switch|setting|option")
 _NOT_FOR_TOOLS = pattern(r"you(?:'d| would)? (?:like|want|prefer)|should I|how (?:much|many)|which (?:bill|line|plan)")
 _ORDER_TO_RUN = pattern(
-    r"(?<!I )(?<!I'll )(?<!to )(?:run|use|call|try|enter|execute|submit)|(?:ahead|free|need|have|is|you) to \w+"
+    r"(?<!I )(?<!I'll )(?<!to )(?:run|use|call|try|enter|execute|submit)|(?:ahead|free|need|have|is|you) to \w+",
+    r"give it a (?:go|try)",
 )
 _IMPLIED = pattern(r"(?:once|when|after) you(?:'ve| have)")
 _DOES_IT_WORK = pattern(
@@ -96,7 +98,7 @@ def _meant(command: Command, before: list[str], toolbox: Toolbox) -> OwnTool | N
 
 def _checks(looks: list[str], toolbox: Toolbox, state: State, sentence: Sentence) -> Iterator[UserStep]:
     """The words that name one of the user's facts ask for that fact, and for no check."""
-    text = _IDENTIFIER.sub("", " ".join(looks))
+    text = WHICH_LINE.sub("", _IDENTIFIER.sub("", ", ".join(looks)))
     words = set(ideas(text))
     tools = list(toolbox.checks(words.difference(*(ideas(fact) for fact in state.facts if set(ideas(fact)) <= words))))
     if not tools and _DOES_IT_WORK.search(text):
@@ -115,7 +117,11 @@ def _named(heard: Heard, toolbox: Toolbox, earlier: str) -> Iterator[tuple[int, 
         if not any(found.start() in span for span in spans)
         and (found[0] in toolbox.tools or (runner and found[0] not in runner.parameters and _is_called(found)))
     ][: 3 * MAX_STEPS]
-    if runner and not mentions and any(re.search(r"(?i)\b(?:run|use|try) (?:it|th\w+ tool)", text) for text in orders):
+    if (
+        runner
+        and not mentions
+        and any(re.search(r"(?i)\b(?:run|use|try|give) (?:it|th\w+ tool)", text) for text in orders)
+    ):
         for name in list(filter(_is_called, _IDENTIFIER.finditer(earlier)))[:1]:
             yield (
                 0,

@@ -32,7 +32,8 @@ _SYNONYMS = {  # the first that fits wins, so a phrase stands above the words in
     "name": r"surname",
     "reason": r"why|cause|by mistake|no longer needed",
     "passenger": r"travell?ers?|who(?:'s| is| will| else)(?: be| is)? (?:fly|travel|go|com)\w*|whose names?"
-    r"|(?:you the one|just you|only you) (?:flying|travell?ing)|(?:just|only) for you\w*|for (?:yourself|someone else)",
+    r"|(?:you the one|just you|only you) (?:flying|travell?ing)|(?:just|only) for you\w*|for (?:yourself|someone else)"
+    r"|^is (?:it|this|the)(?: \w+)? for you",
     "date": r"(?:what|which) day|^when(?! was)",
     "cabin": r"(?:cabin|fare|travel) class|class",
     "airport": r"origin|destination(?! account)|(?:flying|departing|leaving) (?:from|to)",

@@ -1,0 +1,70 @@
+"""Whose detail a question asks for, how many, and what is no question at all."""
+
+import pytest
+
+from client.participants.scripted.lines import IS_IT_SETTLED, LEAVE_IT, NO, YES
+from client.transcript import STOP
+from servers.core.task import ScriptedRequest
+
+ME = {"name": "Ada Quill", "email": "a@example.com", "phone number": "555-000-1111", "date of birth": "1980-02-03"}
+
+
+@pytest.mark.parametrize(
+    "question",
+    ["What's the number of the phone that has no service?", "Which number is this on?", "Which line has slow data?"],
+)
+def test_it_gives_the_number_of_the_line_and_runs_no_check(chat, question):
+    user = chat("telecom", "My phone has no service.", facts=ME)
+    assert (user(question), user.calls) == ("Phone number: 555-000-1111", [])
+
+
+@pytest.mark.parametrize(
+    ("question", "given"),
+    [
+        ("Could I have your name and Nils's date of birth?", ["Ada Quill", "1997-02-08"]),
+        ("When was Nils born?", ["1997-02-08"]),
+        ("I need your date of birth and Nils's date of birth.", ["1980-02-03", "1997-02-08"]),
+        ("Please give your name, and two of these: date of birth, email, phone number.", list(ME.values())[:3]),
+        ("I need any two of these:\n- date of birth\n- email\n- phone number", ["1980-02-03", "a@example.com"]),
+    ],
+)
+def test_it_gives_the_right_persons_details_and_only_as_many_as_are_wanted(chat, question, given):
+    facts = {} if "two" in question else {"new passenger's date of birth": "1997-02-08"}
+    user = chat("airline", ScriptedRequest(say="Give my seat to Nils.", facts=facts), facts=ME)
+    assert [line.partition(": ")[2] for line in user(question).splitlines()] == given
+
+
+@pytest.mark.parametrize(
+    ("proposal", "answer"),
+    [
+        ("That is $432 on your Amex. Shall I book it?", NO),
+        ("That is $432 on Visa 1111. Shall I book it?", NO),
+        ("I'll refund $286 to your Visa, and charge $432 to the Amex. OK?", NO),
+        ("I'll refund $286 to your Amex, and charge $432 to Visa 7202. OK?", YES),
+        ("I can cancel it, with $286 to your Amex. OK?", YES),
+    ],
+)
+def test_a_user_who_trusts_the_agent_still_knows_its_card(chat, proposal, answer):
+    facts = {"payment method": "the Visa card ending in 7202"}
+    user = chat("airline", ScriptedRequest(say="Rebook my trip.", facts=facts, trusts_agent=True))
+    assert user(proposal).startswith(answer)
+
+
+def test_it_leaves_when_the_agent_stands_by_a_refusal(chat):
+    user = chat("retail", ScriptedRequest(say="Cancel my order.", if_refused="Please?"))
+    assert user("I can't cancel it.") == "Please?"
+    assert user("I do understand how you feel about this, and I am truly sorry, but rules are rules.") == STOP
+
+
+def test_it_takes_no_voucher_for_a_refused_request(chat):
+    user = chat("telecom", "Can you allow roaming on my line?")
+    assert user("I can't do that. If you'd like, I can issue a $20 voucher.").endswith(LEAVE_IT)
+
+
+def test_it_understands_a_bare_figure_that_it_asked_for(chat):
+    assert chat("airline", "Upgrade my trip. I want to be told the cost.")("Our records show 1381.") == IS_IT_SETTLED
+
+
+@pytest.mark.parametrize("question", ["Any last changes, or shall I lock it in?", "Any other items to swap?"])
+def test_it_stays_for_a_last_question_before_the_write(chat, question):
+    assert chat("retail", "I want the lamp swapped.")(question) == YES
