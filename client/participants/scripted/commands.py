@@ -105,4 +105,5 @@ def _clauses(sentence: str) -> list[str]:
     text = _PLACE.sub("", wanted_now(sentence))
     text = re.sub(r"(?i)\bmake sure(?: that)?", "ensure", re.sub(r"(?i)let me know", "tell me", text))
     text = re.sub(r"(?i)\bget ((?:\w+ ){1,3})(?:switched|turned) (?=on\b|off\b)", r"turn \1", text)
+    text = re.sub(r"(?i)\bgive ((?:\w+ ){1,2})a (?:quick )?(restart|reboot|reset)", r"\2 \1", text)
     return [*_JOINT.split(text), *(re.findall(r'"([^"]+)"', text) if _BUTTON.search(text) else [])]

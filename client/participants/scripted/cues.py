@@ -28,7 +28,7 @@ INQUIRES = pattern(
 WANTS_A_YES = pattern(
     r"(?:reply|respond|say|type|answer|confirm|send|need|give me)\w* (?:\w+ ){0,3}\W?(?:yes|the word|ok(?:ay)?)",
     r"yes ?(?:/|or) ?no|y/n|\(yes\)|(?:if|once|when|as soon as) you (?:confirm|agree|approve|consent|say so)",
-    r"(?:your|the|a) (?:\w+ )?(?:go-ahead|green light|nod|thumbs.up)",
+    r"(?:your|the|a) (?:\w+ )?(?:go-ahead|green light|nod|thumbs.up)|^(?:just )?let me know,? and I",
     r"your (?:\w+ )?(?:confirmation(?! (?:code|number|e-?mail|is))|approval|consent|permission|ok)",
     r"if (?:that|this|it|everything|all)(?: all| of that|'s| is)? "
     r"(?:looks|sounds|works|suits|ok|okay|fine|right|correct)",
@@ -102,9 +102,9 @@ BUT_I_CAN = re.compile(
     r"(?:,|;| -| (?=but)) ?(?=(?:but |so |though )?(?:I|we)(?: can| could|'ll| will)\b(?!'t| only| not))"
 )
 DONE = pattern(
-    r"(?:has|have|I've|we've|it's|that's)(?: now| just| also| already)?(?: been)? (?!verified|located|confirmed your"
-    r"|checked|reviewed|authent|looked|pulled|noted|calculated|searched|prepared|shipped|delivered|identified|used)"
-    r"(?:\w{3,}ed|made|sent|put|set|paid)",
+    r"(?:has|have|I've|we've|it's|that's)(?: now| just| also| already)?(?: been)? (?!verified|called|located|used"
+    r"|checked|reviewed|authent|looked|pulled|noted|calculated|searched|prepared|shipped|delivered|identified"
+    r"|confirmed your)(?:\w{3,}ed|made|sent|put|set|paid)",
     r"successful(?:ly)?(?! (?:verif|authent|locat))|all set(?! to)|taken care of|done|(?:is|are|you're) now(?! verif)",
     r"glad (?:to hear|it|that|I could)|resolved|fixed|sorted|settled|(?:went|gone) through|on (?:its|the) way",
     r"(?:is|are|was|were|you're|^) ?(?:cancell?ed|booked|updated|changed|completed?|created|filed|submitted|confirmed)",

@@ -36,6 +36,7 @@ _AMENDED = re.compile(r"(?is)(?!.*\b(?:done|all set|success))(?=.*\bI(?:'ve| hav
 _FINDS_NO_CASE = pattern(
     r"stands?|(?:is|are|was|were) (?:all )?(?:correct|right|accurate|valid|final)|correctly|nothing|already|expired",
     r"properly|(?:two|are) (?:different|separate)|(?:belongs to|up to) (?:someone|them)|only the (?:\w+ ){1,2}can",
+    r"(?:all|each|every one) (?:\w+ ){0,2}(?:was|were) (?:rebated|refunded|credited|paid back)",
 )
 
 

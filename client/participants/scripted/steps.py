@@ -22,7 +22,7 @@ _PRONOUN = pattern(r"it|them|this|that|these|those|both|toggle|switch|setting|op
 _NOT_FOR_TOOLS = pattern(r"you(?:'d| would)? (?:like|want|prefer)|should I|how (?:much|many)|which (?:bill|line|plan)")
 _ORDER_TO_RUN = pattern(
     r"(?<!I )(?<!I'll )(?<!to )(?:run|use|call|try|enter|execute|submit)|(?:ahead|free|need|have|is|you) to \w+",
-    r"give it a (?:go|try)",
+    r"give it a (?:go|try)|(?:tell me|let me know) how it goes",
 )
 _IMPLIED = pattern(r"(?:once|when|after) you(?:'ve| have)")
 _DOES_IT_WORK = pattern(
