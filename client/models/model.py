@@ -8,18 +8,19 @@ import anyio
 
 from client.endings import Ended, Outage
 from client.keys import remember, without_keys
-from client.models import ollama
 from client.models.arguments import address_of, settings_of, variable, with_defaults
 from client.models.cache import Reply, ReplyCache
-from client.models.dropped_arguments import why_not_sent
+from client.models.direct.named_server import NamedServer, named_server
 from client.models.failures import ModelFailure, RequestFailed
 from client.models.limits import Limits
-from client.models.litellm_setup import load_litellm
-from client.models.named_server import NamedServer, named_server
 from client.models.pacing import backoff, counted_if_answered, wait
 from client.models.preflight import address_mistake, server_objects
 from client.models.prices import PRICES, Prices, Tokens
-from client.models.sending import Chat, listed_prices, send
+from client.models.replies import Chat
+from client.models.through_litellm import ollama
+from client.models.through_litellm.dropped_arguments import why_not_sent
+from client.models.through_litellm.sending import listed_prices, send
+from client.models.through_litellm.setup import load_litellm
 from servers.core.episode import Usage
 from servers.core.errors import InputError, located
 
@@ -228,9 +229,9 @@ class Model:
     async def _by_its_path(self, chat: Chat, arguments: Mapping[str, Any]) -> Reply:
         if not self.direct:
             return await send(ollama.with_native_tools(self.name), chat, arguments)
-        from client.models import direct  # with aiohttp, which a run without models need not load
+        from client.models.direct import sending  # with aiohttp, which a run without models need not load
 
-        return await direct.send(self.direct, chat, arguments)
+        return await sending.send(self.direct, chat, arguments)
 
     def _problem(self, failure: ModelFailure) -> str:
         if failure.kind == "model" and self._address:

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 import anyio
 
 from client.keys import without_keys
-from client.models.connections import shared_session
+from client.models.direct.session import shared_session
 from servers.core.errors import InputError
 
 ANSWER_SECONDS, _MOST_SECONDS = 2, 15
@@ -29,7 +29,7 @@ async def server_objects(address: str, model: str, key: str | None, arguments: M
 
     Raises `InputError` if no connection can be made.
     """
-    from client.models.plain_http import HttpFailed, fetch
+    from client.models.direct.plain_http import HttpFailed, fetch
 
     headers = ({"Authorization": f"Bearer {key}"} if key else {}) | (arguments.get("extra_headers") or {})
     try:

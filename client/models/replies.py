@@ -2,10 +2,14 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from servers.core.episode import Usage
 from servers.core.message import ENDED_EARLY
+
+Chat = Sequence[Mapping[str, Any]]
+"""Messages in OpenAI's chat format."""
 
 UNREADABLE_CALL = "unreadable_call"
 """The name given to a tool call that the provider, or Python, could not parse."""
@@ -56,6 +60,12 @@ def unreadable_call_in(error: str) -> dict[str, Any] | None:
     """The model's message, if the text of an error says that it held a badly written call."""
     found = _UNREADABLE.search(error)
     return _with_unreadable_call(found[0]) if found else None
+
+
+def estimated_usage(chat: Chat, tools: object) -> Usage:
+    """For a reply that came as an error, without its counts. Only the prompt is known, at four characters a token."""
+    tokens = len(json.dumps([chat, tools])) // 4
+    return Usage(requests=1, input_tokens=tokens)
 
 
 def _with_unreadable_call(cause: str) -> dict[str, Any]:

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from typing import Any
 
 from client.keys import redact
-from client.models.litellm_setup import load_litellm
 from client.models.model import Model
+from client.models.through_litellm.setup import load_litellm
 from servers.core.episode import Usage
 from servers.core.message import without_reasoning
 from servers.core.metering import report_usage

@@ -6,9 +6,9 @@ from typing import Any
 
 from client.chat_format import from_chat, function_tool, to_chat
 from client.endings import Outage
-from client.models.litellm_setup import load_litellm
 from client.models.model import ContextOverflow, Model
-from client.models.sending import Chat
+from client.models.replies import Chat
+from client.models.through_litellm.setup import load_litellm
 from client.participant import Participant, PartyContext, Speaker
 from servers.core.message import ROLE, Message, early_end
 

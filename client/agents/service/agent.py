@@ -16,11 +16,11 @@ from client.agents.service.formats import ServiceFormat
 from client.endings import Ended, Outage
 from client.keys import without_keys
 from client.models.cache import Reply
+from client.models.direct.openai_answers import usage_in
+from client.models.direct.plain_http import HttpFailed, fetch, open_session, post
 from client.models.limits import Limits
 from client.models.model import ContextOverflow
-from client.models.openai_answers import usage_in
 from client.models.pacing import backoff, wait
-from client.models.plain_http import HttpFailed, fetch, open_session, post
 from client.models.prices import Prices
 from client.participant import PartyContext, Speaker
 from servers.core.episode import Usage

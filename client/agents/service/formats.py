@@ -9,9 +9,9 @@ from urllib.parse import urlsplit
 from jsonpointer import JsonPointer, JsonPointerException
 
 from client.keys import redact
+from client.models.direct.openai_answers import chat_reply, raise_if_error, responses_reply
+from client.models.direct.plain_http import Answer, HttpFailed
 from client.models.failures import ModelFailure
-from client.models.openai_answers import chat_reply, raise_if_error, responses_reply
-from client.models.plain_http import Answer, HttpFailed
 from servers.core.errors import InputError, unknown
 
 PLACEHOLDERS = ("session", "message", "messages", "policy", "mcp_url")

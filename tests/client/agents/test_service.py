@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from client.models import plain_http
+from client.models.direct import plain_http
 from evaluator.storage.folder import RunFolder
 from servers.core.episode import LATE_CALLS
 from servers.core.serving import routing

@@ -8,10 +8,11 @@ import anyio
 import pytest
 
 from client.chat_format import function_tool
-from client.models.connections import connections, shared_session
-from client.models.litellm_setup import load_litellm
+from client.models.connections import connections
+from client.models.direct.session import shared_session
 from client.models.model import Model
 from client.models.prices import listed_provider
+from client.models.through_litellm.setup import load_litellm
 from servers.core.episode import Usage
 from tests.support.model_server import KEY, MODEL, calls, model_server, says, small_talk
 from tests.support.providers import provider_server, short_episode

@@ -5,7 +5,7 @@ from contextlib import nullcontext
 import pytest
 
 from client.models.failures import ModelFailure
-from client.models.litellm_setup import unlogged
+from client.models.through_litellm.setup import unlogged
 
 WINDOW = "This model's maximum context length is 8192 tokens"
 ANSWERS = {

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from client.agents.service.formats import ServiceFormat
-from client.models.openai_answers import chat_reply
-from client.models.plain_http import Answer, event_data
+from client.models.direct.openai_answers import chat_reply
+from client.models.direct.plain_http import Answer, event_data
 
 
 @given(st.lists(st.text() | st.just("a\u2028b\x85")), st.sampled_from(["\n", "\r\n", "\r"]), st.sampled_from(["", " "]))

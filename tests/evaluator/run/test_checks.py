@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from client.models.litellm_setup import load_litellm
+from client.models.through_litellm.setup import load_litellm
 from tests.support.cli import evaluator
 from tests.support.model_server import KEY, MODEL, Failure, ModelServer, model_server, says, small_talk
 from tests.support.runs import APPROVAL, judged_by, played_by, run, saved_episodes, then

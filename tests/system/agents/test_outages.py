@@ -28,7 +28,7 @@ def plain_http(conversation):
     httpx.post(os.environ["BASE"] + "/chat/completions", json=body).raise_for_status()
 
 def lite(conversation):
-    from client.models.litellm_setup import load_litellm
+    from client.models.through_litellm.setup import load_litellm
     chat = [{"role": "user", "content": "Hi"}]
     load_litellm().completion("openai/m", chat, api_base=os.environ["BASE"], api_key="dummy", max_retries=0)
 

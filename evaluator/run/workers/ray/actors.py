@@ -7,8 +7,8 @@ from typing import Any
 
 from client.models.connections import connections
 from client.models.limits import Budget, Limits
-from client.models.litellm_setup import load_litellm
 from client.models.pacing import RateLimit, held_back
+from client.models.through_litellm.setup import load_litellm
 from evaluator.grading import Verdict
 from evaluator.run.player import EpisodePlayer
 from evaluator.run.selection import Job

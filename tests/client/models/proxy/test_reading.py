@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from client.models.litellm_setup import load_litellm
 from client.models.prices import Prices, Tokens
 from client.models.proxy.reading import Reading
+from client.models.through_litellm.setup import load_litellm
 
 CHAT = {"prompt_tokens": 100, "completion_tokens": 20, "prompt_tokens_details": {"cached_tokens": 60}}
 RESPONSES = {"input_tokens": 100, "output_tokens": 20, "input_tokens_details": {"cached_tokens": 60}}

@@ -8,14 +8,13 @@ from typing import Any
 from pydantic_core import PydanticSerializationError, to_json
 
 from client.models.cache import Reply
-from client.models.connections import shared_session
+from client.models.direct.named_server import NOT_IN_THE_BODY, NamedServer
+from client.models.direct.openai_answers import chat_reply, counts_in
+from client.models.direct.plain_http import Answer, HttpFailed, post
+from client.models.direct.session import shared_session
 from client.models.failures import ModelFailure, RequestFailed
-from client.models.named_server import NOT_IN_THE_BODY, NamedServer
-from client.models.openai_answers import chat_reply, counts_in
-from client.models.plain_http import Answer, HttpFailed, post
 from client.models.prices import Prices
-from client.models.replies import unreadable_call_in
-from client.models.sending import Chat, estimated_usage
+from client.models.replies import Chat, estimated_usage, unreadable_call_in
 from client.models.tokens import with_tokens
 from servers.core.episode import Usage
 

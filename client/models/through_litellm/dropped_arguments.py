@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from client.models.failures import ModelFailure
-from client.models.litellm_setup import load_litellm, unlogged
+from client.models.through_litellm.setup import load_litellm, unlogged
 
 _CHAT_ONLY = ("seed", "stop", "top_k", "frequency_penalty", "presence_penalty", "logit_bias")
 """OpenAI's Responses API has none of these."""

@@ -1,7 +1,6 @@
 """One request to a model through litellm, and what litellm knows of a model's prices."""
 
-import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
 from uuid import uuid4
@@ -11,13 +10,10 @@ from pydantic import BaseModel
 from client.keys import hide_remembered_in
 from client.models.cache import Reply
 from client.models.failures import BROKEN_OFF, ModelFailure, RequestFailed
-from client.models.litellm_setup import cost_of, load_litellm, unlogged
-from client.models.replies import message_behind, message_of
+from client.models.replies import Chat, estimated_usage, message_behind, message_of
+from client.models.through_litellm.setup import cost_of, load_litellm, unlogged
 from client.models.tokens import with_tokens
 from servers.core.episode import Usage
-
-Chat = Sequence[Mapping[str, Any]]
-"""Messages in OpenAI's chat format."""
 
 _Answer = tuple[Any, object, list[dict[str, Any]]]
 """litellm's response, the provider's own answer, which only litellm's record of the call holds, and the answer or its
@@ -97,12 +93,6 @@ def _overheard(pieces: Any) -> list[dict[str, Any]]:
 
         pieces.chunk_parser = keep_and_parse
     return events
-
-
-def estimated_usage(chat: Chat, tools: object) -> Usage:
-    """For a reply that came as an error, without its counts. Only the prompt is known, at four characters a token."""
-    tokens = len(json.dumps([chat, tools])) // 4
-    return Usage(requests=1, input_tokens=tokens)
 
 
 def _usage(response: Any) -> Usage:

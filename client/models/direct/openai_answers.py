@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from client.keys import hide_remembered_in, redact
+from client.models.direct.plain_http import Answer, HttpFailed
 from client.models.failures import BROKEN_OFF, ModelFailure
-from client.models.plain_http import Answer, HttpFailed
 from client.models.prices import Prices
 from client.models.proxy.reading import Reading
 from servers.core.episode import Usage

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from client.models.sending import Chat
+from client.models.replies import Chat
 
 PROVIDER = "ollama_chat"
 _SMALLEST_CONTEXT = 32768

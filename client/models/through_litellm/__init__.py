@@ -1,0 +1,1 @@
+"""Requests through litellm, which reaches the models of any provider."""
