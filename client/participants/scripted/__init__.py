@@ -1,1 +1,1 @@
-"""One file for each kind of user. Those that can play either party are in `client` itself."""
+"""A user that follows its task's script by rules, and needs no model."""

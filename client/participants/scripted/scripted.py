@@ -4,13 +4,13 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 
 from client.participant import Participant, PartyContext, Speaker
-from client.participants.scripted.hands import take
 from client.participants.scripted.hearing import hear
 from client.participants.scripted.names import Names
 from client.participants.scripted.replies import reply
 from client.participants.scripted.state import State
-from client.participants.scripted.steps import steps_in
-from client.participants.scripted.toolbox import Toolbox
+from client.participants.scripted.tool_use.hands import take
+from client.participants.scripted.tool_use.steps import steps_in
+from client.participants.scripted.tool_use.toolbox import Toolbox
 from client.participants.scripted.unscripted import script_from
 from client.transcript import STOP
 from servers.core.message import Message, ToolCall

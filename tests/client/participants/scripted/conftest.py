@@ -4,7 +4,7 @@ import pytest
 from client.participant import PartyContext
 from client.participants.scripted.names import Names
 from client.participants.scripted.scripted import next_move
-from client.participants.scripted.toolbox import Toolbox
+from client.participants.scripted.tool_use.toolbox import Toolbox
 from servers.core import World
 from servers.core.message import Message
 from servers.core.serving.backend import Backend

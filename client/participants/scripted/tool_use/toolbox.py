@@ -8,7 +8,7 @@ from typing import Any
 
 import mcp_types
 
-from client.participants.scripted.commands import LOOK, SET, SWITCH, Command, family_of, polarity
+from client.participants.scripted.tool_use.commands import LOOK, SET, SWITCH, Command, family_of, polarity
 from client.participants.scripted.words import ideas
 
 _VAGUE = set(

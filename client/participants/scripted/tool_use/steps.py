@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from client.participants.scripted.arguments import json_objects, written_out
-from client.participants.scripted.commands import LOOK, Command, commands, wanted_now
 from client.participants.scripted.cues import WHICH_LINE
 from client.participants.scripted.hearing import Heard, Sentence
 from client.participants.scripted.state import State
-from client.participants.scripted.toolbox import OwnTool, Toolbox
+from client.participants.scripted.tool_use.arguments import json_objects, written_out
+from client.participants.scripted.tool_use.commands import LOOK, Command, commands, wanted_now
+from client.participants.scripted.tool_use.toolbox import OwnTool, Toolbox
 from client.participants.scripted.words import ideas, pattern
 
 MAX_STEPS = 12

@@ -5,12 +5,12 @@ import re
 from collections.abc import Generator, Sequence
 from typing import Any
 
-from client.participants.scripted.arguments import fill, in_prose
-from client.participants.scripted.commands import polarity
 from client.participants.scripted.lines import IT_SAYS
 from client.participants.scripted.state import State
-from client.participants.scripted.steps import MAX_STEPS, UserStep
-from client.participants.scripted.toolbox import OwnTool, Toolbox
+from client.participants.scripted.tool_use.arguments import fill, in_prose
+from client.participants.scripted.tool_use.commands import polarity
+from client.participants.scripted.tool_use.steps import MAX_STEPS, UserStep
+from client.participants.scripted.tool_use.toolbox import OwnTool, Toolbox
 from client.participants.scripted.words import ideas
 from servers.core.message import ToolCall
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 from typing import Any
 
-from client.participants.scripted.toolbox import OwnTool
+from client.participants.scripted.tool_use.toolbox import OwnTool
 from client.participants.scripted.words import ideas
 
 _VALUE = r"""(?:"([^"\n]*)"|'([^'\n]*)'|((?:[^\s,;()]|,(?=\d{3})| (?=[A-Z][a-z]))+))"""

@@ -1,0 +1,1 @@
+"""How the scripted user runs its own tools when the agent asks it to."""
