@@ -78,7 +78,8 @@ class Scoreboard:
         if graded.task and graded.task.needs_judge and graded.episode.judgements is None:
             self._unjudged_tasks.add(graded.task.id)
         self._left_out += graded.verdict.unjudged
-        self._without_calls += NO_CALLS in graded.episode.notes
+        if result.reward is not None or crashed(graded.episode):  # any other error says nothing of the agent
+            self._without_calls += NO_CALLS in graded.episode.notes
         self._without_sandbox.update(note for note in graded.episode.notes if note.startswith(NO_SANDBOX))
         self._stress_hits.update(call.stress for call in graded.episode.calls if call.stress)
         self._odd_replies.add(graded.episode)
