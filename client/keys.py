@@ -3,7 +3,7 @@
 import os
 import re
 from base64 import b64encode
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from io import StringIO
 from pathlib import Path
 from typing import Any
@@ -54,9 +54,13 @@ def without_keys(value: Any, secret: bool = False) -> Any:
     if not isinstance(value, str):
         return value
     if secret:
-        remember(re.sub(r"(?i)^(bearer|basic|token|key) ", "", value))
+        remember(without_scheme(value))
         return HIDDEN
     return redact(_SECRET_IN_URL.sub(_hide_in_url, value) if re.match(r"\w+://", value) else value)
+
+
+def without_scheme(value: str) -> str:
+    return re.sub(r"(?i)^(bearer|basic|token|key) ", "", value)
 
 
 def is_secret(name: str) -> bool:
@@ -73,19 +77,19 @@ def redact(text: str) -> str:
     return _SECRET_IN_TEXT.sub(HIDDEN, _hide({*_seen, *_suspected, *in_environment}, text))
 
 
-def hide_remembered(text: str, *, suspected: bool = True) -> str:
+def hide_remembered(text: str, *, suspected: bool = True, also: Collection[str] = ()) -> str:
     """For a model's reply, in which a stand-in for a key, such as `anything`, is more likely to be a word."""
-    keys = _seen | _suspected if suspected else _seen
+    keys = _seen.union(also, _suspected if suspected else ())
     return _hide((key for key in keys if len(key) >= _SHORTEST_IN_REPLY), text)
 
 
-def hide_remembered_in(value: Any) -> Any:
+def hide_remembered_in(value: Any, also: Collection[str] = ()) -> Any:
     """The same for each text inside a JSON value, which is also made fit to save."""
     if isinstance(value, dict):
-        return {name: hide_remembered_in(item) for name, item in value.items()}
+        return {name: hide_remembered_in(item, also) for name, item in value.items()}
     if isinstance(value, list):
-        return [hide_remembered_in(item) for item in value]
-    return encodable(hide_remembered(value, suspected=False)) if isinstance(value, str) else value
+        return [hide_remembered_in(item, also) for item in value]
+    return encodable(hide_remembered(value, suspected=False, also=also)) if isinstance(value, str) else value
 
 
 def _hide(keys: Iterable[str], text: str) -> str:

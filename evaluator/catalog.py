@@ -1,16 +1,17 @@
 """Finds a domain by name: one of ours, one that a package registers, or `module:name`."""
 
-import os
 import sys
 from dataclasses import replace
+from functools import partial
 from importlib import import_module
 from importlib.metadata import entry_points
 from pathlib import Path
 from pkgutil import resolve_name
 from traceback import extract_tb
 
-from client.keys import hide_remembered_in, is_secret, load_keys, redact, remember, without_keys
+from client.keys import hide_remembered_in, load_keys, redact, remember
 from client.models.tool_models import ToolModels
+from evaluator.server_keys import part_of_suite, possible_keys
 from servers.core.domain import Domain
 from servers.core.errors import InputError, unknown
 from servers.core.metering import metered
@@ -59,22 +60,20 @@ def _own_suite(source: SuiteSpec, may_reset: bool) -> Suite:
     from servers.external.loading import own_suite  # it loads mcp, which reading saved results does without
 
     load_keys()
-    _remember_keys(ServerFile.read(Path(source.server).expanduser()))
+    keys = possible_keys(ServerFile.read(Path(source.server).expanduser()))
     try:
-        return own_suite(source, may_reset, hide_remembered_in)
+        suite = own_suite(source, may_reset, partial(hide_remembered_in, also=keys))
     except InputError as error:
+        _suspect(keys)
         raise InputError(redact(str(error))) from None  # it may quote what the server printed
+    keys -= part_of_suite(keys, suite)  # in place, for the server's answers too
+    _suspect(keys)
+    return suite
 
 
-def _remember_keys(file: ServerFile) -> None:
-    """A server may print or return what it was given. A value that stands in the file itself may well be no key."""
-    without_keys(file.url)
-    for name, written in (*file.env.items(), *file.headers.items()):
-        value = os.path.expandvars(written)
-        if is_secret(name):
-            remember(value.strip().rpartition(" ")[2], surely=value != written)  # after a scheme such as Bearer
-        else:
-            without_keys(value)  # it may be a URL with a password
+def _suspect(keys: set[str]) -> None:
+    for key in keys:
+        remember(key, surely=False)
 
 
 def find_domain(name: str) -> Domain:

@@ -7,9 +7,15 @@ import subprocess
 import sys
 from pathlib import Path
 
+import anyio
+import mcp
 import pytest
 
 from evaluator import Harness, TauBench
+from evaluator.server_keys import possible_keys
+from evaluator.storage.folder import RunFolder
+from servers.core.episode import NO_CALLS
+from servers.external.config import ServerFile
 from tests.support.agents import user_saying
 from tests.support.cli import evaluator
 from tests.support.own_servers import DESK, describe, make_database, run_agents, sql, task
@@ -102,3 +108,47 @@ def test_a_key_that_the_server_is_given_is_not_saved_when_it_returns_or_prints_i
     assert not any(key in path.read_text() for path in Path("run").iterdir())
     describe(task(RENAME), command=command.replace(DESK, "false"), env={"SHOP_TOKEN": "$OURS"})
     assert "using [hidden]" in evaluator("run", "--server", "own.toml").err
+
+
+def test_a_key_under_any_name_or_inherited_is_hidden_and_other_values_stay(monkeypatch):
+    keys = {
+        "SHOP_AUTH": "zq82-written-in-the-file",
+        "OURS": "zq83-from-a-variable",
+        "OPENAI_API_KEY": "sk-zq84-inherited",
+    }
+    plain = {"LOG": "/var/log/shop/today.log", "AT": "localhost:54321", "MODE": "production", "NOW": "2024-05-15T15:00"}
+    plain["ROOM"] = room = "penguin-suite-0042"  # the task needs it
+    for name in ("OURS", "OPENAI_API_KEY"):
+        monkeypatch.setenv(name, keys[name])
+    env = {"SHOP_AUTH": f"Bearer {keys['SHOP_AUTH']}", "SHOP_LOGIN": "shop:$OURS", **plain}
+    everything = " ".join([*keys.values(), *plain.values()])
+    make_database(f"CREATE VIEW whoami AS SELECT '{everything}'")
+    rename = sql(f"UPDATE rooms SET name = '{room}' WHERE id = 101")
+    describe(task(rename), command=f"echo {everything} >&2; {DESK} {{state}}", env=env)
+    run_agents([sql("SELECT * FROM whoami"), rename], [("die", {})])
+    (answered, verdict), (died, _) = RunFolder(Path("run")).episodes()
+    expected = " ".join(["[hidden]"] * len(keys) + list(plain.values()))
+    assert verdict.reward == 1 and expected in answered.calls[0].output and expected in died.problem
+    assert not any("zq8" in path.read_text() for path in Path("run").iterdir())
+
+
+def test_a_header_under_any_name_could_be_a_key():
+    headers = {"X-Shop": "Bearer zq85-in-a-header", "Accept": "application/json"}
+    keys = possible_keys(ServerFile(path=Path("own.toml"), headers=headers))
+    assert "zq85-in-a-header" in keys and "application/json" not in keys
+
+
+def test_a_server_that_dies_is_not_blamed_on_an_agent_that_made_no_call():
+    def agent(conversation):
+        next(iter(conversation))
+        anyio.run(die, conversation.mcp_url)
+
+    async def die(url):
+        async with mcp.Client(url) as client:
+            await client.call_tool("die", {})
+
+    describe(task(RENAME))
+    results = play(agent)
+    ((episode, _),) = RunFolder(Path("run")).episodes()
+    assert "the desk is on fire" in episode.problem and NO_CALLS in episode.notes
+    assert results.graded == 0 and not any(NO_CALLS in warning for warning in results.warnings)
