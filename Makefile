@@ -12,8 +12,9 @@ run: .venv/.run
 	$(BIN)/evaluator run --server airline
 
 # Leaves out the tests that start processes, are marked slow, or read the official data.
+# Many of the rest wait for a server to stop, so four processes are faster than two even on two cores.
 quick: .venv/.$(EXTRAS)
-	TAU_MCP_TEST_DATA=/dev/null $(PYTEST) --ignore tests/system -m 'not slow' -rfE
+	TAU_MCP_TEST_DATA=/dev/null $(PYTEST) -n 4 --ignore tests/system -m 'not slow' -rfE
 
 test: .venv/.$(EXTRAS)
 	$(PYTEST)

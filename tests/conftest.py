@@ -18,7 +18,7 @@ pytest_plugins = ["tests.support.copies", "tests.support.knowledge", "tests.supp
 
 
 def pytest_configure(config):
-    config.addinivalue_line("markers", "slow: takes about a second or more, so `make quick` leaves it out")
+    config.addinivalue_line("markers", "slow: imports litellm, waits or sweeps, so `make quick` leaves it out")
     if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:  # as in a background job, whose children would ignore it too
         signal.signal(signal.SIGINT, signal.default_int_handler)
 

@@ -25,7 +25,10 @@ WAYS = {
 }
 
 
-@pytest.mark.parametrize("way", WAYS.values(), ids=WAYS)
+@pytest.mark.parametrize(
+    "way",
+    [pytest.param(way, id=name, marks=[pytest.mark.slow] if name == "query" else []) for name, way in WAYS.items()],
+)
 def test_a_key_is_in_nothing_that_is_saved_or_printed(way, judged, caplog):
     echoes = [says(f"I got {SECRET}."), Failure(400, f"Bad: {SECRET}"), Failure(401, f"{'.' * 380}{SECRET}")]
     agent = then(echoes, small_talk)
@@ -46,6 +49,7 @@ def test_a_key_is_in_nothing_that_is_saved_or_printed(way, judged, caplog):
     assert SECRET[:10] not in str([commands, files, caplog.text])
 
 
+@pytest.mark.slow
 def test_a_login_in_the_url_beside_a_key_is_refused_without_showing_it():
     with model_server(small_talk) as server:
         finished = run(*played_by(server, api_base=server.url.replace("://", f"://me:{SECRET}@")))

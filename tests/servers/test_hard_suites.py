@@ -16,6 +16,7 @@ def suite(request):
     return load_suite(find_domain(request.param), "hard")
 
 
+@pytest.mark.slow
 def test_the_reference_actions_pass_and_doing_nothing_fails(suite):
     assert (suite.name, set(suite.splits)) == ("hard", {"train", "test"})
     assert len(suite.tasks) >= 50
@@ -28,6 +29,7 @@ def test_a_task_of_each_scenario_is_clean(suite):
     assert [finding for task in suite.tasks[: len(suite.templates.scenarios)] for finding in audit(suite, task)] == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", [("generate", "--count"), ("export", "--num-tasks")])
 def test_a_file_of_hard_tasks_runs_over_the_hard_suite(suite, command, tmp_path):
     file, (verb, count) = tmp_path / "tasks.jsonl", command

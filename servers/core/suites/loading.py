@@ -14,6 +14,8 @@ from servers.core.suites.official.checkout import suite_in
 from servers.core.suites.taskfile.reading import file_suite, read_entries, suite_needed
 from servers.core.task import Task
 
+_found_frozen = False
+
 
 def load_suite(domain: Domain, name: str | None = None, options: SuiteOptions | None = None) -> Suite:
     """The named suite, or that of a task file.
@@ -25,10 +27,21 @@ def load_suite(domain: Domain, name: str | None = None, options: SuiteOptions | 
     path = task_file(name, domain)
     with gc_paused():
         suite = _from_file(domain, path, options) if path else _named(domain, name, options)
-        if not gc.get_freeze_count():  # straight into the oldest generation, or two collections walk the whole suite
-            gc.freeze()
-            gc.unfreeze()
+        _age_all_objects()
     return solo_suite(suite) if options.solo else suite
+
+
+def _age_all_objects() -> None:
+    """Move them straight into the oldest generation, or two collections walk the whole suite.
+
+    That would thaw what the program has frozen. Frozen objects are looked for only until some are found, since
+    counting them walks them all.
+    """
+    global _found_frozen
+    _found_frozen = _found_frozen or gc.get_freeze_count() > 0
+    if not _found_frozen:
+        gc.freeze()
+        gc.unfreeze()
 
 
 def task_file(name: str | None, domain: Domain) -> Path | None:

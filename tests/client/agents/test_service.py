@@ -224,6 +224,7 @@ def test_a_call_with_the_trace_of_an_ended_episode_is_refused_but_one_with_a_for
     assert first.changes and {call.tool for call in second.calls} == {"get_users"} and LATE_CALLS in second.notes
 
 
+@pytest.mark.slow
 def test_the_next_episode_waits_for_a_turn_that_was_given_up():
     next_began, results = threading.Event(), []
 
@@ -239,6 +240,7 @@ def test_the_next_episode_waits_for_a_turn_that_was_given_up():
     assert first.ending == "infrastructure_error" and results[0]["isError"] and not second.calls
 
 
+@pytest.mark.slow
 def test_an_episode_that_overlaps_a_turn_which_outlasted_the_wait_has_no_score(monkeypatch):
     monkeypatch.setattr(routing, "SHORTEST_WAIT_FOR_TURN", 0)
     next_began, over = threading.Event(), threading.Event()

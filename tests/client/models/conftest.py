@@ -9,7 +9,7 @@ _ALWAYS_LITELLM = re.compile(
 )
 
 
-@pytest.fixture(params=["direct", "litellm"])
+@pytest.fixture(params=["direct", pytest.param("litellm", marks=pytest.mark.slow)])
 def either_path(request, monkeypatch):
     """Runs a test with the direct path for servers that can take it, and again with litellm for all."""
     if request.param == "litellm":

@@ -57,6 +57,7 @@ def played(out, model, arguments, replies):
     return requests, headers, {name: episode[name] for name in episode.keys() - {"started", "seconds", "turn_times"}}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("model", "arguments", "replies"),
     [
@@ -77,6 +78,7 @@ def test_both_paths_send_the_same_bodies_and_give_the_same_episode(model, argume
     assert direct == played("litellm", model, arguments | {"use_litellm": True}, replies)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", ["openai/m", "hosted_vllm/m"])
 def test_a_tool_with_a_closed_schema_and_no_description_is_sent_alike(model):
     schema = {"type": "object", "properties": {"a": {"additionalProperties": False}}, "additionalProperties": False}
@@ -110,6 +112,7 @@ def test_what_litellm_does_more_for_stays_with_it(model, arguments):
     assert not Model(model, OWN | arguments).direct
 
 
+@pytest.mark.slow
 def test_each_listed_model_of_openai_that_litellm_treats_specially_stays_with_it():
     litellm = load_litellm()
     for name, entry in litellm.model_cost.items():
@@ -142,6 +145,7 @@ def test_an_event_loop_has_one_session_which_is_closed_when_the_loop_ends():
     assert first is same and first is not second and first.closed and second.closed
 
 
+@pytest.mark.slow
 def test_replies_that_one_path_has_cached_serve_the_other_and_a_run_resumes_on_either():
     with model_server(small_talk) as server:
         run(*played_by(server, use_litellm=True), *ONE, "--cache", "replies")

@@ -79,5 +79,6 @@ def test_a_daily_limit_stops_the_run_unless_it_frees_up_soon():
     assert ModelFailure.of_answer(429, {"Retry-After": "2000"}, said).stops_run
 
 
+@pytest.mark.slow
 def test_litellm_still_has_the_private_switch_that_turns_its_logging_off():
     assert not isinstance(unlogged(), nullcontext)

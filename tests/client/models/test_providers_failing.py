@@ -42,6 +42,7 @@ def test_a_reply_that_the_provider_broke_off_is_asked_for_again_and_never_spoken
     assert "FRAGMENT" not in str(saved_episodes()[0]["messages"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("provider", "model", "arguments", "named"),
     [
@@ -60,6 +61,7 @@ def test_what_litellm_would_leave_out_is_refused_before_any_request(provider, mo
     assert not server.asked and not Path("run").exists()
 
 
+@pytest.mark.slow
 def test_the_way_out_that_the_refusal_names_sends_the_argument():
     arguments = {"reasoning_effort": "low", "allowed_openai_params": ["reasoning_effort"]}
     with provider_server("azure") as server:
@@ -67,6 +69,7 @@ def test_the_way_out_that_the_refusal_names_sends_the_argument():
     assert {asked.request["reasoning_effort"] for asked in server.asked} == {"low"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("provider", "model"), [("anthropic", "anthropic/claude-opus-6"), ("openai", "openai/gpt-9")])
 def test_a_model_newer_than_the_price_table_has_an_unknown_cost_and_no_limit_on_it(provider, model):
     with provider_server(provider, lambda asked: says("###STOP###")) as server:

@@ -159,6 +159,7 @@ def test_a_call_that_cannot_be_read_is_the_models_own_tool_error(name, replies):
     assert "needs a JSON object" in str(sent(server)[1]) and len(sent(server)) == 3
 
 
+@pytest.mark.slow
 def test_a_reply_that_came_as_an_error_is_not_free():
     _, episode, _ = play("gemini", [says(None, finish_reason="MALFORMED_FUNCTION_CALL")], flags=["--max-errors", 1])
     assert episode["agent_usage"]["cost"] > 0

@@ -92,6 +92,7 @@ def test_an_argument_that_the_server_refuses_with_a_422_is_not_left_out():
     assert len(server.asked) == 1
 
 
+@pytest.mark.slow
 def test_a_reply_that_drips_past_the_episodes_limit_is_an_error(monkeypatch):
     monkeypatch.setattr(pacing, "OVERTIME", 0.1)
     with dripping_server() as arguments:
@@ -99,6 +100,7 @@ def test_a_reply_that_drips_past_the_episodes_limit_is_an_error(monkeypatch):
     assert (finished.status, ending()) == (3, "infrastructure_error")
 
 
+@pytest.mark.slow
 def test_a_model_that_answers_slowly_still_runs_out_of_time():
     with provider_server("openai", lambda asked: time.sleep(0.8) or short_episode(asked)) as server:
         run(*server.flags(), "--user", "scripted", "--timeout", 0.5, *ONE)

@@ -102,7 +102,7 @@ def test_a_results_file_for_an_unknown_domain_is_refused(exported):
         ("run --server mock --suite tau9", ["tau9"]),
         ("run --server mock --agent nope", ["nope", "noop"]),
         ("run --server mock --agent llm:", ["llm:MODEL"]),
-        ("run --server mock --agent llm:no-such-model", ["no-such-model"]),
+        pytest.param("run --server mock --agent llm:no-such-model", ["no-such-model"], marks=pytest.mark.slow),
         ("run --server mock --agent replay:missing.json", ["missing.json"]),
         ("run --server mock --data missing", ["missing", "does not exist"]),
         ("run --server mock --data .", ["not a checkout"]),

@@ -99,7 +99,7 @@ def test_harness_takes_the_baseline_and_its_limits(caplog):
     [
         ("openai/gpt-4.1", {}, {"temperature": 0}),
         ("openai/gpt-4.1", {"temperature": None, "top_p": 0.5}, {"top_p": 0.5}),
-        ("openai/o3", {}, {}),
+        pytest.param("openai/o3", {}, {}, marks=pytest.mark.slow),
     ],
 )
 def test_an_export_records_the_arguments_that_were_sent(model, given, expected):

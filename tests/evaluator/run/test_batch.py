@@ -164,6 +164,7 @@ def test_all_agents_face_the_same_user_or_are_told_that_they_do_not():
     assert (finished.status, finished.err) == (0, "")
 
 
+@pytest.mark.slow
 def test_a_dry_run_adds_up_its_runs():
     def estimate(*models):
         return batch("--server", "mock", "--dry-run", "--user-llm", MODEL, "--agent-llm", *models).json

@@ -37,6 +37,7 @@ def test_a_wrong_key_or_model_is_refused_in_one_line_and_leaves_no_folder(failur
     assert not Path("run").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", [MODEL, "anthropic/claude-sonnet-4-5", "gemini/gemini-2.5-pro"])
 def test_a_missing_key_is_refused_with_the_variable_to_set(model):
     with model_server(small_talk) as server:
@@ -45,6 +46,7 @@ def test_a_missing_key_is_refused_with_the_variable_to_set(model):
     assert not server.requests and not Path("run").exists()
 
 
+@pytest.mark.slow
 def test_an_address_where_nothing_listens_is_refused(nobody, judged, monkeypatch):
     assert run(*played_by(nobody)).refused("cannot connect", nobody.url)
     assert run(*judged, *judged_by(nobody)).refused("cannot connect", nobody.url)
@@ -81,6 +83,7 @@ def test_a_doubt_about_the_judge_is_settled_before_any_episode(listing, failure,
         assert run(*judged, *judged_by(judge)).status == 0
 
 
+@pytest.mark.slow
 def test_a_provider_at_its_usual_address_is_asked_for_a_few_tokens_first(monkeypatch):
     with model_server(then([Failure(401), Failure(400), says("OK")], small_talk)) as server:
         monkeypatch.setattr(load_litellm(), "api_base", server.url)  # stands in for the provider's own
@@ -109,6 +112,8 @@ def test_a_conversation_is_kept_when_its_judge_stops_the_run(judged):
     assert len(server.requests) == 3 * 4
 
 
-@pytest.mark.parametrize("arguments", [{"timeout": "soon"}, {"model": "x"}, {"num_retries": "many"}])
+@pytest.mark.parametrize(
+    "arguments", [{"timeout": "soon"}, pytest.param({"model": "x"}, marks=pytest.mark.slow), {"num_retries": "many"}]
+)
 def test_arguments_that_cannot_work_are_refused_by_name(arguments, nobody):
     assert run(*played_by(nobody, **arguments)).refused(*arguments)

@@ -25,6 +25,7 @@ def test_a_dry_run_estimates_each_role_and_neither_calls_nor_writes(judged):
     assert (four["to_run"], four["cost"]) == (12, pytest.approx(4 * one["cost"], rel=0.01))
 
 
+@pytest.mark.slow
 def test_a_dry_run_needs_no_key_and_says_when_it_knows_no_price():
     finished = evaluator("run", "--server", "mock", "--agent-llm", "openai/home-made", "--dry-run")
     assert (finished.status, finished.out.count("cost unknown")) == (0, 3)
@@ -100,6 +101,7 @@ def conversations(folder):
     return {episode["id"]: episode["messages"] for episode in saved_episodes(folder)}
 
 
+@pytest.mark.slow
 def test_a_cache_repeats_a_run_exactly_with_no_server_no_key_and_no_cost():
     with model_server(never_the_same()) as server:
         first = run(*played_by(server), "--cache", "cache", "--num-trials", 2)

@@ -40,7 +40,14 @@ def with_tokens(request):
 
 
 @pytest.mark.parametrize("stream", [False, True])
-@pytest.mark.parametrize(("model", "use_litellm"), [(MODEL, False), (MODEL, True), ("hosted_vllm/m", True)])
+@pytest.mark.parametrize(
+    ("model", "use_litellm"),
+    [
+        (MODEL, False),
+        pytest.param(MODEL, True, marks=pytest.mark.slow),
+        pytest.param("hosted_vllm/m", True, marks=pytest.mark.slow),
+    ],
+)
 def test_a_models_tokens_are_saved_and_exported_but_not_sent_back(model, use_litellm, stream):
     with model_server(with_tokens) as server:
         asked = {"logprobs": True, "return_token_ids": True, "stream": stream, "use_litellm": use_litellm}

@@ -100,6 +100,7 @@ JSON = st.recursive(
 )
 
 
+@pytest.mark.slow
 @given(JSON, st.binary(max_size=20), st.booleans(), st.sampled_from(["identity", "gzip", "br"]))
 def test_no_answer_makes_it_raise_or_count_below_nothing(value, junk, streamed, encoding):
     reading = read(stream([value]) + junk if streamed else json.dumps(value).encode(), streamed, encoding)

@@ -33,6 +33,7 @@ def run(server, embedder=EMBEDDER, **options):
     return Harness(searcher, bench, num_tasks=3, max_concurrency=1, out="run", **options).run()
 
 
+@pytest.mark.slow
 def test_every_request_of_a_search_is_counted(server):
     usage = run(server).usage["tools"]
     embeddings = sum("input" in request for request in server.requests)
@@ -41,11 +42,13 @@ def test_every_request_of_a_search_is_counted(server):
     assert float(Path("run/spent.txt").read_text()) == pytest.approx(cost, abs=1e-9)
 
 
+@pytest.mark.slow
 def test_searches_use_up_the_limit(server):
     results = run(server, max_cost=Model(RERANKER).price(2, 2))
     assert (results.graded, "--max-cost" in results.warnings[-1]) == (1, True)
 
 
+@pytest.mark.slow
 def test_a_model_without_a_price_has_an_unknown_cost_and_no_limit(server):
     with pytest.raises(InputError, match=r"--max-cost .* openai/home-made"):
         run(server, "openai/home-made", max_cost=1)

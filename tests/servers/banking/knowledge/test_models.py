@@ -62,11 +62,13 @@ def test_a_real_model_finds_documents_that_share_no_word_with_the_query(served, 
     assert list(search(world, "office hours")) == ["hours"]
 
 
+@pytest.mark.slow
 def test_the_score_is_the_cosine(served):
     found = search(served(top_k=2), "wire")
     assert list(found.items()) == [("wires", round(3 / 10**0.5, 4)), ("savings", round(0.5**0.5, 4))]
 
 
+@pytest.mark.slow
 def test_documents_are_embedded_at_the_first_search_and_once_for_each_content_and_model(served, server, documents):
     world = served()
     assert documents[0].content not in embedded(server)
@@ -78,12 +80,14 @@ def test_documents_are_embedded_at_the_first_search_and_once_for_each_content_an
     assert documents[0].content in embedded(server)
 
 
+@pytest.mark.slow
 def test_qwen_gets_its_instruction_before_queries_only(served, server, documents):
     search(served("qwen_embeddings"), "wire")
     assert documents[0].content in embedded(server)
     assert embedded(server)[-1] == dense.QWEN_PREFIX + "wire"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("tool", ["KB_search_bm25", "KB_search_dense"])
 def test_k_passes_top_k_only_without_the_quirk(served, monkeypatch, tool):
     monkeypatch.setattr(access, "shell_over", lambda *arguments: None)
@@ -93,12 +97,14 @@ def test_k_passes_top_k_only_without_the_quirk(served, monkeypatch, tool):
     assert official.call("agent", tool, {"query": "wire", "k": 0}).error
 
 
+@pytest.mark.slow
 def test_reranking_sorts_by_rating_and_drops_low_and_unreadable_ones(served, server):
     assert list(search(served("bm25_reranker"), "wire").items()) == [("cards (lost)", 9), ("wires", 6)]
     assert list(search(served("openai_embeddings_reranker", reranker_min_score=7), "wire")) == ["cards (lost)"]
     assert (server.requests[-1]["model"], server.requests[-1]["reasoning_effort"]) == ("gpt-5.2", "low")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("variant", ["openai_embeddings", "bm25_reranker"])
 def test_an_outage_is_not_the_agents_error_and_the_next_search_works(served, server, variant):
     world = served(variant)
@@ -110,6 +116,7 @@ def test_an_outage_is_not_the_agents_error_and_the_next_search_works(served, ser
     assert search(world, "wire")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("vector", [[], [0, 0, 0], ["text"], [1, 2]])
 def test_an_unusable_embedding_is_an_outage_and_is_not_kept(served, server, vector):
     world = served()
@@ -120,6 +127,7 @@ def test_an_unusable_embedding_is_an_outage_and_is_not_kept(served, server, vect
     assert search(world, "wire")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("variant", ["openai_embeddings", "bm25_reranker"])
 def test_a_rejected_key_fails_at_load_and_is_not_shown(served, server, variant):
     server.failure = (401, f"bad key {KEY}")
@@ -128,12 +136,14 @@ def test_a_rejected_key_fails_at_load_and_is_not_shown(served, server, variant):
     assert KEY not in str(raised.value)
 
 
+@pytest.mark.slow
 def test_a_missing_key_fails_at_load(served, monkeypatch):
     monkeypatch.delenv("OPENAI_API_KEY")
     with pytest.raises(InputError, match="OPENAI_API_KEY"):
         served()
 
 
+@pytest.mark.slow
 def test_a_broken_cache_is_named_at_load(served, tmp_path):
     (tmp_path / "cache").mkdir()
     (tmp_path / "cache/embeddings.sqlite").write_text("not a database")
@@ -141,6 +151,7 @@ def test_a_broken_cache_is_named_at_load(served, tmp_path):
         served()
 
 
+@pytest.mark.slow
 def test_a_dry_run_asks_no_model_of_the_retrieval():
     closed = {"embedding_api_base": "http://127.0.0.1:1", "reranker_api_base": "http://127.0.0.1:1"}
     flags = ["--retrieval-config", "openai_embeddings_reranker", "--variant-args", closed, "--num-tasks", 1]

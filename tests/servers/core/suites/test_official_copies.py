@@ -233,7 +233,12 @@ def test_a_missing_or_broken_file_gets_one_line(tmp_path, server, file, text, ca
 
 @pytest.mark.parametrize(
     ("folder", "cause"),
-    [("absent", "does not exist"), ("LICENSE", "not a folder"), ("data", "not a checkout"), ("x" * 300, "cannot be")],
+    [
+        ("absent", "does not exist"),
+        ("LICENSE", "not a folder"),
+        ("data/tau2", "not a checkout"),
+        ("x" * 300, "cannot be"),
+    ],
 )
 def test_a_wrong_data_folder_is_refused(tmp_path, folder, cause):
     with pytest.raises(InputError, match=cause):

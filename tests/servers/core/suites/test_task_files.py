@@ -170,6 +170,7 @@ def test_the_official_database_file_is_a_state_with_no_differences(load, domain,
     assert (task.start_state, task.target_state) == (None, {})
 
 
+@pytest.mark.slow
 @given(old=strategies.records, new=strategies.records)
 def test_the_changes_between_two_records_turn_one_into_the_other(load, old, new):
     suites = {"builtin": lambda domain, options: Suite(domain, {"notes": {"n": old}}, "", [])}
@@ -258,6 +259,7 @@ junk = st.recursive(
 )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("field", ["initial_db_state", "target_db_state", "actions", None])
 @given(data=st.data())
 def test_any_value_in_any_field_gives_a_playable_task_or_an_input_error(load, field, data):
