@@ -3,6 +3,7 @@
 import json
 import re
 import zlib
+from collections import deque
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
@@ -14,6 +15,7 @@ ENCODINGS = ("gzip", "deflate", "identity")
 """Those that can be read."""
 MAX_HELD_BYTES = 64 << 20
 """A whole answer, or one line of a stream, that is longer than this is passed on but not read."""
+_MOST_LINES_OF_AN_EVENT = 10_000
 _WORTH_PARSING = re.compile(
     rb'"usage(?:Metadata)?":\s*\{|"error"|"finish_?[rR]eason":\s*"|"blockReason"|"message_stop"|'
     rb'"response\.(?:completed|incomplete|failed|done)"'
@@ -37,6 +39,7 @@ class Reading:
         self._inflater = zlib.decompressobj(zlib.MAX_WBITS | 32) if encoding in ("gzip", "deflate") else None
         self._readable = encoding in ENCODINGS
         self._held, self._ended = bytearray(), False
+        self._event: deque[bytearray] = deque(maxlen=_MOST_LINES_OF_AN_EVENT)
         self._counts: dict[str, Any] = {}
 
     def feed(self, piece: bytes, last: bool = False) -> None:
@@ -56,7 +59,7 @@ class Reading:
             self._readable, self._held = False, bytearray()
         elif self._streamed and b"\n" in piece:
             lines, _, self._held = self._held.rpartition(b"\n")
-            self._read_lines(lines)
+            self._read_lines(lines + b"\n")
 
     def _end(self) -> None:
         held, self._held = self._held, bytearray()
@@ -64,7 +67,7 @@ class Reading:
             said = held[:20_000].decode(errors="replace") if self._readable else ""
             self.failure = ModelFailure.of_answer(self.status, self._headers, f"HTTP {self.status} {said}")
         elif self._streamed or held.startswith((b"data:", b"event:")):
-            self._read_lines(held)
+            self._read_lines(held + b"\n\n")
         else:
             self.read_json(held)
         if self._streamed and self._readable and not (self.whole or self.failure):
@@ -105,12 +108,21 @@ class Reading:
         return Tokens(prompt, output, read, written, for_an_hour, tier) if prompt or output else None
 
     def _read_lines(self, lines: bytearray) -> None:
+        """Most events are one line, which is read at once. One of several lines is read at the blank line after it."""
         for line in lines.splitlines():
             if line.startswith(b"data:"):
-                if _WORTH_PARSING.search(line):
-                    self.read_json(line[5:])
-                elif line[5:].strip() == b"[DONE]":
-                    self.whole = True
+                self._event.append(line[5:])
+                self._read_data(line[5:])
+            elif not line:
+                if len(self._event) > 1:
+                    self._read_data(bytearray(b"\n").join(self._event))
+                self._event.clear()
+
+    def _read_data(self, data: bytearray) -> None:
+        if _WORTH_PARSING.search(data):
+            self.read_json(data)
+        elif data.strip() == b"[DONE]":
+            self.whole = True
 
     def read_event(self, event: Mapping[str, Any]) -> None:
         """The counts in a stream are running totals, so a later one replaces an earlier one."""

@@ -69,6 +69,17 @@ def test_each_apis_counts_are_read(api, streamed, encoding, size, end):
     assert (reading.model, reading.failure) == ("m", None)
 
 
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_an_event_may_take_several_lines(end):
+    event = {"choices": [{"finish_reason": "stop"}], "usage": {"prompt_tokens": 7, "completion_tokens": 2}}
+    body = "".join(f"data: {line}{end}" for line in json.dumps(event, indent=1).splitlines()) + end
+    reading = Reading(200, {"content-type": "text/event-stream"})
+    for byte in body.encode():
+        reading.feed(bytes([byte]))
+    reading.feed(b"", last=True)
+    assert (reading.failure, reading.tokens) == (None, Tokens(7, 2))
+
+
 def test_geminis_stream_may_be_a_list():
     assert read(json.dumps(STREAMS["gemini"]).encode()).tokens == Tokens(100, 20, cache_read=60)
 
