@@ -24,7 +24,7 @@ def played(random, chances, trials, agent, domain, side):
     passes = [sum(random.random() < chance for _ in range(trials)) for chance in chances]
     tasks = [TaskResult(str(n), str(n), [], trials, trials, count) for n, count in enumerate(passes)]
     stamp = SuiteStamp(domain=domain, name="made", version="1", hash="", data_hash="", official=False, wording="own")
-    about = {"user": None, "solo": False, "self_check": False, "warnings": []}
+    about = {"user": None, "solo": False, "self_check": False, "warnings": [], "episodes": []}
     return Results.model_construct(suite=stamp, agent=agent, tasks=tasks, out=f"{side}/{agent}/{domain}", **about)
 
 
