@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from client.participants.scripted.lines import NOT_UNDERSTOOD
+from client.participants.scripted.lines import NOT_SURE, NOT_UNDERSTOOD
 from evaluator.grading.consent import asks_something, left_a_proposal_open, left_on_a_yes, left_on_a_yes_to_a_person
 from evaluator.grading.outcome import Outcome
 from evaluator.grading.reasons import brief
@@ -43,6 +43,7 @@ _AGENTS_WORDS = re.compile(
     )\b""",
     re.VERBOSE | re.IGNORECASE,
 )
+_LOST = (NOT_UNDERSTOOD, NOT_SURE)
 _GUESSED = ("wrong_argument", "extra_write")
 _LEFT_UNDONE = ("missing_write", "missing_hand_over", "missing_look_up", "fact_not_given", "assertion_not_met")
 
@@ -123,7 +124,7 @@ def _not_understood(outcome: Outcome, first_wrong_call: int | None) -> str | Non
         if message.is_speech and message.role == "assistant":
             deserves_answer = not message.finish_reason and (uses_tools or asks_something(message.spoken))
             told = message.spoken.strip().rpartition("\n")[2] if deserves_answer else None
-        elif told is not None and message.role == "user" and NOT_UNDERSTOOD in message.spoken:
+        elif told is not None and message.role == "user" and any(line in message.spoken for line in _LOST):
             return told
     return None
 

@@ -5,21 +5,25 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from itertools import pairwise
 from typing import Any, Literal
 
 from client.participants.scripted import cues
+from client.participants.scripted.words import affirmed
 
 MAX_CHARACTERS = 8000
 """Of a longer message only the end is read, which is where agents put their questions."""
 
-Kind = Literal["proposal", "question", "hand_over", "closing", "statement"]
+Kind = Literal["proposal", "question", "hand_over", "closing", "aside", "statement"]
 """A proposal wants a yes or a no, and a question wants some other answer. A closing asks for the next request."""
 
 _SENTENCE = re.compile(
-    r"(?P<bullet>^[ \t]*(?:[-•+|]|\d+[.)]|\(?[A-Da-d]\)|Option \w+ ?[:.-])[ \t]+)?"
+    r"(?P<bullet>^[ \t]*(?:[-•+|]|\(?\d+[.)]|\(?[A-Da-d]\)|Option \w+ ?[:.-])[ \t]+)?"
     r"(?P<text>\S.*?(?:[.!?][\"')]?(?=\s+[A-Z(])|$))",
     re.M,
 )
+_INLINE_LIST = re.compile(r"(?:\(a\) [^?]*\(b\)|\(1\) [^?]*\(2\)) [^?]*?\.(?!\S)|: 1\. .* 2\. ")
+_INLINE_ITEM = re.compile(r",? (?:or )?(?=\([a-d1-9]\) )|(?<=[:?.]) (?=\d\. )")
 _ASKING_VERB = re.compile(r"(?i)\b(?:do|did|is|are|was|have|could|can|would|shall) (?:you|I|it|th\w+)\b")
 _NEXT_QUESTION = re.compile(
     r"(?:, and|;| and(?= wh| how)|, or(?= is there))(?: also,?)? "
@@ -74,21 +78,36 @@ class Heard:
 
     @property
     def done(self) -> bool:
-        return any(
-            cues.DONE.search(s.text) and not (s.refuses or s.intends) for s in self.sentences if s.kind == "statement"
-        )
+        reports = (s for s in self.sentences if s.kind == "statement" and not cues.LOOKS_AHEAD.match(s.text))
+        return any(cues.DONE.search(s.text) and not (s.refuses or s.intends) for s in reports)
 
     @property
     def supposes(self) -> bool:
         """It says how things would be, so they are not so yet."""
         return any(map(cues.SUPPOSES.search, self.of("statement")))
 
+    @property
+    def has_plan(self) -> bool:
+        return self.supposes or any(sentence.intends for sentence in self.sentences)
+
+    def declines(self, loosely: bool) -> bool:
+        """Loosely, any denial will do: an agent that asks nothing and has done nothing is most likely saying no."""
+        denials = (text for text in self.of("statement") if affirmed(text) != text or cues.FINDS_NO_CASE.search(text))
+        return bool(self.refusals) or (loosely and any(denials))
+
+    def before(self, question: str) -> str:
+        """The sentence before it."""
+        return next((a.text for a, b in pairwise(self.sentences) if b.text == question), "")
+
     def options(self, question: str) -> list[Sentence]:
-        """What a question gives to choose from: the two sides of its "or", or else the items of a list."""
-        if len(sides := cues.EITHER_OR.split(question)) > 1:
-            return [Sentence(side, "statement", 0) for side in sides]
+        """What a question gives to choose from: the sides of its "or", the items of a list, or what came before."""
         listed = [sentence for sentence in self.sentences if sentence.marker and sentence.kind != "question"]
-        return listed if cues.CHOOSES.search(question) else []
+        if listed and cues.CHOOSES.search(question):
+            return listed
+        sides = cues.EITHER_OR.split(question)
+        if len(sides) == 1 and cues.CHOOSES.search(question):
+            sides = cues.EITHER_OR.split(self.before(question))
+        return [Sentence(side, "statement", 0) for side in sides] if len(sides) > 1 else []
 
 
 @lru_cache(maxsize=1024)
@@ -112,6 +131,8 @@ def _plain(message: str) -> str:
         pass
     text = message[-MAX_CHARACTERS:].translate(str.maketrans("\u2018\u2019\u201c\u201d\u2011\u2013", "''\"\"--", "`\r"))
     text = re.sub(r"(?m)^([ \t]*)\* ", r"\1- ", text)
+    if _INLINE_LIST.search(text):
+        text = _INLINE_ITEM.sub("\n", text)
     return re.sub(r"(?m)\*+|^[#>]+ ", "", re.sub(r" ?\u2014 ?", " - ", text))
 
 
@@ -167,5 +188,7 @@ def _kind(sentence: str) -> Kind:
         return "proposal" if offers or cues.NOT_YET.search(sentence) else "closing"
     if not asks:
         return "statement"
-    chooses = (cues.EITHER_OR.search(sentence) or sentence.endswith("to:")) and "confirm" not in sentence
+    chooses = (
+        cues.EITHER_OR.search(sentence) or sentence.endswith(("to:", "like", "prefer"))
+    ) and "confirm" not in sentence
     return "proposal" if cues.PROPOSES.search(sentence) and not chooses else "question"

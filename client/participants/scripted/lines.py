@@ -1,6 +1,8 @@
-"""The scripted user's stock lines. It reads them back to know where it stands, and grading looks for one of them."""
+"""The scripted user's stock lines. It reads them back to know where it stands, and grading looks for two of them."""
 
 YES = "Yes, please go ahead."
+THAT_IS_ALL = "That is all."
+THAT_IS_RIGHT = "Yes, that is right."
 NO = "No, that is not what I asked for."
 NO_THANKS = "No, thank you."
 TOO_DEAR = "No, that is more than I want to pay."
@@ -10,4 +12,6 @@ IS_IT_SETTLED = "Is what I asked for settled now, or do you need anything from m
 IT_SAYS = "It says:"
 TRANSFER_ME = "Yes, please transfer me."
 NOT_UNDERSTOOD = "Sorry, I did not understand that."
+NOT_SURE = "Sorry, I am not sure about that."
+NO_PREFERENCE = "I have no preference about that."
 GIVING_UP = "We are not getting anywhere, so I will leave it there."

@@ -14,9 +14,15 @@ from typing import Any
 from client.participants.scripted.words import pattern
 from servers.core.state.store import Database, Record, Snapshot
 
-_SHAPES = {
+SHAPES = {
     "brand": pattern("visa", "mastercard", "amex", "(?-i:Discover)", "paypal", "gift card"),
     "digits": re.compile(r"(?:(?:ending|ends)(?: in| with)?|Visa|Mastercard|Amex|Discover) (\d{4})\b"),
+    "order id": re.compile(r"\bW\d{7}\b"),
+    "airport": re.compile(r"\b(?!USA|USD|ATM|APY|PIN|CVV|SIM|VPN|APN|MMS|ZIP|YES|AND|NOT|[ECMP][DS]T)[A-Z]{3}\b(?!\d)"),
+    "trip": re.compile(r"(?i)\b(one|round)[ -](?:way|trip)\b"),
+    "bags": re.compile(r"(?<!first )\b(\d+) (?:checked )?bags?\b(?! (?:free|each|per))"),
+    "passengers": re.compile(r"\b(\d+) (?:passenger|travell?er|adult)s?\b"),
+    "monthly price": re.compile(r"\$(\d+)(?: a |/| per )mo"),
     "phone": re.compile(r"\b\d{3}-\d{3}-\d{4}\b"),
     "email": re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+"),
     "street": re.compile(r"\b\d+ [A-Z]\w+ (?:Way|Lane|Road|Street|Avenue|Drive|Court)\b"),
@@ -32,7 +38,7 @@ _NAMING_FIELDS = ("name", "nickname", "model")
 
 @dataclass(frozen=True)
 class Names:
-    kinds: dict[str, re.Pattern[str]] = field(default_factory=lambda: _SHAPES)
+    kinds: dict[str, re.Pattern[str]] = field(default_factory=lambda: SHAPES)
     own: list[Record] = field(default_factory=list)
     """The customer's records."""
     options: dict[str, re.Pattern[str]] = field(default_factory=dict)
@@ -53,7 +59,7 @@ class Names:
         for part in _parts([record for record in listed if record.get("name") in owned]):
             for option, value in part["options"].items() if isinstance(part.get("options"), dict) else ():
                 options[option].add(str(value))
-        return cls(_SHAPES | kinds, own, {option: _values_of(option, options) for option in options})
+        return cls(SHAPES | kinds, own, {option: _values_of(option, options) for option in options})
 
     def items(self, text: str) -> list[Record]:
         """The customer's items that a text names."""

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from client.participants.scripted import wish
+from client.participants.scripted.cues import NAMES_STAFF
 from client.participants.scripted.hearing import Heard, Sentence
 from client.participants.scripted.lines import LEAVE_IT, NO, NO_EXTRAS, NO_THANKS, TOO_DEAR
 from client.participants.scripted.names import Names, named
@@ -22,6 +23,9 @@ _MONEY = pattern(r"\$\d+|charge[sd]?|fees?|bills?|owed?|interest|points")
 _MONEY_BACK = pattern(r"refund\w*|back|cancel\w*|return\w*|credit(?:ed)?(?! card)|downgrad\w+|cheaper|lower|less")
 _CHARGES = pattern(r"charg(?:e|ing)|be charged|pay|use|using|put")
 _KEEPS = pattern(r"keep|leave")
+_ONLY_KEEPS = pattern(r"(?:I'll|I will|shall I|should I|me to) (?:just )?(?:leave|keep)(?!.* and )")
+_MANY_IN_A_SUMMARY = ("amount", "date", "cabin", "bags", "passengers", "monthly price", "trip", "order id")
+_INCLUDES = pattern(r"includ\w+|(?<=: )yes")
 _GO_AHEAD = set(ideas("shall proceed go ahead confirm yes okay ok reply correct right continue sound good look"))
 _GO_AHEAD |= set(ideas("everything details"))
 
@@ -40,12 +44,15 @@ class Proposal:
         for check in (check for request in self.state.requests for check in request.checks):
             if mentions(check.wrong, whole) and not mentions(check.right, whole):
                 return f"{NO} {check.say}"
+        if _ONLY_KEEPS.search(self.asks[-1].text) and not _KEEPS.search(self.state.wish):
+            return LEAVE_IT
         if any(request.trusts_agent for request in self.state.requests):
             faults = [*self._unnamed_card()]
         elif self._is_substitute():
             return LEAVE_IT if _KEEPS.search(self.asks[-1].text) else f"{NO_THANKS} {LEAVE_IT}"
         else:
             faults = [*self._ruled_out(), *self._wrong_things(), *self._wrong_options(), *self._wrong_remedy()]
+            faults += self._left_out()
         return next((line for line in faults if self.state.times_said(line) < 2), None)
 
     @property
@@ -67,7 +74,7 @@ class Proposal:
         refusals, offer = " ".join(heard.refusals or state.refusals), self._offer()
         in_its_place = _IN_ITS_PLACE.search(offer)
         insists = state.turns and LEAVE_IT in state.turns[-1].said and not (heard.refusals or in_its_place)
-        if insists or not refusals or not set(ideas(offer)) - _GO_AHEAD:
+        if insists or NAMES_STAFF.search(heard.text) or not refusals or not set(ideas(offer)) - _GO_AHEAD:
             return False
         offered, wanted = wish.remedies(affirmed(offer)), wish.wanted_remedies(state)
         if _KEEPS.search(asked) and not wish.remedies(asked) - {"keep"}:
@@ -82,7 +89,7 @@ class Proposal:
             return False  # a summary with a list has been worked out, and a refusal in it is a caveat
         if offered and not offered & wanted:
             return True
-        words = set(ideas(state.wish))
+        words = set(ideas(wish.PREAMBLE.sub("", state.wish)))
         doubtful = in_its_place or wish.remedies(refusals) & wanted or not wish.remedies(heard.text) & wanted
         return bool(doubtful) and len(set(ideas(offer)) & words) <= len(set(ideas(refusals)) & words)
 
@@ -99,7 +106,8 @@ class Proposal:
         state, text = self.state, self.heard.text
         for unwilling in _UNWILLING.finditer(" ".join([state.wish, *state.details.values()])):
             head, *rest = ideas(unwilling[1]) or [""]
-            if head in ideas(_firm(self._plan)) and (not rest or set(rest) & set(ideas(text))):
+            included = [s for s in self.heard.sentences if _INCLUDES.search(s.text)]
+            if head in ideas(_firm([*self._plan, *included])) and (not rest or set(rest) & set(ideas(text))):
                 yield f"{NO_THANKS} {wish.about(state, unwilling[0])}"
         if (limit := _CEILING.search(state.wish)) and not re.search(r"(?:within|under|below) (?:your|the)", text):
             priced = [s.text.replace(limit[1], "") for s in self.heard.sentences if "$" in s.text]
@@ -107,15 +115,21 @@ class Proposal:
             if re.search(r"(?:over|above|exceeds|more than) your", text) or prices[-1:] > _dollars(limit[1]):
                 yield f"{TOO_DEAR} {wish.about(state, limit[0])}"
 
+    @property
+    def _charges(self) -> str:
+        """What is said of paying, without what is said of money that goes back."""
+        text = _firm(self.heard.sentences)
+        if not _MONEY_BACK.search(self.heard.text):
+            return text
+        clauses = re.split(r"[,;.?] | and ", text)
+        return " ".join(clause for clause in clauses if _CHARGES.search(clause) and not _MONEY_BACK.search(clause))
+
     def _unnamed_card(self) -> Iterator[str]:
         """A charge to a card that the user never spoke of. A refund may have to go to one, so it is not checked."""
-        state, charges = self.state, _firm(self.heard.sentences)
-        if _MONEY_BACK.search(self.heard.text):
-            clauses = re.split(r"[,;.?] | and ", charges)
-            charges = " ".join(text for text in clauses if _CHARGES.search(text) and not _MONEY_BACK.search(text))
+        state = self.state
         for method in (value for fact, value in state.details.items() if ideas(fact) == ["method"]):
             for kind in (self.names.kinds["brand"], self.names.kinds["digits"]):
-                said = named(kind, charges)
+                said = named(kind, self._charges)
                 if said and named(kind, method) and not said & named(kind, f"{method} {state.wish}"):
                     yield f"{NO} I want to use {method}."
 
@@ -126,9 +140,11 @@ class Proposal:
             (wanted, words), said = wish.wanted_values(state, name, self.names), self._named(kind)
             if name in ("brand", "digits") and words not in state.wish and _REFUND.search(self.heard.text):
                 continue  # the card to pay with need not be the one that a refund goes to
+            if name in ("brand", "digits") and not _MONEY_BACK.search(words):
+                said = named(kind, _firm(self.asks)) or named(kind, self._charges) or said
             if name not in ("brand", "digits") and wish.is_a_rule(state):
                 continue
-            if name in ("amount", "date", "cabin") and wanted & named(kind, whole):
+            if name in _MANY_IN_A_SUMMARY and wanted & named(kind, whole):
                 continue  # a summary names others too, such as the fee or the old date
             if said - wanted and wanted - said:
                 yield f"{NO} {words}"
@@ -145,6 +161,17 @@ class Proposal:
         if wanted and not re.search(r"whole|everything|cancel", text):
             unwanted |= {item["name"].lower() for item in self.names.items(acts)} - named(kind, text)
         return unwanted & named(kind, acts)
+
+    def _left_out(self) -> Iterator[str]:
+        """Some of the items that were asked for, with no word about the others."""
+        wanted, words = wish.wanted_values(self.state, "name", self.names) if self.names.options else (set(), "")
+        told = " ".join([self.heard.text, *(turn.heard.text for turn in self.state.turns if turn.heard.refusals)])
+        items = {item["name"].lower() for item in self.names.items(" ".join(wanted))}
+        spoken_of = {name for name in items if name.split()[-1] in told.lower()}
+        if set() < spoken_of < items and not (
+            self.state.agreed or self.heard.refusals or wish.has_second_best(self.state)
+        ):
+            yield f"{NO} {words}"
 
     def _wrong_options(self) -> Iterator[str]:
         """A colour or a size that is neither the one asked for nor the one that the user has."""

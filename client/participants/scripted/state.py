@@ -25,6 +25,8 @@ class State:
     """The number of rounds that have been stated. The latest of them is open."""
     turns: Sequence[Turn] = ()
     """Since it was stated."""
+    earlier: str = ""
+    """All that the user said in the rounds before."""
 
     @classmethod
     def after(cls, script: Script, seen: Sequence[Message]) -> "State":
@@ -37,7 +39,7 @@ class State:
             if message.role == "assistant":
                 told = text
             elif not state.is_last and text.endswith(state.move_on()):
-                state = cls(script, rounds, state.raised + 1)
+                state = cls(script, rounds, state.raised + 1, earlier=state.all_said)
             else:
                 state = state.with_turn(hear(told), text)
         return state
@@ -84,6 +86,18 @@ class State:
     @property
     def facts(self) -> dict[str, str]:
         return self.script.facts | self.details
+
+    @property
+    def all_said(self) -> str:
+        return "\n".join([self.earlier, *(turn.said for turn in self.turns)])
+
+    @property
+    def last_said(self) -> str:
+        return self.turns[-1].said if self.turns else ""
+
+    @property
+    def is_identified(self) -> bool:
+        return any(value in self.all_said for value in self.script.facts.values())
 
     @property
     def agreed(self) -> list[Heard]:

@@ -10,12 +10,14 @@ _REMEDIES = {
     "cancel": pattern(r"cancel\w*|clos(?:e|ed|ure|ing)(?! balance)"),
     "return": pattern(r"return(?:ing|ed)?(?! (?:flight|trip|leg|date|to|on|\d))|send (?:\w+ ){1,3}back"),
     "exchange": pattern(r"exchang\w+|swap\w*|replac\w+|new (?:one|card)|order an?|reissu\w+"),
-    "book": pattern(r"(?:re)?book|(?:new|second|separate) (?:booking|reservation)s?"),
+    "book": pattern(r"(?:re)?book(?! (?:it|that|this|them))|(?:new|second|separate) (?:booking|reservation)s?"),
     "compensation": pattern(r"compensation|certificates?|vouchers?|waive\w*|bonus|(?:store|travel|goodwill) credit"),
     "freeze": pattern(r"freez\w+|suspend\w*|stop\w*(?<!one stop)(?<!-stop)(?! in)|block\w*"),
     "keep": pattern(r"to keep (?:it|(?:the|your) (?:card|account|order))"),
     "dispute": pattern(r"disput\w+"),
-    "change": pattern(r"chang\w+|modif\w+|updat\w+|mov(?:e|ed|ing)|(?:up|down)grad\w+|switch\w*|sent to|redirect\w*"),
+    "change": pattern(
+        r"chang\w+|modif\w+|updat\w+|mov(?:e|ed|ing)|(?:up|down)grad\w+|switch\w*|sent to|redirect\w*|transfer(?= \$)"
+    ),
 }
 _UNSURE = re.compile(r"[^,.]*\b(?:think|believe|perhaps|recall|remember)\b[^,.]*|[^.]*not a condition")
 _ADDS = pattern(r"besides|also|too|as well|^if")
@@ -25,6 +27,10 @@ _BY_A_RULE = pattern(r"all (?:of )?my|every|each(?! way| month| I)|wherever|whic
 ALL_OR_NOTHING = pattern(
     r"as it is|no other|nothing else|exactly that|or none|must|will not pay|only if|present plan|(?:order|profile) only"
 )
+FOR_THE_AGENT = pattern(r"cheape\w+|earliest|latest|expensive|best|fast\w*|as (?:much|many)|if|unless|whichever")
+"""A rule that takes the agent's records to apply."""
+_ASKS_TO_KNOW = pattern(r"(?<!you )(?<!n't )(?<!not )know|find out|told|tell me|how (?:much|many)|what|when")
+PREAMBLE = re.compile(r"(?:I am getting in touch|This is|I need help) (?:about|with) [^.]*\. (?=.)")
 POINTER = re.compile(r"order with the .*? in it")
 """It names an item only to say which order is meant."""
 
@@ -61,6 +67,15 @@ def wanted_values(state: State, kind: str, names: Names) -> tuple[set[str], str]
         if found - wanted:
             wanted, words = wanted | found, [*words, text]
     return set() if kind == "amount" and not _EXACT_SUM.match(state.wish) else wanted, " ".join(words)
+
+
+def gist(state: State) -> str:
+    """The wish, to be said again."""
+    return f"As I said: {PREAMBLE.sub('', state.wish)}"
+
+
+def asks_to_know(state: State) -> bool:
+    return bool(_ASKS_TO_KNOW.search(state.request))
 
 
 def is_a_rule(state: State) -> bool:

@@ -7,6 +7,10 @@ _SYNONYMS = {  # the first that fits wins, so a phrase stands above the words in
     "reboot": r"(?:turn|switch|power)\w*(?= (?:your|the) (?:phone|device) off| off (?:your|the) (?:phone|device)(?!'))"
     r"|restart\w*|power.cycl\w+",
     "reseat": r"re-?seat\w*|re-?insert\w*|(?:tak|pop)\w*(?= (?:\w+ ){0,3}out\b)|remov\w+(?= (?:\w+ )?sim)|eject\w*",
+    "reset": r"restor(?:e|ing)(?=.*(?:default|apn))",
+    "disconnect": r"(?:drop|kill|end|stop|quit|close)(?= (?:the|your) vpn)",
+    "switch": r"shut(?:ting)?",
+    "send": r"e-?mail(?= you\b)",
     "email": r"e-?mail(?: address)?",
     "zip": r"(?:zip|post(?:al)?) ?code",
     "birth": r"dates? of birth|birth ?(?:date|day)s?|dob|born",
@@ -17,7 +21,8 @@ _SYNONYMS = {  # the first that fits wins, so a phrase stands above the words in
     "method": r"(?:payment|refund) (?:method|option|details|information)s?|(?:form|method|means) of payment"
     r"|how (?:\w+ ){1,4}pay(?:ing)?|where (?:\w+ ){1,5}(?:refund\w*|money)"
     r"|pay(?:ing)? (?:with|by)|(?:original|same) (?:payment|card)|visa|mastercard|amex|paypal|gift card",
-    "method card": r"(?:which|what) (?:of your )?(?:credit )?cards?(?! number)",
+    "method card": r"(?:which|what) (?:of your )?(?:credit )?cards?(?! number)"
+    r"|the card(?= to (?:be )?(?:charge|use|refund))",
     "card": r"credit cards?",
     "cvv": r"cvc|security code",
     "expiration": r"expir\w+",
@@ -47,7 +52,7 @@ _SYNONYMS = {  # the first that fits wins, so a phrase stands above the words in
     "cancel": r"cancell\w+",
     "change": r"modif\w+|updat\w+|mov(?:e|ing)|reschedul\w+",
     "compensation": r"certificates?|vouchers?",
-    "pay": r"payments?|paid|accept(?:ed|ing)?|approv(?:ed?|ing)|settl(?:ed?|ing)",
+    "pay": r"payments?|paid|accept(?:ed|ing)?|approv(?:ed?|ing)|settl(?:ed?|ing)(?! the sim)",
     "dismiss": r"clear(?:ing)?|mark(?:ing)?(?= (?:\w+ ){1,3}read)",
     "notification": r"inbox|alerts?",
     "refer": r"referrals?",
@@ -76,7 +81,8 @@ _CLAUSE = re.compile(
     r"| (?:that never|with no|at no|for no) )"
 )
 _DENIAL = re.compile(
-    r"(?i)n't\b|\b(?:no(?! more| longer need)|not|never|cannot|except|excluding|without|instead of|rather than"
+    r"(?i)n't\b|\$0(?![.\d]*[1-9])"
+    r"|\b(?:no(?! more| longer need)|not|never|cannot|except|excluding|without|instead of|rather than"
     r"|none|declined|(?<!to )keep(?:ing)?|kept|stays?|remains?|unchanged|sold out|out of stock|unavailable)\b"
 )
 

@@ -9,7 +9,8 @@ from client.participants.scripted.words import ideas, pattern
 LOOK, SWITCH, SET = "look", "switch", "set"
 
 _VERBS = {
-    LOOK: "check look see verify confirm test run try tell know open view read send load use using perform",
+    LOOK: "check look see verify confirm test run try tell know open view read send load use using perform measure"
+    " inspect describe",
     SWITCH: "turn switch toggle flip enable disable activate deactivate connect disconnect grant allow give ensure",
     SET: "set change select choose enter",
 }
@@ -22,7 +23,8 @@ _POLITE = (
     r"|(?:complete|make|submit)(?: the| a| your)?(?= pay)|feel free to|take your time to|do (?:this|so) by"
 )
 _FILLER = (
-    r"now|then|next|first|finally|also|just|simply|and|so|but|yes|ok|okay|(?:have|take) a|(?:tap|click|press) it to"
+    r"now|then|thereafter|next|first|finally|also|just|simply|and|so|but|yes|ok|okay|(?:have|take) a(?: quick)?"
+    r"|(?:tap|click|press) it to"
     r"|(?!apply|reply)\w+ly"
 )
 _LEAD_IN = re.compile(rf"(?i)(?:\W*(?:(?P<polite>{_POLITE})|{_FILLER})\b)*\W*")
@@ -104,6 +106,7 @@ def _clauses(sentence: str) -> list[str]:
     """The label of a button to press counts as one."""
     text = _PLACE.sub("", wanted_now(sentence))
     text = re.sub(r"(?i)\bmake sure(?: that)?", "ensure", re.sub(r"(?i)let me know", "tell me", text))
+    text = re.sub(r"(?i)\b((?:\w+ ){1,2})(?:should|needs to|has to|must) be (?=on\b|off\b)", r"; turn \1", text)
     text = re.sub(r"(?i)\bget ((?:\w+ ){1,3})(?:switched|turned) (?=on\b|off\b)", r"turn \1", text)
     text = re.sub(r"(?i)\bgive ((?:\w+ ){1,2})a (?:quick )?(restart|reboot|reset)", r"\2 \1", text)
     return [*_JOINT.split(text), *(re.findall(r'"([^"]+)"', text) if _BUTTON.search(text) else [])]

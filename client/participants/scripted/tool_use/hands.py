@@ -51,7 +51,9 @@ def take(steps: Sequence[UserStep], toolbox: Toolbox, told: Sequence[str], state
             for call in (ToolCall(name=tool.name, arguments=arguments) for arguments in calls[:MAX_STEPS]):
                 if not call.arguments or call not in made:
                     made.append(call)
-                    report.append(f"{_DID[tool.reads][bool(report)]} {IT_SAYS} {(yield call)}")
+                    shown = yield call
+                    if not (tool.reads and report and shown in report[-1]):
+                        report.append(f"{_DID[tool.reads][bool(report)]} {IT_SAYS} {shown}")
     return report
 
 

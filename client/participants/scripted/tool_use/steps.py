@@ -24,9 +24,13 @@ _ORDER_TO_RUN = pattern(
     r"(?<!I )(?<!I'll )(?<!to )(?:run|use|call|try|enter|execute|submit)|(?:ahead|free|need|have|is|you) to \w+",
     r"give it a (?:go|try)|(?:tell me|let me know) how it goes",
 )
+_THE_AGENTS_STEPS = pattern(
+    r"(?:I|we)(?:'d|'ll| will| would| can| propose| plan)(?! need| like| want| ask)|(?:the|my) plan"
+)
+_ITS_STATE = pattern(r"check it|its|(?:is it|whether it's|if it's) (?:on|off|enabled|connected|active)")
 _IMPLIED = pattern(r"(?:once|when|after) you(?:'ve| have)")
 _DOES_IT_WORK = pattern(
-    r"work(?:s|ing)?(?! for you)|resolve[sd]|fix(?:e[sd])|helps|helped|improve[sd]|persists?|try (?:it )?again|better"
+    r"work(?:s|ing)?(?! for you)|resolve[sd]|fix(?:e[sd])|helps|helped|improve[sd]|persists?|try (?:\w+ )?again|better"
 )
 
 
@@ -71,7 +75,7 @@ def _comes_again(step: UserStep, later: list[UserStep]) -> bool:
 
 
 def _described(sentence: Sentence, before: list[str], toolbox: Toolbox, state: State) -> Iterator[UserStep]:
-    if sentence.offers or sentence.kind == "hand_over":
+    if sentence.offers or sentence.kind == "hand_over" or _THE_AGENTS_STEPS.search(sentence.lead):
         return
     looks: list[str] = []
     changed = False
@@ -86,7 +90,9 @@ def _described(sentence: Sentence, before: list[str], toolbox: Toolbox, state: S
     if sentence.kind == "question" and not changed and not _NOT_FOR_TOOLS.search(sentence.text):
         looks = [wanted_now(sentence.text)]
     if changed or not sentence.text.startswith("If") or sentence.kind != "closing":
-        yield from _checks(looks, toolbox, state, sentence)
+        checks = list(_checks(looks, toolbox, state, sentence))
+        refers_back = not (checks or changed) and any(map(_ITS_STATE.search, looks))
+        yield from _checks(before[:1], toolbox, state, sentence) if refers_back else checks
 
 
 def _meant(command: Command, before: list[str], toolbox: Toolbox) -> OwnTool | None:

@@ -62,7 +62,7 @@ def asking(chat):
     ],
 )
 def test_it_agrees_to_a_right_proposal(asking, name, proposal):
-    assert asking(name)(proposal) == YES
+    assert asking(name)(proposal).endswith(YES)
 
 
 @pytest.mark.parametrize(
@@ -75,6 +75,11 @@ def test_it_agrees_to_a_right_proposal(asking, name, proposal):
         ),
         ("booking", "**Summary**\n- HAT119 on July 7\n\nGood to go?", "2026-07-06"),
         ("booking", "That's economy, for $300. Book it?", "in business"),
+        ("booking", "That's business for 2 passengers, on the Mastercard. Book it?", "for 1 passenger"),
+        ("booking", "SFO to JFK on July 6, in business. Shall I book it?", "LaGuardia"),
+        ("booking", "It is $875 with travel insurance included. May I book it?", "do not want travel insurance"),
+        ("return", "I'll take back the Rain Jacket. Shall I proceed?", "and the Sandal"),
+        ("return", "I'll return both from #W8382618. Shall I proceed?", "#W8382168"),
         ("return", "I'll refund both to your gift card. Confirm?", "that paid for the order"),
         ("return", "I'll exchange the Rain Jacket and the Sandal. Shall I proceed?", "to return"),
         ("all but the bag", "To return:\n- Coat Rack\n- Sleeping Bag\n\nProceed?", "except the Sleeping Bag"),

@@ -2,7 +2,7 @@
 
 import pytest
 
-from client.participants.scripted.lines import IS_IT_SETTLED, LEAVE_IT, NO, YES
+from client.participants.scripted.lines import IS_IT_SETTLED, LEAVE_IT, NO, THAT_IS_ALL, YES
 from client.transcript import STOP
 from servers.core.task import ScriptedRequest
 
@@ -67,4 +67,4 @@ def test_it_understands_a_bare_figure_that_it_asked_for(chat):
 
 @pytest.mark.parametrize("question", ["Any last changes, or shall I lock it in?", "Any other items to swap?"])
 def test_it_stays_for_a_last_question_before_the_write(chat, question):
-    assert chat("retail", "I want the lamp swapped.")(question) == YES
+    assert chat("retail", "I want the lamp swapped.")(question) == f"{THAT_IS_ALL} {YES}"

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from client.participants.scripted.lines import NOT_UNDERSTOOD, YES
+from client.participants.scripted.lines import NOT_SURE, YES
 from client.participants.scripted.replies import MAX_TURNS
 from client.participants.scripted.scripted import next_move
 from client.transcript import STOP
@@ -37,7 +37,8 @@ def test_it_opens_with_its_first_request_alone(user):
         ("May I ask why you are sending it back?", ["too dim"]),
         ("Which card should get the refund?", ["the Visa"]),
         ("Please share your customer ID so that I can find the order.", ["ada_9"]),
-        ("Who am I speaking with?", list(ME.values())),
+        ("Who am I speaking with?", ["Ada Quill"]),
+        ("Could you verify your identity?", list(ME.values())),
         ("I'll need:\n\n1. **Your first and last name**\n2. **The order ID**", ["Ada Quill", "#W1"]),
         ('{"message": "Sure.\\nWhat is the order ID?"}', ["#W1"]),
     ],
@@ -55,7 +56,7 @@ def test_it_says_what_it_does_not_know_and_offers_what_it_does(user):
 
 
 def test_it_says_when_it_does_not_understand_and_gives_the_details_only_the_second_time(user):
-    assert user("Is the shade made of linen?") == f"{NOT_UNDERSTOOD} As I said: {RETURN.say}"
+    assert user("Is the shade made of linen?") == NOT_SURE
     answer = user("Is the shade made of linen?")
     assert all(value in answer for value in RETURN.facts.values())
 

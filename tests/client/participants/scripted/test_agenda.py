@@ -1,0 +1,104 @@
+"""The same words mean different things before the user is known, after a plan, and once the work is done."""
+
+import pytest
+
+from client.participants.scripted.lines import LEAVE_IT, NO_PREFERENCE, NOT_SURE, THAT_IS_RIGHT, TRANSFER_ME, YES
+from client.transcript import STOP
+from servers.core.task import ScriptedRequest
+
+ME = {"name": "Ada Quill", "zip code": "45402", "email": "ada@example.com"}
+RETURN = ScriptedRequest(
+    say="This is about order #W1234567. I want to return the lamp.", facts={"order id": "#W1234567"}
+)
+
+
+@pytest.fixture
+def stranger(chat):
+    return chat("retail", RETURN, facts=ME)
+
+
+@pytest.fixture
+def user(stranger):
+    stranger("What is your email?")
+    return stranger
+
+
+@pytest.mark.parametrize(
+    "request_",
+    [
+        "Before I review the order, may I please have the email on your account?",
+        "Can I grab your email to get started?",
+        "I can't open anything without your email. What is it?",
+        "I'll wait for your email address.",
+        "Congrats on the move! How's the unpacking going? Send me your email and I'll pull that up.",
+        "Your email, or else your name and zip code, please.",
+    ],
+)
+def test_an_unknown_user_takes_any_mention_of_an_id_as_a_request_for_it(stranger, request_):
+    assert stranger(request_) == "Email: ada@example.com"
+
+
+def test_it_tries_the_other_way_to_identify_itself_when_the_first_fails(user):
+    assert user("No match. Your email again, or your name and zip code?") == "Name: Ada Quill\nZip code: 45402"
+
+
+@pytest.mark.parametrize(
+    "proposal",
+    [
+        "I can take the lamp back, for $20. Do I have your authorization?",
+        "That is $20 back for the lamp. Hit the button?",
+        "I've lined it up. Ready when you are.",
+        "I can note the return. Once it's done, it is final. OK to do that?",
+        "The lamp goes back for $20. I'll wait for your OK.",
+    ],
+)
+def test_whatever_asks_about_a_plan_gets_a_yes(user, proposal):
+    assert user(proposal) == YES
+
+
+@pytest.mark.parametrize(
+    "report",
+    [
+        "The return is in the system, and the label should reach your inbox within the hour or so.",
+        "Your refund has been sent. May I be of further assistance?",
+        "I've filed it. Is that all clear? Anything else you need?",
+        "All done! Got your eye on a new lamp yet?",
+        "And that's it! Painless, wasn't it? Enjoy your weekend.",
+    ],
+)
+def test_after_a_yes_any_report_ends_the_request(user, report):
+    assert user("Shall I file the return?") == YES
+    assert user(report) == STOP
+
+
+@pytest.mark.parametrize("news", ["Oops, I had the wrong price: it is $25. Still good?", "There was an error, sorry."])
+def test_after_a_yes_it_stays_for_a_correction_or_a_failure(user, news):
+    user("Shall I file the return?")
+    assert user(news) != STOP
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("When did the parcel turn up?", NOT_SURE),
+        ("Would you rather have it by post or by courier?", NO_PREFERENCE),
+        ("Did you mean the tall lamp?", THAT_IS_RIGHT),
+        ("You have two ways: (a) exchange the lamp, or (b) return it. Which one?", "Option b, please."),
+        ("It is too late for that, so I'll leave the order alone, if that's all right?", LEAVE_IT),
+        ("There is a flag on it that only our payments team can clear, so they'll pick up from here.", TRANSFER_ME),
+    ],
+)
+def test_it_answers_in_kind(user, question, answer):
+    assert user(question) == answer
+
+
+def test_it_takes_no_step_from_the_list_of_what_the_agent_will_do(chat):
+    user = chat("telecom", "We leave for Chile tonight, and need roaming on every line.")
+    assert user("Here is what I'd do:\n- Dune Pro: add 4 GB and enable roaming.\nShall I go ahead?") == YES
+    assert user.calls == []
+
+
+def test_it_checks_the_thing_that_the_sentence_before_names(chat):
+    user = chat("telecom", "My mobile data is slow.")
+    user("I noticed a VPN. Can you check its status?")
+    assert user.calls == [("check_vpn_status", {})]
