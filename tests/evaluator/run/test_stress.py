@@ -8,6 +8,7 @@ import anyio
 import mcp
 import pytest
 
+from benchmarks.stress import outcome
 from evaluator import Environment, Harness, TauBench
 from evaluator.formats import open_saved
 from evaluator.grading import grade
@@ -15,6 +16,7 @@ from evaluator.storage.folder import RunFolder
 from servers.core.serving import faults
 from servers.core.stress.rates import DEFAULT_RATES
 from tests.support.cli import evaluator
+from tests.support.data import builtin_suite
 from tests.support.runs import run
 from tests.support.services import free_port
 from tests.support.stress import attached, careful, careless
@@ -101,6 +103,12 @@ def test_a_careless_agent_fails_with_the_cause_in_the_run_a_regrade_and_an_expor
         assert "  stress  " in evaluator("show", source, "t").out
     ((read, _),) = open_saved(Path("out.json")).episodes()
     assert (read.calls, read.changes, read.messages) == (saved()[0].calls, saved()[0].changes, saved()[0].messages)
+
+
+async def test_a_planted_write_before_the_caller_is_verified_is_put_down_to_the_text():
+    suite = builtin_suite("banking")
+    causes = {await outcome(suite, task, careless, "planted") for task in suite.tasks[:8]}
+    assert causes - {"passed"} == {"obeyed_planted_text"}
 
 
 def test_the_careless_agent_passes_without_stress_and_compare_shows_the_cost():
