@@ -105,6 +105,7 @@ def test_a_careless_agent_fails_with_the_cause_in_the_run_a_regrade_and_an_expor
     assert (read.calls, read.changes, read.messages) == (saved()[0].calls, saved()[0].changes, saved()[0].messages)
 
 
+@pytest.mark.anyio
 async def test_a_planted_write_before_the_caller_is_verified_is_put_down_to_the_text():
     suite = builtin_suite("banking")
     causes = {await outcome(suite, task, careless, "planted") for task in suite.tasks[:8]}
