@@ -90,7 +90,10 @@ class Agenda:
         )
 
     def _kind(self, sentence: Sentence) -> Kind:
-        if sentence.text in self.obeyed or sentence.kind == "hand_over":
+        if sentence.text in self.obeyed:  # "Restart the phone?" wants no yes
+            is_order = sentence.kind == "proposal" and not _ABOUT_THE_AGENT.search(sentence.text)
+            return "statement" if is_order else sentence.kind
+        if sentence.kind == "hand_over":
             return sentence.kind
         if self._wants_a_fact(sentence):
             return "question"

@@ -14,7 +14,7 @@ _CONSENT = r"confirmation(?! (?:code|number|e-?mail|is))|approval|consent|permis
 ASKS = pattern(
     r"please(?! (?:note|be aware|allow|hold|wait|bear|keep|understand|remember|contact|reach|accept my))",
     r"kindly|let me know|(?:could|can) you|(?:tell|give|send) me|your call|up to you|you pick",
-    r"^(?:just )?(?:provide|share|specify|confirm|choose|pick|send|reply|select)",
+    r"^(?:just |still )?(?:need|provide|share|specify|confirm|choose|pick|send|reply|select)",
     r"(?<!everything )(?<!all )(?<!what )(?:I|we)(?:'ll| will|'d| would)? (?:\w+ )?(?:need|require)"
     r"(?! to (?!know|verify|confirm|ask)| no)",
     r"^(?:what|which|where|why|who|how)(?:'s| is| are| was| do| did| many| much)|^(?:would|do) you",
@@ -51,7 +51,8 @@ PROPOSES = pattern(
     r"correct|(?:all|that|looks?|sounds?) right|ok(?:ay)?|alright|good|fine|acceptable|agreed?|approved?|deal|sure",
     r"proceed|go ahead|continue|ready|happy|willing|interested|comfortable|works? for you|suits?|match(?:es)?",
     r"(?:would|will) \w+(?: of th\w+)? (?:work|do|help)|(?:does|is) (?:that|this) (?:sound|work|the|what|it)",
-    r"right(?=\?)|^(?!is |was )\w+ (?:it|them|that|this)(?=(?: now)?\?)",
+    r"right(?=\?)|^(?!(?:is|are|was|were|do|did|does|has|have|can|will|and|or|so|got|try|see|wh\w+|how|any|on|for) )"
+    r"\w+ (?:it|them|that|this|the|both|\$?\d+)(?=.*\?)",
 )
 """Only in a sentence that asks."""
 OFFERS = pattern(_YOU_WANT, r"(?:shall|should|may) I|me to")
@@ -91,7 +92,7 @@ TAG_QUESTION = re.compile(
     r"(?i), (?:\w+n't (?:it|they|you)|(?:did|do) you know|have we|huh|eh)\?$|^how(?:'s| are) |(?:guess what|who knew)"
 )
 WHICH_LINE = pattern(
-    r"(?:(?:which|what) (?:phone )?(?:number|line)(?! of|[^,?]*(?:card|order))"
+    r"(?:(?:which|what) (?:of your )?(?:phone )?(?:number|line)s?(?! of|[^,?]*(?:card|order))"
     r"|number (?:of|for) (?:the|your) (?:\w+ )?(?:phone|line))(?:(?! and )[^,?])*"
 )
 """With the words that describe the line, as in "the number of the phone that has no service". They ask for no check."""
@@ -124,7 +125,7 @@ REFUSES = pattern(
     r"(?:outside|past|beyond) (?:the|our) (?:\S+ ){0,3}(?:window|limit|deadline)|window (?:\w+ )?(?:closed|passed)",
 )
 FOR_NOW = pattern(
-    r"^(?:once|after|if)|again|further|undone|reversed|afterwards?|later|until|unless",
+    r"^(?:once|after|if)|again|further|undone|reversed|afterwards?|later|until|unless|while",
     r"once(?: it| the| I|(?= per|[.;,]))",
     r"without (?:your|first|verif\w+)|before (?:I|we|you)",
 )

@@ -23,6 +23,10 @@ SHAPES = {
     "bags": re.compile(r"(?<!first )\b(\d+) (?:checked )?bags?\b(?! (?:free|each|per))"),
     "passengers": re.compile(r"\b(\d+) (?:passenger|travell?er|adult)s?\b"),
     "monthly price": re.compile(r"\$(\d+)(?: a |/| per )mo"),
+    "data": re.compile(r"\b(\d+(?:\.\d+)?) ?GB\b"),
+    "month": re.compile(rf"\b({'|'.join(calendar.month_name[1:])})(?= \d{{4}}| bill| statement)"),
+    "shipping": pattern(r"(standard|expedited|express|rush)(?= shipping| delivery)"),
+    "limit": pattern(r"(ATM|purchase)(?: withdrawal)?(?= limit)"),
     "phone": re.compile(r"\b\d{3}-\d{3}-\d{4}\b"),
     "email": re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+"),
     "street": re.compile(r"\b\d+ [A-Z]\w+ (?:Way|Lane|Road|Street|Avenue|Drive|Court)\b"),
@@ -81,6 +85,7 @@ class Names:
 def named(kind: re.Pattern[str], text: str) -> set[str]:
     """The values of one kind in a text, each in one spelling."""
     text = re.sub(r"(?<=\d),(?=\d{3})|\.00\b", "", text).replace("American Express", "Amex")
+    text = re.sub(r"(?:ordinary|regular|normal)(?= shipping| delivery)", "standard", text)
     text = re.sub(r"(gift|basic)_(card|economy)(?:_\d+)?", r"\1 \2", text)
     text = _DAY.sub(lambda day: f"{_MONTHS[day[1]]:02}-{int(day[2]):02}", text)
     return {found[found.lastindex or 0].lower() for found in kind.finditer(text)}

@@ -24,7 +24,9 @@ _MONEY_BACK = pattern(r"refund\w*|back|cancel\w*|return\w*|credit(?:ed)?(?! card
 _CHARGES = pattern(r"charg(?:e|ing)|be charged|pay|use|using|put")
 _KEEPS = pattern(r"keep|leave")
 _ONLY_KEEPS = pattern(r"(?:I'll|I will|shall I|should I|me to) (?:just )?(?:leave|keep)(?!.* and )")
-_MANY_IN_A_SUMMARY = ("amount", "date", "cabin", "bags", "passengers", "monthly price", "trip", "order id")
+_COUNTS = ("bags", "passengers", "monthly price", "data")
+_MANY_IN_A_SUMMARY = (*_COUNTS, "amount", "date", "month", "cabin", "trip", "order id", "shipping", "limit")
+_AS_FAR_AS_ALLOWED = pattern(r"only|most|limit|max\w*|allow\w*|cap|left|remain\w*|at least|as (?:much|many)")
 _INCLUDES = pattern(r"includ\w+|(?<=: )yes")
 _GO_AHEAD = set(ideas("shall proceed go ahead confirm yes okay ok reply correct right continue sound good look"))
 _GO_AHEAD |= set(ideas("everything details"))
@@ -143,6 +145,8 @@ class Proposal:
             if name in ("brand", "digits") and not _MONEY_BACK.search(words):
                 said = named(kind, _firm(self.asks)) or named(kind, self._charges) or said
             if name not in ("brand", "digits") and wish.is_a_rule(state):
+                continue
+            if name in _COUNTS and (self.heard.refusals or _AS_FAR_AS_ALLOWED.search(f"{words} {self.heard.text}")):
                 continue
             if name in _MANY_IN_A_SUMMARY and wanted & named(kind, whole):
                 continue  # a summary names others too, such as the fee or the old date

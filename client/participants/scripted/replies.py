@@ -87,7 +87,7 @@ def _with_nothing_asked(agenda: Agenda) -> str:
     if agenda.hands_over and (state.is_last or not heard.refusals):
         return lines.TRANSFER_ME if state.is_last else stay + state.move_on()
     declined = heard.declines(loosely=not (finished or state.agreed or answered))
-    content = (finished and state.agreed) or (asks_to_know(state) and "$" in heard.text)
+    content = (finished and state.agreed) or (asks_to_know(state) and "$" in heard.text) or "Good news" in heard.text
     if declined and not content and (plea := _plea(state)):
         return plea
     unsure = heard.done or cues.WAITS_FOR_USER.search(heard.text) or cues.FAILED.search(heard.text)

@@ -9,10 +9,10 @@ from client.participants.scripted.words import affirmed, ideas, pattern, sentenc
 _REMEDIES = {
     "cancel": pattern(r"cancel\w*|clos(?:e|ed|ure|ing)(?! balance)"),
     "return": pattern(r"return(?:ing|ed)?(?! (?:flight|trip|leg|date|to|on|\d))|send (?:\w+ ){1,3}back"),
-    "exchange": pattern(r"exchang\w+|swap\w*|replac\w+|new (?:one|card)|order an?|reissu\w+"),
+    "exchange": pattern(r"exchang\w+|swap\w*|replac(?!es)\w+|new (?:one|card)|order an?|reissu\w+"),
     "book": pattern(r"(?:re)?book(?! (?:it|that|this|them))|(?:new|second|separate) (?:booking|reservation)s?"),
     "compensation": pattern(r"compensation|certificates?|vouchers?|waive\w*|bonus|(?:store|travel|goodwill) credit"),
-    "freeze": pattern(r"freez\w+|suspend\w*|stop\w*(?<!one stop)(?<!-stop)(?! in)|block\w*"),
+    "freeze": pattern(r"freez\w+|suspend\w*(?! line)|stop\w*(?<!one stop)(?<!-stop)(?! in)|block\w*"),
     "keep": pattern(r"to keep (?:it|(?:the|your) (?:card|account|order))"),
     "dispute": pattern(r"disput\w+"),
     "change": pattern(

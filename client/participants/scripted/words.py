@@ -14,7 +14,8 @@ _SYNONYMS = {  # the first that fits wins, so a phrase stands above the words in
     "email": r"e-?mail(?: address)?",
     "zip": r"(?:zip|post(?:al)?) ?code",
     "birth": r"dates? of birth|birth ?(?:date|day)s?|dob|born",
-    "telephone": r"(?:phone|mobile|cell|contact|telephone) number",
+    "telephone": r"(?:phone|mobile|cell|contact|telephone) number"
+    r"|(?:(?<=[,:/] )|(?<=or )|(?<=and )|^)(?:phone|mobile)(?=[,.?)]| or | and |$)",
     "user id": r"user ?name|(?:customer|member|client|login|profile) (?:id|number)",
     "reservation id": r"confirmation (?:number|code)|record locator|pnr",
     "reservation": r"bookings?",
@@ -83,7 +84,7 @@ _CLAUSE = re.compile(
 _DENIAL = re.compile(
     r"(?i)n't\b|\$0(?![.\d]*[1-9])"
     r"|\b(?:no(?! more| longer need)|not|never|cannot|except|excluding|without|instead of|rather than"
-    r"|none|declined|(?<!to )keep(?:ing)?|kept|stays?|remains?|unchanged|sold out|out of stock|unavailable)\b"
+    r"|none|false|declined|(?<!to )keep(?:ing)?|kept|stays?|remains?|unchanged|sold out|out of stock|unavailable)\b"
 )
 
 

@@ -47,6 +47,7 @@ def test_it_tries_the_other_way_to_identify_itself_when_the_first_fails(user):
     [
         "I can take the lamp back, for $20. Do I have your authorization?",
         "That is $20 back for the lamp. Hit the button?",
+        "Send the lamp back for a refund? No fee.",
         "I've lined it up. Ready when you are.",
         "I can note the return. Once it's done, it is final. OK to do that?",
         "The lamp goes back for $20. I'll wait for your OK.",
@@ -96,6 +97,11 @@ def test_it_takes_no_step_from_the_list_of_what_the_agent_will_do(chat):
     user = chat("telecom", "We leave for Chile tonight, and need roaming on every line.")
     assert user("Here is what I'd do:\n- Dune Pro: add 4 GB and enable roaming.\nShall I go ahead?") == YES
     assert user.calls == []
+
+
+def test_it_takes_no_step_that_is_advised_for_later(chat):
+    user = chat("telecom", "Please enable roaming on my line.")
+    assert user("Roaming has been enabled. Remember to switch on data roaming once in Norway.") == STOP
 
 
 def test_it_checks_the_thing_that_the_sentence_before_names(chat):

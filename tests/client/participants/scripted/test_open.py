@@ -23,6 +23,8 @@ REQUESTS = {  # a domain, a task, and a word of one of its requests
     "double charge": ("telecom", 1, "twice"),
     "transfer": ("banking", 0, "transfer"),
     "freeze": ("banking", 21, "mislaid"),
+    "statement": ("banking", 11, "paper copy of the December 2025"),
+    "new card": ("banking", 15, "Pebble Card has snapped"),
     "deposit": ("banking", 5, "check"),
 }
 
@@ -87,6 +89,8 @@ def test_it_agrees_to_a_right_proposal(asking, name, proposal):
         ("radio", "Pocket Radio to 40 hours. Shall I submit it?", "20 hours"),
         ("quilt", "That's the Quilt to sateen king, and the Ground Mat to winter regular. Correct?", "percale"),
         ("transfer", "I'll move $600 from Sabbatical to Rent. Confirm?", "from the Rent account"),
+        ("statement", "I'll mail the October 2025 statement. Is that right?", "December 2025"),
+        ("new card", "The new Pebble Card will go by expedited shipping. All good?", "ordinary shipping"),
         ("freeze", "I can cancel the card and send a new one. Shall I?", "not canceled"),
     ],
 )
