@@ -13,7 +13,7 @@ def sync(world: World) -> None:
     around["line_active"] = line is not None and line["status"] == "Active"
     if line is None:
         return
-    allowance = world.store.record("plans", line["plan_id"])["data_limit_gb"] + line["data_refueling_gb"]
+    allowance = find(world, "Plan", line["plan_id"])["data_limit_gb"] + line["data_refueling_gb"]
     around["mobile_data_usage_exceeded"] = line["data_used_gb"] >= allowance
     around["roaming_allowed"] = line["roaming_enabled"]
 

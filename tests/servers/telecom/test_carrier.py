@@ -3,6 +3,7 @@ import json
 import pytest
 
 from servers.core import Task, World
+from servers.core.errors import InputError
 
 
 def ask(world, tool, **args):
@@ -119,3 +120,10 @@ def test_a_tasks_data_may_be_laid_out_as_in_the_official_files(world, line):
     assert phone["device"]["battery_level"] == 7
     assert phone["surroundings"]["is_abroad"]
     assert phone["surroundings"]["mobile_data_usage_exceeded"]
+
+
+def test_a_task_whose_line_has_an_unknown_plan_is_refused_by_name(world, line):
+    data = {"agent_data": {"lines": [{"line_id": line["line_id"], "plan_id": "P0"}]}}
+    task = Task(id="t", user_scenario={"instructions": ""}, initial_state={"initialization_data": data})
+    with pytest.raises(InputError, match="Plan with ID P0 not found"):
+        World(world.suite, task)
