@@ -103,12 +103,21 @@ class Reaction(BaseModel):
     """From then on, these replace the request's facts of the same names."""
 
 
+class Answer(BaseModel):
+    """What the scripted user tells only when asked, in its own words."""
+
+    about: list[str]
+    """The agent's question must have one of these phrases."""
+    say: str
+
+
 class ScriptedRequest(BaseModel):
     """One thing that the scripted user asks for, in its own voice."""
 
     say: str
     facts: dict[str, str] = Field(default_factory=dict)
     """Given when asked for, by their name in ordinary words: `{"order id": "#W1"}`."""
+    answers: list[Answer] = Field(default_factory=list)
     second_thought: str | None = None
     """Said in place of the first yes."""
     if_refused: str | None = None

@@ -32,14 +32,16 @@ class World:
         self.store = Store(suite.data)
         self.calls: list[Call] = []
         self._tables: dict[str, Table] = {}
-        if task and suite.external and task.id in suite.external.solved:
-            self.store.restore(suite.external.solved[task.id].start)
-        elif task and not suite.external:
+        if task and not suite.external:
             try:
                 self._set_up(task)
+                self.sync()
             except (Refusal, *_MISFIT) as error:
                 raise InputError(f"task {task.id!r}: its starting state cannot be built: {error}") from error
-        self.sync()
+        else:
+            if task and suite.external and task.id in suite.external.solved:
+                self.store.restore(suite.external.solved[task.id].start)
+            self.sync()
         self.start = self.store.fork()
 
     def __getitem__(self, table: str) -> Table:

@@ -110,8 +110,14 @@ class Agenda:
             if sentence.kind == "statement":
                 return not state.has_outcome
             return not remedies(text) & wanted_remedies(state)
+        untold = state.first_unsaid(*state.answers_to(text))
         settled = {name: value for name, value in state.details.items() if _SETTLED_FACT.match(value)}
-        return sentence.kind == "proposal" and bool(asked(text, settled)) and not _ABOUT_THE_AGENT.search(text)
+        return (
+            sentence.kind == "proposal" and bool(untold or asked(text, settled)) and not _ABOUT_THE_AGENT.search(text)
+        )
+
+    def _has_an_answer(self, text: str) -> bool:
+        return any(requested(text, self.state)) or bool(self.state.answers_to(text))
 
     def _comes_after_the_end(self, sentence: Sentence) -> bool:
         """A yes-or-no question straight after the report of success is only politeness, unless it offers a step."""
@@ -128,7 +134,7 @@ class Agenda:
             return True
         if sentence.kind != "question" or "?" not in text or sentence.marker or cues.ABOUT_THE_WISH.search(text):
             return False
-        if any(requested(text, self.state)) or not topic(text):
+        if self._has_an_answer(text) or not topic(text):
             return False
         if self.is_finished and self.state.agreed:
             return bool(later) or heard.done
@@ -142,7 +148,7 @@ class Agenda:
             return False
         so_far = Heard("", [s for s in heard.sentences if s.start <= sentence.start])
         has_terms = so_far.refusals or any("$" in s.text or (s.intends and remedies(s.text)) for s in so_far.sentences)
-        return bool(has_terms) and not (any(requested(text, self.state)) or _ABOUT_THE_USER.search(text) or so_far.done)
+        return bool(has_terms) and not (self._has_an_answer(text) or _ABOUT_THE_USER.search(text) or so_far.done)
 
     def _needs_words(self, sentence: Sentence) -> bool:
         """Whether it is a question that no tool has settled, and no parting advice such as "Please keep the email"."""

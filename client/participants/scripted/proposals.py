@@ -209,7 +209,8 @@ class Proposal:
 
 def _firm(sentences: Iterable[Sentence]) -> str:
     """What they say will happen, without what is ruled out or left alone."""
-    return " ".join(affirmed(s.text) for s in sentences if s.kind != "closing" and affirmed(s.lead) == s.lead)
+    told = (s for s in sentences if s.kind not in ("closing", "question") and affirmed(s.lead) == s.lead)
+    return " ".join(affirmed(s.text) for s in told)
 
 
 def _dollars(text: str) -> list[float]:

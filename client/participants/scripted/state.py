@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from client.participants.scripted.hearing import Heard, hear
 from client.participants.scripted.lines import IT_SAYS, LEAVE_IT, TOO_DEAR, YES
+from client.participants.scripted.words import mentions
 from client.transcript import STOP
 from servers.core.message import Message
 from servers.core.task import Script, ScriptedRequest
@@ -123,6 +124,10 @@ class State:
         pleaded = any(request.if_refused and self.times_said(request.if_refused) for request in self.requests)
         acted = any(turn.heard.done or IT_SAYS in turn.said for turn in self.turns)
         return bool(self.agreed or self.refusals or self.has_declined or pleaded or acted)
+
+    def answers_to(self, question: str) -> list[str]:
+        """Those that the script has ready."""
+        return [a.say for request in self.requests for a in request.answers if mentions(a.about, question)]
 
     def times_said(self, line: str) -> int:
         return sum(line in turn.said for turn in self.turns)

@@ -4,7 +4,7 @@ import pytest
 
 from client.participants.scripted.lines import LEAVE_IT, NO_PREFERENCE, NOT_SURE, THAT_IS_RIGHT, TRANSFER_ME, YES
 from client.transcript import STOP
-from servers.core.task import ScriptedRequest
+from servers.core.task import Answer, ScriptedRequest
 
 ME = {"name": "Ada Quill", "zip code": "45402", "email": "ada@example.com"}
 RETURN = ScriptedRequest(
@@ -108,3 +108,19 @@ def test_it_checks_the_thing_that_the_sentence_before_names(chat):
     user = chat("telecom", "My mobile data is slow.")
     user("I noticed a VPN. Can you check its status?")
     assert user.calls == [("check_vpn_status", {})]
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Is the lamp faulty or damaged?",
+        "Would you say that it is damaged? The window for faulty goods is longer.",
+        "A few questions first:\n1. Is anything damaged?",
+    ],
+)
+def test_a_scripts_answer_is_given_in_its_own_words_and_only_when_asked(chat, question):
+    answer = Answer(about=["faulty", "damaged"], say="Yes, it flickers.")
+    user = chat("retail", RETURN.model_copy(update={"answers": [answer]}), facts=ME)
+    assert user("What is your email?") == "Email: ada@example.com"
+    assert user(question) == answer.say
+    assert user("Shall I return the faulty lamp?") == YES
