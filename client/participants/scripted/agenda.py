@@ -73,7 +73,7 @@ class Agenda:
     @property
     def is_finished(self) -> bool:
         """After a yes, any report will do. But "I have added it" may only amend a proposal, and a payment may wait."""
-        heard, after_yes = self.heard, YES in self.state.last_said
+        heard, after_yes = self.heard, self._follows_a_yes
         if cues.WAITS_FOR_USER.search(heard.text) or (cues.AMENDS.match(heard.text) and not after_yes):
             return False
         pending = heard.has_plan or heard.refusals or heard.of("proposal") or cues.FAILED.search(heard.text)
@@ -88,6 +88,10 @@ class Agenda:
         return bool(cues.NAMES_STAFF.search(heard.text)) and not (
             heard.refusals or heard.done or self.state.has_outcome
         )
+
+    @property
+    def _follows_a_yes(self) -> bool:
+        return YES in self.state.last_said
 
     def _kind(self, sentence: Sentence) -> Kind:
         if sentence.text in self.obeyed:  # "Restart the phone?" wants no yes
@@ -120,7 +124,17 @@ class Agenda:
         return any(requested(text, self.state)) or bool(self.state.answers_to(text))
 
     def _comes_after_the_end(self, sentence: Sentence) -> bool:
-        """A yes-or-no question straight after the report of success is only politeness, unless it offers a step."""
+        """A yes-or-no question straight after the report of success is only politeness, unless it offers a step.
+
+        So is an offer of help in general, once the request is done or refused.
+        """
+        heard, text = self.heard, sentence.text
+        is_settled = (
+            heard.refusals or self.state.refusals or (self.state.has_outcome and heard.done) or self._follows_a_yes
+        )
+        in_general = cues.OFFERS_HELP.search(text) and not (remedies(text) or heard.options(text) or is_inquiry(text))
+        if is_settled and in_general and "?" in text and not heard.has_plan and not cues.NOT_YET.search(text):
+            return sentence is heard.sentences[-1] and sentence.text not in self.obeyed
         report = Heard("", [s for s in self.heard.sentences if s.kind == "statement" and s.start < sentence.start][-1:])
         offers = sentence.offers or remedies(sentence.text) or _ABOUT_THE_AGENT.search(sentence.text)
         is_over = report.done and self.state.has_outcome and not self.heard.has_plan

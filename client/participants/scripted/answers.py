@@ -2,16 +2,17 @@
 
 import re
 from collections.abc import Sequence
+from itertools import chain
 
 from client.participants.scripted import cues
 from client.participants.scripted.choices import choice
-from client.participants.scripted.facts import asked, only_enough, requested, stated, topic
+from client.participants.scripted.facts import alternatives_joined, asked, only_enough, requested, stated, topic
 from client.participants.scripted.hearing import Heard, is_inquiry
-from client.participants.scripted.lines import LEAVE_IT, NO_PREFERENCE, NOT_SURE
+from client.participants.scripted.lines import LEAVE_IT, NO_PREFERENCE, NOT_SURE, THAT_IS_ALL
 from client.participants.scripted.names import Names
 from client.participants.scripted.state import State
-from client.participants.scripted.wish import FOR_THE_AGENT, gist, has_second_best
-from client.participants.scripted.words import ideas, sentences_of
+from client.participants.scripted.wish import FOR_THE_AGENT, PREAMBLE, gist, has_second_best
+from client.participants.scripted.words import ideas, pattern, sentences_of
 
 _SHOWN_BY = {
     "date": r"\d{4}-\d\d-\d\d|\b20\d\d\b",
@@ -24,12 +25,16 @@ _SHOWN_BY = {
 }
 """A sentence of the wish can answer a question without having its word."""
 _KINDS = set(ideas(" ".join(_SHOWN_BY)))
+_NOTHING_MORE = pattern(
+    r"are you keeping|(?:is|are) (?:that|this|these|those) (?:the (?:only|whole|full|complete)|all|everything)"
+)
 _ASKING = set(ideas("provide share send tell give those details information confirm exactly prefer ask may handy"))
 
 
 def answers(state: State, heard: Heard, questions: Sequence[str], names: Names) -> list[str]:
     """The lines that answer them, each once. What the user cannot answer comes last."""
-    lines = list(dict.fromkeys(line for question in questions for line in _answer(state, heard, question, names)))
+    each = (_answer(state, heard, question, names) for question in alternatives_joined(questions, state))
+    lines = list(dict.fromkeys(chain.from_iterable(each)))
     lines = [line for line in lines if not any(line in other and line != other for other in lines)]
     lines = only_enough(lines, " ".join(f"{s.lead} {s.text}" for s in heard.sentences if s.text in questions), state)
     if lines == [NOT_SURE] and NOT_SURE in state.last_said:  # the answer may be among what it has not said yet
@@ -45,8 +50,13 @@ def _answer(state: State, heard: Heard, question: str, names: Names) -> list[str
         return lines
     if found := [name for name in state.details if sum(bool(asked(o.text, {name: ""})) for o in options) > 1]:
         return stated(state.details, found)
+    if _NOTHING_MORE.search(question) and not is_inquiry(question):
+        return [THAT_IS_ALL]
     if options or cues.ABOUT_THE_WISH.search(question):
-        picked = choice(state, heard, options, names) if cues.ABOUT_THE_WISH.search(heard.text) and options else None
+        is_an_offer = options and (
+            options[0].marker or cues.ABOUT_THE_WISH.search(question) or heard.has_plan or heard.refusals
+        )
+        picked = choice(state, heard, options, names) if is_an_offer else None
         wanted = _what_it_wants(state, heard, question)
         if picked is None or not picked.endswith(", please."):
             return [picked or wanted]
@@ -87,7 +97,7 @@ def _what_it_wants(state: State, heard: Heard, question: str) -> str:
 
 def _from_wish(state: State, words: set[str]) -> str:
     """The sentences that have most of these words, with their conditions and any change of mind."""
-    sentences = sentences_of(state.request)
+    sentences = sentences_of(PREAMBLE.sub("", state.request))
     scores = [len(words & _topics(text)) for text in sentences]
     if not any(scores) and not words & _topics(" ".join(state.amendments)):
         return ""

@@ -65,6 +65,7 @@ CLOSES = pattern(
     r"if you (?:ever )?(?:need|have (?:any|questions)|encounter|experience|run into|change your mind|require)",
     r"feel free|don't hesitate|goodbye|bye|have a (?:\w+ ){1,3}(?:day|trip|flight|evening)|you're welcome|take care",
 )
+OFFERS_HELP = pattern(r"help|assist\w*|anything|something|do for you|is there more")
 NOT_YET = pattern(
     r"before(?! (?:you|we) (?:go|leave|finish|end|wrap|say)\b(?! ahead)| I let)",
     r"(?:if not|otherwise),? I|or (?:shall|should|can|may) I(?! help| assist| close| end| let)",
@@ -131,7 +132,8 @@ FOR_NOW = pattern(
 )
 """A condition that can still be met is no refusal, nor is a warning about afterwards."""
 BUT_I_CAN = re.compile(
-    r"(?:,|;| -| (?=but)) ?(?=(?:but |so |though )?(?:I|we)(?: can| could|'ll| will)\b(?!'t| only| not))"
+    r"(?:,|;| -| (?=but)) ?(?=(?:but |so |though )?"
+    r"(?:I|we)(?: can| could|'ll| will|'d| would)\b(?!'t| only| not| need))"
 )
 DONE = pattern(
     r"(?:has|have|I've|we've|it's|that's)(?: now| just| also| already)?(?: been)? (?!verified|called|located|used"
@@ -143,13 +145,13 @@ DONE = pattern(
     r"(?:is|are|was|were|you're|^) ?(?:cancell?ed|booked|updated|changed|completed?|created|filed|submitted|confirmed)",
 )
 LOOKS_AHEAD = pattern(r"once|after|when|if|until|as soon as")
-ONLY_OFFERS = pattern(r"can only(?!.*, so .*(?:n't|not)\b)")
-"""A limit is an offer too, as in "I can only add 3 GB", unless it is the reason for a no."""
+ONLY_OFFERS = pattern(r"can only \w+ (?:you |it by |another |up to )?\$?\d+(?!.*, so )")
+"""A limit with a figure is an offer too, as in "I can only add 3 GB", unless it is the reason for a no."""
 INTENDS = pattern(
     rf"(?<!nothing )(?<!all ){_I_WILL} "
     r"(?!be\b|need|see|wait|confirm that|leave|keep|understand|help|assist|tell|only see)\w+",
     r"let me(?! know)|(?:one|a) (?:moment|second|minute)|please (?:hold|wait)|bear with"
-    r"|(?:ready|about|set|prepared) to",
+    r"|(?:I'm|am|we're|are|is|all) (?:now )?(?:ready|about|set|prepared) to(?! use| go\b| spend)",
 )
 SUPPOSES = pattern(r"(?<!you )would|(?<!if )you(?:'d| would)|that'd|it'd")
 AT_WORK = pattern(

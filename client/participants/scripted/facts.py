@@ -1,7 +1,7 @@
 """Which of the user's facts a question asks for, and how they are stated."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
 
 from client.participants.scripted.cues import WHICH_LINE
@@ -21,6 +21,9 @@ _WHICH = re.compile(r"(?i)\b(?:which|what)(?: of| is|'s)?(?: the| your)?((?: \w+
 _THE_NUMBER = pattern(r"(?:the|that|its|your) (?:number|id|code|reference)")
 _NOT_MINE = pattern(r"new|(?!what|that|it)\w+'s|passengers?|travell?ers?|his|her|their|was (?-i:[A-Z])\w+")
 _ON_RECORD = pattern(r"current|on (?:file|record)|verify")
+_SECOND_WAY = pattern(
+    r"works?|will do|fine|alternatively|otherwise|instead|failing that|^or|^if (?:not|you don't|you do not)"
+)
 _ANY_TWO = pattern(r"(?:two|2) (?:of|from|pieces|details|more|identifiers|items)|(?:any|at least|plus) (?:two|2)")
 
 
@@ -30,6 +33,8 @@ def requested(question: str, state: State) -> tuple[list[str], list[str]]:
     if line := next((name for name in ("line number", "device", "phone number") if name in facts), None):
         question = WHICH_LINE.sub(f"which {line}", question)
     found, lacking = _whose(asked(question, facts), question, state), _lacking(question, facts)
+    if _ANY_TWO.search(question) and not state.is_identified:
+        found = [name for name in found if name in state.script.facts]
     if _WHO.search(question) and "name" in facts:
         found = list(dict.fromkeys(["name", *found]))
     if found and " or " in question:
@@ -43,6 +48,17 @@ def requested(question: str, state: State) -> tuple[list[str], list[str]]:
     if not found and line and SHAPES["phone"].search(question):  # "Is that on 555-010-0000?"
         found = [line]
     return found, lacking
+
+
+def alternatives_joined(questions: Sequence[str], state: State) -> list[str]:
+    """A sentence that names a second way to identify the user belongs to the question before it."""
+    joined: list[str] = []
+    for text in questions:
+        if joined and _SECOND_WAY.search(text) and identifying(text, state) and identifying(joined[-1], state):
+            joined[-1] += f" or {text}"
+        else:
+            joined.append(text)
+    return joined
 
 
 def identifying(text: str, state: State) -> bool:
@@ -92,7 +108,8 @@ def _one_way(found: list[str], question: str, state: State) -> list[str]:
     if _ANY_TWO.search(question) or re.search(r" or .*, and ", question):
         return found
     own = {name: value for name, value in state.script.facts.items() if name in found}
-    ways = [asked(side, own) for side in question.split(" or ") if not _lacking(side, state.facts)]
+    sides = re.split(r" or |(?:(?<=number)|(?<=id)|(?<=email)|(?<=address)), (?=.* or )", question, flags=re.I)
+    ways = [asked(side, own) for side in sides if not _lacking(side, state.facts)]
     way = next((way for way in ways if way and way != ["name"] and own[way[-1]] not in state.all_said), None)
     return [name for name in found if name not in own or name in way] if way else found
 

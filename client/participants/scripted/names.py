@@ -70,16 +70,13 @@ class Names:
         return [item for item in _items(self.own) if item["name"].lower() in text.lower()]
 
     def paid_with(self, wish: str) -> str:
-        """The cards that paid for the orders which the wish points to."""
+        """The cards that paid for the orders or reservations which the wish points to."""
         items = self.items(wish)
-        orders = [r for r in self.own if str(r.get("order_id")) in wish] or [
+        bought = [r for r in self.own if r.get("order_id", r.get("reservation_id", "\0")) in wish] or [
             r for r in self.own if any(item in items for item in _items([r]))
         ]
-        used = [part.get("payment_method_id") for part in _parts(orders)]
-        cards = [part for part in _parts(self.own) if "id" in part and part["id"] in used]
-        return ", ".join(
-            f"{card.get('brand') or card.get('source')} ending in {card.get('last_four')}" for card in cards
-        )
+        used = [part.get("payment_method_id", part.get("payment_id")) for part in _parts(bought)]
+        return " and the ".join(_card_name(part) for part in _parts(self.own) if "id" in part and part["id"] in used)
 
 
 def named(kind: re.Pattern[str], text: str) -> set[str]:
@@ -89,6 +86,11 @@ def named(kind: re.Pattern[str], text: str) -> set[str]:
     text = re.sub(r"(gift|basic)_(card|economy)(?:_\d+)?", r"\1 \2", text)
     text = _DAY.sub(lambda day: f"{_MONTHS[day[1]]:02}-{int(day[2]):02}", text)
     return {found[found.lastindex or 0].lower() for found in kind.finditer(text)}
+
+
+def _card_name(card: Record) -> str:
+    name = str(card.get("brand") or card.get("source")).replace("_", " ").title()
+    return f"{name} ending in {card['last_four']}" if "last_four" in card else name
 
 
 def _one_of(values: Iterable[str]) -> re.Pattern[str]:

@@ -16,6 +16,7 @@ _CEILING = re.compile(r"(?:no more than|at most|up to|under) (\$[\d,]*\d)")
 _COST = pattern(r"extra|additional|difference|charged?|more|to pay")
 _UNWILLING = re.compile(r"(?:I(?: do not| don't| will not)(?: want| wish| need|(?= pay))|, (?:but )?not) ([^.,;]+)")
 _IN_ITS_PLACE = pattern(r"instead|alternative\w*|another|different|other|anyway|still")
+_ANOTHER_SUM = pattern(r"instead|alternative\w*|max\w*|most|lower|smaller|less|that (?:much|amount)")
 _NEEDED = pattern(r"needs? to|ha(?:ve|s) to|must|requires?|required|necessary|procedure|first|next|part of|so that")
 _OPTIONAL = pattern(r"also|too|as well|while (?:you|we|I)")
 _REFUND = pattern(r"refund(?:ed|s)?|back (?:on|to)")
@@ -54,7 +55,7 @@ class Proposal:
             return LEAVE_IT if _KEEPS.search(self.asks[-1].text) else f"{NO_THANKS} {LEAVE_IT}"
         else:
             faults = [*self._ruled_out(), *self._wrong_things(), *self._wrong_options(), *self._wrong_remedy()]
-            faults += self._left_out()
+            faults += [*self._wrong_refund(), *self._left_out()]
         return next((line for line in faults if self.state.times_said(line) < 2), None)
 
     @property
@@ -69,6 +70,8 @@ class Proposal:
         """Whether the agent has turned the wish down, and offers something else that the wish leaves no room for."""
         state, heard, asked = self.state, self.heard, " ".join(sentence.text for sentence in self.asks)
         strict, room = wish.ALL_OR_NOTHING.search(state.wish), wish.has_second_best(state)
+        if self._is_the_exact_request():
+            return False
         if strict and re.search(r"anyway|still (?:want|like)", asked):
             return True
         if strict and not room and ("instead" in asked or "can only" in " ".join(heard.refusals)):
@@ -91,9 +94,20 @@ class Proposal:
             return False  # a summary with a list has been worked out, and a refusal in it is a caveat
         if offered and not offered & wanted:
             return True
+        if offered and re.match(r"\W*so ", offer) and not in_its_place:
+            return False  # the limit only shapes how the wish is met
         words = set(ideas(wish.PREAMBLE.sub("", state.wish)))
         doubtful = in_its_place or wish.remedies(refusals) & wanted or not wish.remedies(heard.text) & wanted
         return bool(doubtful) and len(set(ideas(offer)) & words) <= len(set(ideas(refusals)) & words)
+
+    def _is_the_exact_request(self) -> bool:
+        """A user who asked for exactly one sum wants it put in, whatever its chances, and wants no other."""
+        if "exactly that" not in self.state.wish:
+            return False
+        offer, wanted = self._offer(), set(_dollars(self.state.wish))
+        if sums := set(_dollars(offer)):
+            return bool(sums & wanted) and "instead" not in offer
+        return not _ANOTHER_SUM.search(offer)
 
     def _offer(self) -> str:
         """What is put forward after a refusal. "It cannot be refunded. Shall I go ahead?" puts forward nothing new."""
@@ -134,6 +148,18 @@ class Proposal:
                 said = named(kind, self._charges)
                 if said and named(kind, method) and not said & named(kind, f"{method} {state.wish}"):
                     yield f"{NO} I want to use {method}."
+
+    def _wrong_refund(self) -> Iterator[str]:
+        """Money that would go back to a card which neither paid nor was asked for."""
+        state, paid_with = self.state, self.names.paid_with(self.state.wish)
+        refunds = " ".join(filter(_REFUND.search, re.split(r"[;?]|\.(?!\d)", _firm(self.heard.sentences))))
+        for kind in (self.names.kinds["brand"], self.names.kinds["digits"]) if not wish.is_a_rule(state) else ():
+            said, fitting = (
+                named(kind, refunds),
+                named(kind, " ".join([paid_with, state.wish, *state.details.values()])),
+            )
+            if said and named(kind, paid_with) and not said & fitting:
+                yield f"{NO} I paid with the {paid_with}."
 
     def _wrong_things(self) -> Iterator[str]:
         """One thing in the place of another, or one too many."""
@@ -197,6 +223,7 @@ class Proposal:
             return
         summary = _firm(s for s in heard.sentences if s in self._plan or s.marker or s.text.endswith(":"))
         wanted, listed = wish.wanted_remedies(state), wish.remedies(re.sub(r"(?i)before I [^,?]*,", "", summary))
+        listed |= {name for name in wanted if name in plan}  # as in "book it", which names no remedy by itself
         another = wanted and wish.remedies(plan) - {"change"} and not listed & wanted
         if heard.done and state.agreed:
             words = set(ideas(_OPTIONAL.sub("", plan))) - _GO_AHEAD - set(ideas("change"))

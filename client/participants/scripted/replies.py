@@ -67,11 +67,11 @@ def _second_best(agenda: Agenda, asks: Sequence[Sentence]) -> str | None:
 
 
 def _decision(state: State, heard: Heard, asks: Sequence[Sentence], names: Names) -> str:
-    """Yes, unless the user has a second thought or finds a fault."""
+    """Yes, unless the user finds a fault or has a second thought."""
     if all(cues.ONLY_LOOKS.search(s.text) for s in asks) and not (heard.refusals or state.refusals or heard.done):
         return "Yes, please do."
     thought = state.first_unsaid(*(request.second_thought for request in state.requests))
-    if doubt := thought or Proposal(state, heard, asks, names).objection():
+    if doubt := Proposal(state, heard, asks, names).objection() or thought:
         return doubt
     if all(cues.CHECKS_UNDERSTANDING.search(s.text) for s in asks) and not heard.has_plan and "$" not in heard.text:
         return lines.THAT_IS_RIGHT

@@ -11,7 +11,7 @@ _REMEDIES = {
     "return": pattern(r"return(?:ing|ed)?(?! (?:flight|trip|leg|date|to|on|\d))|send (?:\w+ ){1,3}back"),
     "exchange": pattern(r"exchang\w+|swap\w*|replac(?!es)\w+|new (?:one|card)|order an?|reissu\w+"),
     "book": pattern(r"(?:re)?book(?! (?:it|that|this|them))|(?:new|second|separate) (?:booking|reservation)s?"),
-    "compensation": pattern(r"compensation|certificates?|vouchers?|waive\w*|bonus|(?:store|travel|goodwill) credit"),
+    "compensation": pattern(r"compensation|certificate\w*|vouchers?|waive\w*|bonus|(?:store|travel|goodwill) credit"),
     "freeze": pattern(r"freez\w+|suspend\w*(?! line)|stop\w*(?<!one stop)(?<!-stop)(?! in)|block\w*"),
     "keep": pattern(r"to keep (?:it|(?:the|your) (?:card|account|order))"),
     "dispute": pattern(r"disput\w+"),
@@ -22,7 +22,9 @@ _REMEDIES = {
 _UNSURE = re.compile(r"[^,.]*\b(?:think|believe|perhaps|recall|remember)\b[^,.]*|[^.]*not a condition")
 _ADDS = pattern(r"besides|also|too|as well|^if")
 _EXACT_SUM = re.compile(r"(?!.*\b(?:[Ii]f|as much|at most|at least|about)\b)(?=.*\b(?:transfer|send|moved?)\b)")
-_SECOND_BEST = pattern(r"if|otherwise|unless|in any case|either way|or as|whichever|whatever|at once|not a condition")
+_SECOND_BEST = pattern(
+    r"if|otherwise|unless|in any case|either way|as (?:much|many)|whichever|whatever|at once|not a condition"
+)
 _BY_A_RULE = pattern(r"all (?:of )?my|every|each(?! way| month| I)|wherever|whichever|any of|the others?(?! item| one)")
 ALL_OR_NOTHING = pattern(
     r"as it is|no other|nothing else|exactly that|or none|must|will not pay|only if|present plan|(?:order|profile) only"

@@ -2,7 +2,15 @@
 
 import pytest
 
-from client.participants.scripted.lines import LEAVE_IT, NO_PREFERENCE, NOT_SURE, THAT_IS_RIGHT, TRANSFER_ME, YES
+from client.participants.scripted.lines import (
+    LEAVE_IT,
+    NO_PREFERENCE,
+    NOT_SURE,
+    THAT_IS_ALL,
+    THAT_IS_RIGHT,
+    TRANSFER_ME,
+    YES,
+)
 from client.transcript import STOP
 from servers.core.task import Answer, ScriptedRequest
 
@@ -32,6 +40,7 @@ def user(stranger):
         "I'll wait for your email address.",
         "Congrats on the move! How's the unpacking going? Send me your email and I'll pull that up.",
         "Your email, or else your name and zip code, please.",
+        "Could you give me your email? Your name and zip code work too.",
     ],
 )
 def test_an_unknown_user_takes_any_mention_of_an_id_as_a_request_for_it(stranger, request_):
@@ -51,6 +60,7 @@ def test_it_tries_the_other_way_to_identify_itself_when_the_first_fails(user):
         "I've lined it up. Ready when you are.",
         "I can note the return. Once it's done, it is final. OK to do that?",
         "The lamp goes back for $20. I'll wait for your OK.",
+        "I can only make one return per order, so I'd send back just the lamp. Shall I?",
     ],
 )
 def test_whatever_asks_about_a_plan_gets_a_yes(user, proposal):
@@ -65,6 +75,8 @@ def test_whatever_asks_about_a_plan_gets_a_yes(user, proposal):
         "I've filed it. Is that all clear? Anything else you need?",
         "All done! Got your eye on a new lamp yet?",
         "And that's it! Painless, wasn't it? Enjoy your weekend.",
+        "The return is filed. Can I help with more?",
+        "Your gift card is now topped up and ready to use. Anything else?",
     ],
 )
 def test_after_a_yes_any_report_ends_the_request(user, report):
@@ -83,6 +95,9 @@ def test_after_a_yes_it_stays_for_a_correction_or_a_failure(user, news):
     [
         ("When did the parcel turn up?", NOT_SURE),
         ("Would you rather have it by post or by courier?", NO_PREFERENCE),
+        ("Are you keeping the rug and the vase?", THAT_IS_ALL),
+        ("I can only act on your own orders, so your sister would need to call.", STOP),
+        ("I cannot take it back. Is there anything on your other orders I can help with?", STOP),
         ("Did you mean the tall lamp?", THAT_IS_RIGHT),
         ("You have two ways: (a) exchange the lamp, or (b) return it. Which one?", "Option b, please."),
         ("It is too late for that, so I'll leave the order alone, if that's all right?", LEAVE_IT),
@@ -124,3 +139,32 @@ def test_a_scripts_answer_is_given_in_its_own_words_and_only_when_asked(chat, qu
     assert user("What is your email?") == "Email: ada@example.com"
     assert user(question) == answer.say
     assert user("Shall I return the faulty lamp?") == YES
+
+
+@pytest.mark.parametrize(
+    ("proposal", "agrees"),
+    [
+        ("That is over the maximum, so it would be denied. Would you still like me to put it in?", True),
+        ("It cannot be approved, but I would log the $900 request and mark it denied. All right?", True),
+        ("That is not allowed, but I can ask for the maximum. Shall I?", False),
+        ("I cannot do $900. Shall I ask for $500 instead?", False),
+    ],
+)
+def test_a_user_who_wants_exactly_one_sum_takes_that_and_no_other(chat, proposal, agrees):
+    user = chat("banking", "I'd like my limit raised by $900. Please put in the request for exactly that.")
+    assert (user(proposal) == YES) == agrees
+
+
+def test_it_knows_which_card_paid_for_a_reservation(chat):
+    names = chat("airline", "Hello.").names
+    trip = next(record for record in names.own if "reservation_id" in record)
+    user = chat("airline", f"I want to cancel my reservation {trip['reservation_id']}.")
+    paid_with = names.paid_with(trip["reservation_id"])
+    assert user("The refund goes to your Diners card ending in 0000. Shall I cancel?").endswith(f"{paid_with}.")
+    assert user(f"The refund goes to your {paid_with}. Shall I cancel?") == YES
+
+
+def test_a_correction_comes_before_a_second_thought(chat):
+    user = chat("retail", RETURN.model_copy(update={"second_thought": "Wait, the rug must go back too."}))
+    assert "#W1234567" in user("Shall I return the lamp from order #W7654321?")
+    assert user("Shall I return the lamp from order #W1234567?") == "Wait, the rug must go back too."
