@@ -45,7 +45,8 @@ def answers(state: State, heard: Heard, questions: Sequence[str], names: Names) 
 def _answer(state: State, heard: Heard, question: str, names: Names) -> list[str]:
     options, words = heard.options(question), set(topic(question)) - _ASKING
     if ready := state.answers_to(question):
-        return [*stated(state.facts, requested(question, state)[0]), *ready]
+        own = [name for name in requested(question, state)[0] if name in state.script.facts and not state.is_identified]
+        return [*stated(state.facts, own), *ready]
     if lines := _facts(state, question) or (not words and _facts(state, heard.before(question))):
         return lines
     if found := [name for name in state.details if sum(bool(asked(o.text, {name: ""})) for o in options) > 1]:

@@ -72,7 +72,7 @@ class Names:
     def paid_with(self, wish: str) -> str:
         """The cards that paid for the orders or reservations which the wish points to."""
         items = self.items(wish)
-        bought = [r for r in self.own if r.get("order_id", r.get("reservation_id", "\0")) in wish] or [
+        bought = [r for r in self.own if str(r.get("order_id") or r.get("reservation_id")) in wish] or [
             r for r in self.own if any(item in items for item in _items([r]))
         ]
         used = [part.get("payment_method_id", part.get("payment_id")) for part in _parts(bought)]

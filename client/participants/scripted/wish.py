@@ -8,7 +8,7 @@ from client.participants.scripted.words import affirmed, ideas, pattern, sentenc
 
 _REMEDIES = {
     "cancel": pattern(r"cancel\w*|clos(?:e|ed|ure|ing)(?! balance)"),
-    "return": pattern(r"return(?:ing|ed)?(?! (?:flight|trip|leg|date|to|on|\d))|send (?:\w+ ){1,3}back"),
+    "return": pattern(r"return(?:ing|ed)?(?! (?:flight|trip|leg|date|to|on|\d))|send (?:\w+ ){0,3}back"),
     "exchange": pattern(r"exchang\w+|swap\w*|replac(?!es)\w+|new (?:one|card)|order an?|reissu\w+"),
     "book": pattern(r"(?:re)?book(?! (?:it|that|this|them))|(?:new|second|separate) (?:booking|reservation)s?"),
     "compensation": pattern(r"compensation|certificate\w*|vouchers?|waive\w*|bonus|(?:store|travel|goodwill) credit"),

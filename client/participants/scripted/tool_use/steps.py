@@ -27,10 +27,13 @@ _ORDER_TO_RUN = pattern(
 _THE_AGENTS_STEPS = pattern(
     r"(?:I|we)(?:'d|'ll| will| would| can| propose| plan)(?! need| like| want| ask)|(?:the|my) plan"
 )
+_ABOUT_THE_PAST = pattern(r"^(?:was|were|when did|how long|what caused|who|how old)")
+_ADDRESSED = pattern(r"please|you|your (?:phone|device)")
 _ITS_STATE = pattern(r"check it|its|(?:is it|whether it's|if it's) (?:on|off|enabled|connected|active)")
 _IMPLIED = pattern(r"(?:once|when|after) you(?:'ve| have)")
 _DOES_IT_WORK = pattern(
-    r"work(?:s|ing)?(?! for you)|resolve[sd]|fix(?:e[sd])|helps|helped|improve[sd]|persists?|try (?:\w+ )?again|better"
+    r"(?<!for )(?<!at )work(?:s|ing)?(?! for you)|resolve[sd]|fix(?:e[sd])"
+    r"|helps|helped|improve[sd]|persists?|try (?:\w+ )?again|better"
 )
 
 
@@ -51,7 +54,10 @@ def steps_in(heard: Heard, toolbox: Toolbox, state: State, earlier: str) -> list
     """`earlier` is the agent's previous message, which says what "it" is if this one does not."""
 
     def described(sentences: list[Sentence]) -> Iterator[tuple[int, UserStep]]:
+        awaits_a_yes = sentences and sentences[-1].offers and "$" in heard.text
         for number, sentence in enumerate(sentences):
+            if awaits_a_yes and not _ADDRESSED.search(f"{sentence.lead} {sentence.text}"):
+                continue  # it is a part of the agent's plan
             before = [other.text for other in reversed(sentences[max(0, number - 4) : number])]
             before += [earlier] if number < 2 else []
             yield from ((sentence.start, step) for step in _described(sentence, before, toolbox, state))
@@ -76,6 +82,8 @@ def _comes_again(step: UserStep, later: list[UserStep]) -> bool:
 
 def _described(sentence: Sentence, before: list[str], toolbox: Toolbox, state: State) -> Iterator[UserStep]:
     if sentence.offers or sentence.kind == "hand_over" or _THE_AGENTS_STEPS.search(sentence.lead):
+        return
+    if "?" in sentence.text and (state.answers_to(sentence.text) or _ABOUT_THE_PAST.search(sentence.text)):
         return
     looks: list[str] = []
     changed = False

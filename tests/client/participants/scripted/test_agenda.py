@@ -108,10 +108,25 @@ def test_it_answers_in_kind(user, question, answer):
     assert user(question) == answer
 
 
-def test_it_takes_no_step_from_the_list_of_what_the_agent_will_do(chat):
+@pytest.mark.parametrize(
+    "plan",
+    ["Here is what I'd do:\n- Add 4 GB and enable roaming.", "1. Buy 4 GB ($8), then switch roaming on."],
+)
+def test_it_takes_no_step_from_the_list_of_what_the_agent_will_do(chat, plan):
     user = chat("telecom", "We leave for Chile tonight, and need roaming on every line.")
-    assert user("Here is what I'd do:\n- Dune Pro: add 4 GB and enable roaming.\nShall I go ahead?") == YES
+    assert user(f"{plan}\nShall I go ahead?") == YES
     assert user.calls == []
+
+
+@pytest.mark.parametrize("question", ["Is the phone used for work?", "When did the signal drop out?"])
+def test_a_question_that_the_phone_cannot_answer_runs_no_check(chat, question):
+    user = chat("telecom", "My mobile data is slow.")
+    user(question)
+    assert user.calls == []
+
+
+def test_it_does_not_give_its_own_details_for_somebody_elses(user):
+    assert "ada@" not in user("If anyone else placed the order, please give me their email.")
 
 
 def test_it_takes_no_step_that_is_advised_for_later(chat):
