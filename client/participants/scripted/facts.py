@@ -20,7 +20,6 @@ _PURPOSE = re.compile(
 _WHICH = re.compile(r"(?i)\b(?:which|what)(?: of| is|'s)?(?: the| your)?((?: \w+){1,2})")
 _THE_NUMBER = pattern(r"(?:the|that|its|your) (?:number|id|code|reference)")
 _NOT_MINE = pattern(r"new|(?!what|that|it)\w+'s|passengers?|travell?ers?|his|her|their|was (?-i:[A-Z])\w+")
-_OTHERS = pattern(r"(?:his|her|their) (?:own |full )?(?:user|customer|email|name|dates?|ids?)")
 _ON_RECORD = pattern(r"current|on (?:file|record)|verify")
 _SECOND_WAY = pattern(
     r"works?|will do|fine|alternatively|otherwise|instead|failing that|^or|^if (?:not|you don't|you do not)"
@@ -117,7 +116,9 @@ def _one_way(found: list[str], question: str, state: State) -> list[str]:
 
 def _whose(found: list[str], question: str, state: State) -> list[str]:
     """The new address, or Nils's birthday, is not the user's own, and the current email is not the new one."""
-    unasked = set(state.script.facts) if state.is_identified and _OTHERS.search(question) else set()
+    unasked = set()
+    if state.is_identified and _NOT_MINE.search(question):
+        unasked = {n for n, value in state.script.facts.items() if value in state.all_said or "your" not in question}
     for own, detail in product(set(found) - set(state.details), set(found) & set(state.details)):
         parts = [part for part in re.split(r",| and (?!dates? of)", question) if set(ideas(own)) & set(ideas(part))]
         others = [_NOT_MINE.search(part) for part in parts]

@@ -125,8 +125,9 @@ def test_a_question_that_the_phone_cannot_answer_runs_no_check(chat, question):
     assert user.calls == []
 
 
-def test_it_does_not_give_its_own_details_for_somebody_elses(user):
-    assert "ada@" not in user("If anyone else placed the order, please give me their email.")
+@pytest.mark.parametrize("question", ["Who placed the order? I need their name.", "What is your spouse's email?"])
+def test_it_does_not_give_its_own_details_for_somebody_elses(user, question):
+    assert "ada" not in user(question).lower()
 
 
 def test_it_takes_no_step_that_is_advised_for_later(chat):
