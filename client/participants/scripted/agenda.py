@@ -11,14 +11,16 @@ from dataclasses import dataclass, replace
 from client.participants.scripted import cues
 from client.participants.scripted.facts import asked, identifying, requested, topic
 from client.participants.scripted.hearing import Heard, Kind, Sentence, is_inquiry
-from client.participants.scripted.lines import NO_THANKS, YES
+from client.participants.scripted.lines import NO_THANKS, THAT_IS_ALL, YES
 from client.participants.scripted.state import State
 from client.participants.scripted.wish import asks_to_know, remedies, wanted_remedies
 from client.participants.scripted.words import ideas, pattern
 
 _SETTLED_FACT = re.compile(r"(?:yes|no|none|nobody|all|\d+)\b(?!-)")
 _ABOUT_THE_AGENT = pattern(r"I|we|me|proceed|ahead")
-_ABOUT_THE_USER = re.compile(r"(?i)(?:^|[,:-] |\band )(?:have|has|had|did|do|does|are|is|was|were|can|could) (?!I|we)")
+_ABOUT_THE_USER = re.compile(
+    r"(?i)(?:^|[,:-] |\b(?:and|so) )(?:have|has|had|did|do|does|are|is|was|were|can|could) (?!I|we)"
+)
 _YOU = pattern(r"your?")
 _STILL_TO_DO = pattern(r"now|next|still|then|remain\w*")
 
@@ -66,7 +68,8 @@ class Agenda:
     def is_answered(self) -> bool:
         """Whether the user only wanted to know something, and has been given a figure."""
         state = self.state
-        told = " ".join([self.heard.text, *(turn.heard.text for turn in state.turns[-1:] if NO_THANKS in turn.said)])
+        earlier = (turn.heard.text for turn in state.turns[-1:] if turn.said.startswith((NO_THANKS, THAT_IS_ALL)))
+        told = " ".join([self.heard.text, *earlier])
         no_change = not wanted_remedies(state) or re.search(r"nothing changed|not (?:to )?change anything", state.wish)
         return bool(asks_to_know(state) and no_change and re.search(r"\d", told))
 
@@ -95,7 +98,7 @@ class Agenda:
 
     def _kind(self, sentence: Sentence) -> Kind:
         if sentence.text in self.obeyed:  # "Restart the phone?" wants no yes
-            is_order = sentence.kind == "proposal" and not _ABOUT_THE_AGENT.search(sentence.text)
+            is_order = sentence.kind == "proposal" and not _ABOUT_THE_AGENT.search(sentence.text.replace(" me", ""))
             return "statement" if is_order else sentence.kind
         if sentence.kind == "hand_over":
             return sentence.kind

@@ -6,7 +6,7 @@ from itertools import chain
 
 from client.participants.scripted import cues
 from client.participants.scripted.choices import choice
-from client.participants.scripted.facts import alternatives_joined, asked, only_enough, requested, stated, topic
+from client.participants.scripted.facts import asked, distinct, only_enough, requested, stated, topic
 from client.participants.scripted.hearing import Heard, is_inquiry
 from client.participants.scripted.lines import LEAVE_IT, NO_PREFERENCE, NOT_SURE, THAT_IS_ALL
 from client.participants.scripted.names import Names
@@ -26,14 +26,14 @@ _SHOWN_BY = {
 """A sentence of the wish can answer a question without having its word."""
 _KINDS = set(ideas(" ".join(_SHOWN_BY)))
 _NOTHING_MORE = pattern(
-    r"are you keeping|(?:is|are) (?:that|this|these|those) (?:the (?:only|whole|full|complete)|all|everything)"
+    r"keeping|staying|(?:is|are) (?:that|this|these|those) (?:the (?:only|whole|full|complete)|all|everything)"
 )
 _ASKING = set(ideas("provide share send tell give those details information confirm exactly prefer ask may handy"))
 
 
 def answers(state: State, heard: Heard, questions: Sequence[str], names: Names) -> list[str]:
     """The lines that answer them, each once. What the user cannot answer comes last."""
-    each = (_answer(state, heard, question, names) for question in alternatives_joined(questions, state))
+    each = (_answer(state, heard, question, names) for question in distinct(questions, state))
     lines = list(dict.fromkeys(chain.from_iterable(each)))
     lines = [line for line in lines if not any(line in other and line != other for other in lines)]
     lines = only_enough(lines, " ".join(f"{s.lead} {s.text}" for s in heard.sentences if s.text in questions), state)

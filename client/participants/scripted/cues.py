@@ -51,24 +51,26 @@ PROPOSES = pattern(
     r"correct|(?:all|that|looks?|sounds?) right|ok(?:ay)?|alright|good|fine|acceptable|agreed?|approved?|deal|sure",
     r"proceed|go ahead|continue|ready|happy|willing|interested|comfortable|works? for you|suits?|match(?:es)?",
     r"(?:would|will) \w+(?: of th\w+)? (?:work|do|help)|(?:does|is) (?:that|this) (?:sound|work|the|what|it)",
-    r"right(?=\?)|^(?!(?:is|are|was|were|do|did|does|has|have|can|will|and|or|so|got|try|see|wh\w+|how|any|on|for) )"
+    r"right(?=\?)",
+    r"^(?!(?:is|are|was|were|do|did|does|has|have|can|\w+ould|will|and|or|so|got|try|see|wh\w+|how|any\w*|on|for) )"
     r"\w+ (?:it|them|that|this|the|both|\$?\d+)(?=.*\?)",
 )
 """Only in a sentence that asks."""
 OFFERS = pattern(_YOU_WANT, r"(?:shall|should|may) I|me to")
 CLOSES = pattern(
-    r"(?:any|some)thing (?:else|more|further)|anything (?:you|to|I)|what else|how else",
+    r"(?:any|some)thing (?:else|more|further)|anything(?: you| to| I|(?=,? or ))|what else|how else",
     r"any (?:last )?(?:questions|changes)|(?:further|more|other) (?:assistance|help)|(?:are you|you) all set(?=[?,])",
     r"(?:another|other|more|further) (?:\w+ ){0,3}(?:help|assist|do for you)|that (?:all|everything)(?=\?)"
     r"|all for today",
-    r"(?:is that|will that be) (?:all|everything)(?=\?| for| from| you)|(?:any|have) (?:other|further|more|additional)",
+    r"(?:is that|will that be) (?:all|everything|the lot)(?=\?| for| from| you| today)|enjoy (?:your|the)",
+    r"(?:any|have) (?:other|further|more|additional)",
     r"if you (?:ever )?(?:need|have (?:any|questions)|encounter|experience|run into|change your mind|require)",
     r"feel free|don't hesitate|goodbye|bye|have a (?:\w+ ){1,3}(?:day|trip|flight|evening)|you're welcome|take care",
 )
 OFFERS_HELP = pattern(r"help|assist\w*|anything|something|do for you|is there more")
 NOT_YET = pattern(
     r"before(?! (?:you|we) (?:go|leave|finish|end|wrap|say)\b(?! ahead)| I let)",
-    r"(?:if not|otherwise),? I|or (?:shall|should|can|may) I(?! help| assist| close| end| let)",
+    r"(?:if not|otherwise),? I|or (?:shall|should|can|may|do) I(?! help| assist| close| end| let)",
 )
 """It turns a closing into a proposal: "Anything else before I submit it?"."""
 EITHER_OR = re.compile(

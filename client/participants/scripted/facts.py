@@ -19,11 +19,15 @@ _PURPOSE = re.compile(
 )
 _WHICH = re.compile(r"(?i)\b(?:which|what)(?: of| is|'s)?(?: the| your)?((?: \w+){1,2})")
 _THE_NUMBER = pattern(r"(?:the|that|its|your) (?:number|id|code|reference)")
-_NOT_MINE = pattern(r"new|(?!what|that|it)\w+'s|passengers?|travell?ers?|his|her|their|was (?-i:[A-Z])\w+")
+_NOT_MINE = pattern(
+    r"(?!(?:what|who|that|there|it|let|here|how|holder|customer|account)')\w+'s",
+    r"new|passengers?|travell?ers?|his|her|their|names|was (?-i:[A-Z])\w+",
+)
 _ON_RECORD = pattern(r"current|on (?:file|record)|verify")
 _SECOND_WAY = pattern(
     r"works?|will do|fine|alternatively|otherwise|instead|failing that|^or|^if (?:not|you don't|you do not)"
 )
+_NAME_OR_ID = pattern(r"name,? or (?:your )?(?:user|customer) id|id,? or (?:your )?(?:full )?name")
 _ANY_TWO = pattern(r"(?:two|2) (?:of|from|pieces|details|more|identifiers|items)|(?:any|at least|plus) (?:two|2)")
 
 
@@ -37,9 +41,9 @@ def requested(question: str, state: State) -> tuple[list[str], list[str]]:
         found = [name for name in found if name in state.script.facts]
     if _WHO.search(question) and "name" in facts:
         found = list(dict.fromkeys(["name", *found]))
-    if found and " or " in question:
+    if found and re.search(r"\bor\b", question):
         lacking = [] if set(found) & set(state.script.facts) - {"name"} or "zip code" not in facts else lacking
-        found = _one_way(found, question, state)
+        found = _one_way(found, _PURPOSE.sub("", question).replace("(or ", "or "), state)
     about_the_account = not state.is_identified and {"id", "account"} <= set(ideas(question))
     if not found and (_PROOF.search(question) or about_the_account or set(lacking) & set(IDENTITY)):
         found = list(state.script.facts)
@@ -50,10 +54,16 @@ def requested(question: str, state: State) -> tuple[list[str], list[str]]:
     return found, lacking
 
 
-def alternatives_joined(questions: Sequence[str], state: State) -> list[str]:
-    """A sentence that names a second way to identify the user belongs to the question before it."""
+def distinct(questions: Sequence[str], state: State) -> list[str]:
+    """A request to identify the user is one question, however many sentences it takes.
+
+    "I must verify you" only leads up to it, and "Your zip code works too" adds a second way.
+    """
+    is_spelt_out = any(asked(text, state.script.facts) for text in questions)
     joined: list[str] = []
     for text in questions:
+        if is_spelt_out and _PROOF.search(text) and not asked(text, state.facts):
+            continue
         if joined and _SECOND_WAY.search(text) and identifying(text, state) and identifying(joined[-1], state):
             joined[-1] += f" or {text}"
         else:
@@ -101,14 +111,12 @@ def only_enough(lines: list[str], questions: str, state: State) -> list[str]:
 
 def _one_way(found: list[str], question: str, state: State) -> list[str]:
     """Of "your email, or your name and zip code", the first way that the user has in full and has not yet tried."""
-    if re.search(
-        r"(?i)name,? or (?:your )?(?:user|customer) id|id,? or (?:your )?(?:full )?name\W+(?:and|plus)", question
-    ):
+    if _NAME_OR_ID.search(question):
         found = [name for name in found if name != "user id" or "name" not in found]
     if _ANY_TWO.search(question) or re.search(r" or .*, and ", question):
         return found
     own = {name: value for name, value in state.script.facts.items() if name in found}
-    sides = re.split(r" or |(?:(?<=number)|(?<=id)|(?<=email)|(?<=address)), (?=.* or )", question, flags=re.I)
+    sides = re.split(r" or,? |(?:(?<=number)|(?<=id)|(?<=email)|(?<=address)), (?=.* or )", question, flags=re.I)
     ways = [asked(side, own) for side in sides if not _lacking(side, state.facts)]
     way = next((way for way in ways if way and way != ["name"] and own[way[-1]] not in state.all_said), None)
     return [name for name in found if name not in own or name in way] if way else found
@@ -117,7 +125,7 @@ def _one_way(found: list[str], question: str, state: State) -> list[str]:
 def _whose(found: list[str], question: str, state: State) -> list[str]:
     """The new address, or Nils's birthday, is not the user's own, and the current email is not the new one."""
     unasked = set()
-    if state.is_identified and _NOT_MINE.search(question):
+    if _NOT_MINE.search(question):
         unasked = {n for n, value in state.script.facts.items() if value in state.all_said or "your" not in question}
     for own, detail in product(set(found) - set(state.details), set(found) & set(state.details)):
         parts = [part for part in re.split(r",| and (?!dates? of)", question) if set(ideas(own)) & set(ideas(part))]

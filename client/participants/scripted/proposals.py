@@ -13,13 +13,14 @@ from client.participants.scripted.state import State
 from client.participants.scripted.words import affirmed, ideas, mentions, pattern, sentences_of
 
 _CEILING = re.compile(r"(?:no more than|at most|up to|under) (\$[\d,]*\d)")
+_ASIDE = re.compile(r"\(.*?\)")
 _COST = pattern(r"extra|additional|difference|charged?|more|to pay")
 _UNWILLING = re.compile(r"(?:I(?: do not| don't| will not)(?: want| wish| need|(?= pay))|, (?:but )?not) ([^.,;]+)")
 _IN_ITS_PLACE = pattern(r"instead|alternative\w*|another|different|other|anyway|still")
 _ANOTHER_SUM = pattern(r"instead|alternative\w*|max\w*|most|lower|smaller|less|that (?:much|amount)")
 _NEEDED = pattern(r"needs? to|ha(?:ve|s) to|must|requires?|required|necessary|procedure|first|next|part of|so that")
 _OPTIONAL = pattern(r"also|too|as well|while (?:you|we|I)")
-_REFUND = pattern(r"refund(?:ed|s)?|back (?:on|to)")
+_REFUND = pattern(r"refund(?:ed|s)?|back (?:on|to)|(?<=\d )back")
 _MONEY = pattern(r"\$\d+|charge[sd]?|fees?|bills?|owed?|interest|points")
 _MONEY_BACK = pattern(r"refund\w*|back|cancel\w*|return\w*|credit(?:ed)?(?! card)|downgrad\w+|cheaper|lower|less")
 _CHARGES = pattern(r"charg(?:e|ing)|be charged|pay|use|using|put")
@@ -125,8 +126,8 @@ class Proposal:
             included = [s for s in self.heard.sentences if _INCLUDES.search(s.text)]
             if head in ideas(_firm([*self._plan, *included])) and (not rest or set(rest) & set(ideas(text))):
                 yield f"{NO_THANKS} {wish.about(state, unwilling[0])}"
-        if (limit := _CEILING.search(state.wish)) and not re.search(r"(?:within|under|below) (?:your|the)", text):
-            priced = [s.text.replace(limit[1], "") for s in self.heard.sentences if "$" in s.text]
+        if (limit := _CEILING.search(state.wish)) and not re.search(r"(?:within|under|below|fits) (?:your|the)", text):
+            priced = [_ASIDE.sub("", s.text).replace(limit[1], "") for s in self.heard.sentences if "$" in s.text]
             prices = _dollars(" ".join(list(filter(_COST.search, priced)) or priced))
             if re.search(r"(?:over|above|exceeds|more than) your", text) or prices[-1:] > _dollars(limit[1]):
                 yield f"{TOO_DEAR} {wish.about(state, limit[0])}"

@@ -40,7 +40,8 @@ def reply(state: State, heard: Heard, names: Names, report: Sequence[str] = (), 
     elif second_best := _second_best(agenda, asks):
         said = [*(line for line in understood if line != lines.LEAVE_IT), second_best]
     elif asks:
-        said = [*answered, _decision(state, agenda.heard, asks, names)]
+        decision = _decision(state, agenda.heard, asks, names)
+        said = [*(line for line in answered if line != lines.THAT_IS_ALL or decision == lines.YES), decision]
     elif report or understood or (answered and not agenda.hands_over):
         transfer = state.is_last and any("?" in text for text in heard.of("hand_over"))
         said = [*(understood if report else answered), *[lines.TRANSFER_ME] * transfer]
@@ -86,7 +87,7 @@ def _with_nothing_asked(agenda: Agenda) -> str:
         return state.move_on()
     if agenda.hands_over and (state.is_last or not heard.refusals):
         return lines.TRANSFER_ME if state.is_last else stay + state.move_on()
-    declined = heard.declines(loosely=not (finished or state.agreed or answered))
+    declined = heard.declines(loosely=not (finished or state.agreed or answered or state.has_used_tools))
     content = (finished and state.agreed) or (asks_to_know(state) and "$" in heard.text) or "Good news" in heard.text
     if declined and not content and (plea := _plea(state)):
         return plea

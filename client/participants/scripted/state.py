@@ -119,10 +119,14 @@ class State:
         return any(LEAVE_IT in turn.said or TOO_DEAR in turn.said for turn in self.turns)
 
     @property
+    def has_used_tools(self) -> bool:
+        return bool(self.times_said(IT_SAYS))
+
+    @property
     def has_outcome(self) -> bool:
         """Whether anything has been agreed, done or turned down, by either side."""
         pleaded = any(request.if_refused and self.times_said(request.if_refused) for request in self.requests)
-        acted = any(turn.heard.done or IT_SAYS in turn.said for turn in self.turns)
+        acted = self.has_used_tools or any(turn.heard.done for turn in self.turns)
         return bool(self.agreed or self.refusals or self.has_declined or pleaded or acted)
 
     def answers_to(self, question: str) -> list[str]:

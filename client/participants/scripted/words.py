@@ -37,7 +37,8 @@ _SYNONYMS = {  # the first that fits wins, so a phrase stands above the words in
     "id": r"numbers?|codes?|references?|identifiers?|ids",
     "name": r"surname",
     "reason": r"why|cause|by mistake|no longer needed",
-    "passenger": r"travell?ers?|who(?:'s| is| will| else)(?: be| is)? (?:fly|travel|go|com)\w*|whose names?"
+    "passenger": r"travell?ers?|who(?:'s| is| are| will| else)(?: \w+){0,3} (?:fly|travel|go|com)\w*"
+    r"|whose names?"
     r"|(?:you the one|just you|only you) (?:flying|travell?ing)|(?:just|only) for you\w*|for (?:yourself|someone else)"
     r"|^is (?:it|this|the)(?: \w+)? for you",
     "date": r"(?:what|which) day|^when(?! was)",
@@ -84,7 +85,8 @@ _CLAUSE = re.compile(
 _DENIAL = re.compile(
     r"(?i)n't\b|\$0(?![.\d]*[1-9])"
     r"|\b(?:no(?! more| longer need)|not|never|cannot|except|excluding|without|instead of|rather than"
-    r"|none|false|declined|(?<!to )keep(?:ing)?|kept|stays?|remains?|unchanged|sold out|out of stock|unavailable)\b"
+    r"|none|false|declined|(?<!to )keep(?:ing)?|kept|stay(?:s|ing)?|remains?|unchanged"
+    r"|sold out|out of stock|unavailable)\b"
 )
 
 

@@ -160,6 +160,8 @@ def _named(heard: Heard, toolbox: Toolbox, earlier: str) -> Iterator[tuple[int, 
 
 
 def _is_called(name: re.Match[str]) -> bool:
+    if name[0].endswith("_id"):
+        return False
     after = name.string[name.end() :]
     introduced = _BEFORE_A_TOOL.search(name.string[max(0, name.start() - 30) : name.start()])
     introduced = introduced or re.fullmatch(r"[a-z]+(?:_[a-z]+){2,}|(?:[a-z]+_){2,}\d{4}", name[0])

@@ -40,6 +40,8 @@ def user(stranger):
         "I'll wait for your email address.",
         "Congrats on the move! How's the unpacking going? Send me your email and I'll pull that up.",
         "Your email, or else your name and zip code, please.",
+        "Let me find you first. Which email do you use?",
+        "Give me your email (or your name and zip), and I'll pull it up.",
         "Could you give me your email? Your name and zip code work too.",
     ],
 )
@@ -60,11 +62,13 @@ def test_it_tries_the_other_way_to_identify_itself_when_the_first_fails(user):
         "I've lined it up. Ready when you are.",
         "I can note the return. Once it's done, it is final. OK to do that?",
         "The lamp goes back for $20. I'll wait for your OK.",
+        "The lamp goes back for $20. Want to change anything, or do I file it?",
+        "The lamp goes back for $20. You get one return, so is the rug staying? Shall I file it?",
         "I can only make one return per order, so I'd send back just the lamp. Shall I?",
     ],
 )
 def test_whatever_asks_about_a_plan_gets_a_yes(user, proposal):
-    assert user(proposal) == YES
+    assert user(proposal).removeprefix(THAT_IS_ALL).strip() == YES
 
 
 @pytest.mark.parametrize(
@@ -184,3 +188,14 @@ def test_a_correction_comes_before_a_second_thought(chat):
     user = chat("retail", RETURN.model_copy(update={"second_thought": "Wait, the rug must go back too."}))
     assert "#W1234567" in user("Shall I return the lamp from order #W7654321?")
     assert user("Shall I return the lamp from order #W1234567?") == "Wait, the rug must go back too."
+
+
+def test_a_price_that_is_named_only_for_comparison_does_not_break_its_limit(chat):
+    user = chat("telecom", "I'd like as much extra data as possible for at most $15.")
+    assert user("You can have 3 GB for $12 (4 GB would be $16). Shall I add it?") == YES
+
+
+def test_it_does_not_plead_once_its_own_checks_have_solved_the_problem(chat):
+    user = chat("telecom", ScriptedRequest(say="My mobile data is slow.", if_refused="Please make an exception."))
+    user("Could you run a speed test for me and tell me what you get?")
+    assert user("Excellent, so pages should load properly. Anything else?") == STOP
