@@ -21,6 +21,7 @@ _ABOUT_THE_AGENT = pattern(r"I|we|me|proceed|ahead")
 _ABOUT_THE_USER = re.compile(
     r"(?i)(?:^|[,:-] |\b(?:and|so) )(?:have|has|had|did|do|does|are|is|was|were|can|could) (?!I|we)"
 )
+_ASSUMES = pattern(r"if|unless|assum\w+|presum\w+|provided|as long as|in case|I take it")
 _YOU = pattern(r"your?")
 _STILL_TO_DO = pattern(r"now|next|still|then|remain\w*")
 
@@ -118,6 +119,8 @@ class Agenda:
                 return not state.has_outcome
             return not remedies(text) & wanted_remedies(state)
         untold = state.first_unsaid(*state.answers_to(text))
+        if untold and _ASSUMES.search(text) and not sentence.offers:
+            return True
         settled = {name: value for name, value in state.details.items() if _SETTLED_FACT.match(value)}
         return (
             sentence.kind == "proposal" and bool(untold or asked(text, settled)) and not _ABOUT_THE_AGENT.search(text)
@@ -174,4 +177,5 @@ class Agenda:
             return sentence.kind == "proposal" and is_inquiry(text) and bool(asked(text, facts))
         if text in self.obeyed:
             return "?" in text and bool(asked(text, {k: v for k, v in facts.items() if len(ideas(k)) == 1}))
-        return "?" in text or is_inquiry(text) or bool(sentence.lead) or not (self.heard.done or self.obeyed)
+        asks = "?" in text or is_inquiry(text) or sentence.lead or self.state.answers_to(text)
+        return bool(asks) or not (self.heard.done or self.obeyed)

@@ -33,12 +33,15 @@ def reply(state: State, heard: Heard, names: Names, report: Sequence[str] = (), 
     state = state.with_turn(Heard("", []), " ".join(reactions)) if reactions else state
     agenda = Agenda.of(heard, state, obeyed)
     answered = answers(state, agenda.heard, agenda.questions, names)
+    answered = [line for line in answered if not any(reaction in line for reaction in reactions)]
     understood = [line for line in answered if not line.startswith(lines.NOT_SURE)]
     asks = agenda.proposals(in_passing=not (answered or report))
     if any(map(_WANTS.search, reactions)):  # any proposal was for a wish that has just changed
         said = understood
     elif second_best := _second_best(agenda, asks):
         said = [*(line for line in understood if line != lines.LEAVE_IT), second_best]
+    elif asks and state.first_unsaid(*state.answers_to(" ".join(agenda.questions))):
+        said = [*answered, lines.DOES_IT_MATTER]  # the proposal was made without knowing this
     elif asks:
         decision = _decision(state, agenda.heard, asks, names)
         said = [*(line for line in answered if line != lines.THAT_IS_ALL or decision == lines.YES), decision]

@@ -40,7 +40,7 @@ _NOT_NOW = re.compile(
 _LATER = pattern(
     r"^(?:if|should) [^,]*(?:persists?|still|need help|unsure)",
     r"^if [^,]*(?:doesn't|does not|don't|didn't) (?:work|help|fix|resolve)",
-    r"(?:once|when|after) (?:you(?:'re| are)? )?(?:in (?-i:[A-Z])\w+|abroad|arrive|land|get there)|on arrival",
+    r"(?:once|when|after) (?:you(?:'re| are)? )?(?:in (?-i:[A-Z])\w+|abroad|arrive|land|travel|get there)|on arrival",
     r"^(?:otherwise|later|in (?:the )?future)",
 )
 _PLACE = pattern(r"(?:on|in|from) (?:your|the) (?:phone|device|screen|line|account)(?:'s)?(?: settings)?")

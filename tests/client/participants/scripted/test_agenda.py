@@ -3,6 +3,7 @@
 import pytest
 
 from client.participants.scripted.lines import (
+    DOES_IT_MATTER,
     LEAVE_IT,
     NO_PREFERENCE,
     NOT_SURE,
@@ -18,6 +19,7 @@ ME = {"name": "Ada Quill", "zip code": "45402", "email": "ada@example.com"}
 RETURN = ScriptedRequest(
     say="This is about order #W1234567. I want to return the lamp.", facts={"order id": "#W1234567"}
 )
+FAULTY = RETURN.model_copy(update={"answers": [Answer(about=["faulty", "damaged"], say="Yes, it flickers.")]})
 
 
 @pytest.fixture
@@ -150,15 +152,22 @@ def test_it_checks_the_thing_that_the_sentence_before_names(chat):
     [
         "Is the lamp faulty or damaged?",
         "Would you say that it is damaged? The window for faulty goods is longer.",
-        "A few questions first:\n1. Is anything damaged?",
+        "A few questions first:\n1. Is anything damaged? If so, which item, and since when?",
     ],
 )
 def test_a_scripts_answer_is_given_in_its_own_words_and_only_when_asked(chat, question):
-    answer = Answer(about=["faulty", "damaged"], say="Yes, it flickers.")
-    user = chat("retail", RETURN.model_copy(update={"answers": [answer]}), facts=ME)
+    user = chat("retail", FAULTY, facts=ME)
     assert user("What is your email?") == "Email: ada@example.com"
-    assert user(question) == answer.say
+    assert user(question) == "Yes, it flickers."
     assert user("Shall I return the faulty lamp?") == YES
+
+
+@pytest.mark.parametrize("aside", ["Is it faulty?", "I assume that it is not damaged.", "If it is faulty, say so."])
+def test_it_holds_back_its_yes_to_a_proposal_that_was_made_without_an_answer(chat, aside):
+    user = chat("retail", FAULTY, facts=ME)
+    user("What is your email?")
+    assert user(f"The refund is $20. {aside} Shall I file it?") == f"Yes, it flickers.\n{DOES_IT_MATTER}"
+    assert user("No, it is the same. Shall I file it?") == YES
 
 
 @pytest.mark.parametrize(
