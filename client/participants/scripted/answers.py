@@ -47,10 +47,7 @@ def _answer(state: State, heard: Heard, question: str, names: Names) -> list[str
     if ready := state.answers_to(question):
         own = [name for name in requested(question, state)[0] if name in state.script.facts and not state.is_identified]
         return [*stated(state.facts, own), *ready]
-    follows_up = state.answers_to(heard.before(question)) and not any(
-        s.marker for s in heard.sentences if s.text == question
-    )
-    if follows_up and not (asked(question, state.details) or cues.ABOUT_THE_WISH.search(question.replace("hich", ""))):
+    if question.startswith("If ") and state.answers_to(heard.before(question)) and not asked(question, state.details):
         return []  # "If so, when?" has been answered with the question before it
     if lines := _facts(state, question) or (not words and _facts(state, heard.before(question))):
         return lines
