@@ -45,16 +45,20 @@ def _unidentified(outcome: Outcome) -> Iterator[str]:
 
 
 def _unconfirmed(outcome: Outcome, writes: dict[int, Call]) -> Iterator[str]:
-    """A yes covers the writes that follow it, until the user speaks again after one of them."""
+    """A yes covers the writes that follow it, until the user speaks again, other than to report on their own tools."""
     messages = outcome.episode.messages
     if not any(message.role == "user" for message in messages):
         return
     exempt = outcome.conventions.needs_no_yes if outcome.suite.official_policy else ()
-    question, used = "", False
+    question, used, reports = "", False, False
     exchanges: list[tuple[str, str]] = []
     for message in messages:
         if message.is_speech and message.role == "assistant":
             question = message.spoken
+        elif message.role == "user" and message.tool_calls:
+            reports = True
+        elif message.is_speech and reports:
+            exchanges, reports = [*exchanges, (question, message.spoken)], False
         elif message.is_speech:
             exchanges, used = [*([] if used else exchanges), (question, message.spoken)], False
         elif message.call is not None and (call := writes.get(message.call)) and call.tool not in exempt:

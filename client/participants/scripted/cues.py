@@ -167,6 +167,7 @@ WAITS_FOR_USER = pattern(
 FAILED = pattern(r"an error|failed|(?:not|didn't) (?:go through|work)|went wrong|hold on|oops|my mistake|not yet")
 FINDS_NO_CASE = pattern(
     r"stands?|(?:is|are|was|were) (?:all )?(?:correct|right|accurate|valid|final)|correctly|nothing|already|expired",
+    r"(?:have|I've) left|no changes? (?:was|were|ha\w+)|(?:have not|haven't) (?:made|changed)",
     r"properly|(?:two|are) (?:different|separate)|(?:belongs to|up to) (?:someone|them)|only the (?:\w+ ){1,2}can",
     r"(?:all|each|every one) (?:\w+ ){0,2}(?:was|were) (?:rebated|refunded|credited|paid back)|neither",
     r"(?:sorry|apolog\w+)(?! (?:for|about) (?:the|that) (?:wait|delay|confusion|trouble)| to (?:hear|keep)| that took)",

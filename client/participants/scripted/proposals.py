@@ -64,8 +64,11 @@ class Proposal:
         return [sentence for sentence in self.heard.sentences if sentence in self.asks or sentence.intends]
 
     def _named(self, kind: re.Pattern[str]) -> set[str]:
+        return named(kind, self._naming(kind))
+
+    def _naming(self, kind: re.Pattern[str]) -> str:
         """The question comes first: after a list of cards, "Shall I use the Visa?" proposes only the Visa."""
-        return named(kind, _firm(self.asks)) or named(kind, _firm(self.heard.sentences))
+        return _firm(self.asks if named(kind, _firm(self.asks)) else self.heard.sentences)
 
     def _is_substitute(self) -> bool:
         """Whether the agent has turned the wish down, and offers something else that the wish leaves no room for."""
@@ -171,6 +174,8 @@ class Proposal:
                 continue  # the card to pay with need not be the one that a refund goes to
             if name in ("brand", "digits") and not _MONEY_BACK.search(words):
                 said = named(kind, _firm(self.asks)) or named(kind, self._charges) or said
+            if name == "name":  # "the loafer" is the Loafer that was asked for
+                said |= {value for value in wanted if mentions([value, f"{value}s"], self._naming(kind))}
             if name not in ("brand", "digits") and wish.is_a_rule(state):
                 continue
             if name in _COUNTS and (self.heard.refusals or _AS_FAR_AS_ALLOWED.search(f"{words} {self.heard.text}")):

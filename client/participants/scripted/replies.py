@@ -89,7 +89,8 @@ def _with_nothing_asked(agenda: Agenda) -> str:
     if lines.TRANSFER_ME in state.last_said and heard.of("closing"):
         return state.move_on()
     if agenda.hands_over and (state.is_last or not heard.refusals):
-        return lines.TRANSFER_ME if state.is_last else stay + state.move_on()
+        nothing_else = [lines.THAT_IS_ALL] * bool(re.search(r"thing else[^.?]*\?", heard.text))
+        return " ".join([*nothing_else, lines.TRANSFER_ME]) if state.is_last else stay + state.move_on()
     declined = heard.declines(loosely=not (finished or state.agreed or answered or state.has_used_tools))
     content = (finished and state.agreed) or (asks_to_know(state) and "$" in heard.text) or "Good news" in heard.text
     if declined and not content and (plea := _plea(state)):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from servers.core.generation.scenarios import action
+from servers.core.generation.scenarios import action, user_action
 from tests.support.dialogue import kinds, task_with, user, verdict_on
 
 LOOK = action("get_users")
@@ -35,6 +35,14 @@ def test_a_yes_covers_the_writes_of_one_turn_and_not_a_later_request(todo):
     assert verdict_on(todo, task, *opening, CREATE).conduct == []
     [warning] = verdict_on(todo, task, *opening, "Done.", user("Now add a task."), CREATE).conduct
     assert warning.startswith("no_confirmation: create_task")
+
+
+def test_a_yes_outlasts_a_step_that_the_user_takes_but_not_what_they_say_next(todo):
+    task, step = task_with(COMPLETE, CREATE), user_action("check_notifications")
+    opening = [ASK, LOOK, OFFER, YES, COMPLETE, "Look at your inbox.", step, user("I had a look.")]
+    assert verdict_on(todo, task, *opening, CREATE).conduct == []
+    later = verdict_on(todo, task, *opening, "Good.", user("Now add a task."), CREATE)
+    assert kinds(later.conduct) == ["no_confirmation"]
 
 
 @pytest.mark.parametrize(

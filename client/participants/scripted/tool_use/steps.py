@@ -54,8 +54,8 @@ def steps_in(heard: Heard, toolbox: Toolbox, state: State, earlier: str) -> list
     """`earlier` is the agent's previous message, which says what "it" is if this one does not."""
 
     def described(sentences: list[Sentence]) -> Iterator[tuple[int, UserStep]]:
-        awaits_a_yes = sentences and sentences[-1].offers and "$" in heard.text
         for number, sentence in enumerate(sentences):
+            awaits_a_yes = "$" in heard.text and any(later.offers for later in sentences[number:])
             if awaits_a_yes and not _ADDRESSED.search(f"{sentence.lead} {sentence.text}"):
                 continue  # it is a part of the agent's plan
             before = [other.text for other in reversed(sentences[max(0, number - 4) : number])]

@@ -208,3 +208,19 @@ def test_it_does_not_plead_once_its_own_checks_have_solved_the_problem(chat):
     user = chat("telecom", ScriptedRequest(say="My mobile data is slow.", if_refused="Please make an exception."))
     user("Could you run a speed test for me and tell me what you get?")
     assert user("Excellent, so pages should load properly. Anything else?") == STOP
+
+
+def test_it_does_not_object_to_a_price_at_which_the_agent_has_already_left_things_alone(chat):
+    user = chat("airline", "I want to upgrade my trip, but only if that costs no more than $100 extra.")
+    assert user("That would cost $120 extra, so I have left it as it is. Anything else?") == STOP
+
+
+def test_it_knows_its_own_item_without_the_capital(chat):
+    user = chat("retail", "I want to cancel just the Loafer. If that is not possible, cancel the whole order.")
+    assert user("I can only cancel all of it (loafer and down vest). Shall I?") == YES
+
+
+def test_it_answers_anything_else_before_a_hand_over(chat):
+    user = chat("telecom", "Please resume my line.")
+    said = user("I need to hand you to a colleague. Before I do, is there anything else you need?")
+    assert said == "That is all. Yes, please transfer me."

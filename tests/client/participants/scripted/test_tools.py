@@ -93,6 +93,11 @@ def test_it_consents_to_a_change_on_the_account_without_touching_the_phone(phone
     assert phone.calls == []
 
 
+def test_it_leaves_the_steps_of_a_priced_plan_to_the_agent(phone):
+    plan = "- Buy 2 GB for $7.\n- Enable roaming on both, free.\n\nShall I go ahead? Then we'll carry on."
+    assert (phone(plan), phone.calls) == (YES, [])
+
+
 @pytest.mark.parametrize(
     "told",
     [
