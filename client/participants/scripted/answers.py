@@ -64,6 +64,8 @@ def _answer(state: State, heard: Heard, question: str, names: Names) -> list[str
         if picked is None or not picked.endswith(", please."):
             return [picked or wanted]
         return [picked] if picked.startswith("Option") or wanted == NO_PREFERENCE else [picked, wanted]
+    if "?" not in question and not is_inquiry(question) and (heard.refusals or state.refusals):
+        return []  # "Please send only the lamp" is advice
     about = _from_wish(state, words)
     if about and (2 + is_inquiry(question)) * len(words & _topics(about)) >= len(words):
         return [about if words & _KINDS <= _topics(about) else NOT_SURE]

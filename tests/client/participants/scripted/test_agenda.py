@@ -224,3 +224,9 @@ def test_it_answers_anything_else_before_a_hand_over(chat):
     user = chat("telecom", "Please resume my line.")
     said = user("I need to hand you to a colleague. Before I do, is there anything else you need?")
     assert said == "That is all. Yes, please transfer me."
+
+
+def test_advice_after_a_refusal_gets_no_answer(chat):
+    user = chat("retail", ScriptedRequest(say="I am returning the lamp. Add the rug.", if_refused="I insist."))
+    assert user("I cannot add the rug.") == "I insist."
+    assert user("Nothing is added once it is filed. Please send only the lamp.") == STOP
