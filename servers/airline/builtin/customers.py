@@ -141,26 +141,44 @@ def hold(
         leg_on(rng.choice(with_room(draft, way, date, cabin, rules.MOST_PASSENGERS)), date, fare(rng, cabin))
         for way, date in zip((route, route[::-1]), map(day, days), strict=False)
     ]
-    paid_bags = rules.paid_bags(user, cabin, party, bags)
-    key = draft.new_key("reservations", lambda: "".join(rng.choices(_ID_LETTERS, k=6)))
-    user["reservations"].append(key)
-    reservation = {
+    user["reservations"].append(key := reservation_id(draft))
+    booked = reservation(draft, key, cabin, legs, party_of(draft, party), bags, insurance, age)
+    return draft.add("reservations", key, booked)
+
+
+def reservation_id(draft: Draft) -> str:
+    return draft.new_key("reservations", lambda: "".join(draft.rng.choices(_ID_LETTERS, k=6)))
+
+
+def reservation(
+    draft: Draft,
+    key: str,
+    cabin: str,
+    legs: list[Record],
+    people: list[Record],
+    bags: int,
+    insurance: str,
+    age: timedelta,
+) -> Record:
+    """The record of a reservation that the customer paid for with a credit card."""
+    paid_bags = rules.paid_bags(draft.customer, cabin, len(people), bags)
+    total = price(legs, len(people), insurance, paid_bags)
+    return {
         "reservation_id": key,
-        "user_id": user["user_id"],
-        "origin": route[0],
-        "destination": route[1],
+        "user_id": draft.customer["user_id"],
+        "origin": legs[0]["origin"],
+        "destination": legs[0]["destination"],
         "flight_type": "one_way" if len(legs) == 1 else "round_trip",
         "cabin": cabin,
         "flights": legs,
-        "passengers": party_of(draft, party),
-        "payment_history": [{"payment_id": any_card(draft)["id"], "amount": price(legs, party, insurance, paid_bags)}],
+        "passengers": [dict(person) for person in people],
+        "payment_history": [{"payment_id": any_card(draft)["id"], "amount": total}],
         "created_at": (NOW - age).isoformat(),
         "total_baggages": bags,
         "nonfree_baggages": paid_bags,
         "insurance": insurance,
         "status": None,
     }
-    return draft.add("reservations", key, reservation)
 
 
 def disrupted(draft: Draft, status: str) -> Record:
