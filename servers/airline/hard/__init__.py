@@ -5,18 +5,16 @@ from importlib.resources import files
 
 from servers.airline.builtin.customers import database
 from servers.airline.builtin.timetable import NOW
-from servers.airline.hard import bookings, budgets, cancellations, changes
 from servers.airline.hard.accounts import organiser
+from servers.airline.hard.scenarios import SCENARIOS
 from servers.airline.hard.seats import returning_seats
 from servers.core import Domain, Suite, SuiteOptions
 from servers.core.generation.scenarios import Scenario, Templates, generated_suite
 
-_SUBJECTS = (cancellations, changes, budgets, bookings)
-_SCENARIOS = [Scenario(build, group="whole account") for subject in _SUBJECTS for build in subject.SCENARIOS]
-TEMPLATES = Templates(organiser, _SCENARIOS, suite="hard")
+TEMPLATES = Templates(organiser, [Scenario(build, group="whole account") for build in SCENARIOS], suite="hard")
 
 
 def hard(domain: Domain, options: SuiteOptions) -> Suite:
     parts = (files(package).joinpath("policy.md").read_text("utf-8") for package in ("servers.airline", __name__))
     domain = replace(domain, agent_tools=[returning_seats(tool) for tool in domain.agent_tools])
-    return generated_suite(domain, database(), "\n".join(parts), TEMPLATES, count=65, now=NOW)
+    return generated_suite(domain, database(), "\n".join(parts), TEMPLATES, count=50, now=NOW)
