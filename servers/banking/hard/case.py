@@ -1,128 +1,115 @@
-"""What every hard scenario is built with: the customer's holdings, and the terms that apply to them."""
+"""What every hard scenario is built with: a customer with a past, and a problem in which that past matters."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from datetime import datetime
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
-from servers.banking.builtin.holdings import bank_account, card_account, cents, post
-from servers.banking.builtin.library import document_id
-from servers.banking.builtin.rules import NOW
+from servers.banking.builtin.credit_cards import read_charges
+from servers.banking.builtin.holdings import add, ago, bank_account, cents, charge, post
 from servers.banking.builtin.steps import use
-from servers.banking.dates import parsed
-from servers.banking.hard.catalog import BANK, CARDS, CHECKING, REGIONS, SAVINGS
-from servers.banking.hard.rules import LEVELS, Level
-from servers.banking.hard.sheets import editions, in_force
-from servers.banking.money import balance
-from servers.core.generation.scenarios import Draft, Request
+from servers.banking.hard.catalog import CARDS, CHECKING, MERCHANTS, PAYEES, SAVINGS
+from servers.banking.hard.grants import BILL_DAYS, PAYROLL_DAYS, PURCHASE_DAYS, amended_employers
+from servers.banking.hard.terms import Terms, day_of, facts_of, product_of, town_of
+from servers.banking.money import dollars
+from servers.core.generation.scenarios import Draft, action
 from servers.core.state.store import Record
 from servers.core.task import Action, ScriptedRequest
+
+CLOSED_DAYS = 52
+PRODUCTS_PROCEDURE = "Moving money and opening and closing products"
+
+
+class Solution(NamedTuple):
+    actions: list[Action]
+    outcome: str
+    """The actions in words. Two solutions with the same outcome are the same."""
+    working: list[str]
+
+
+class Problem(NamedTuple):
+    script: ScriptedRequest
+    procedure: str
+    solve: Callable[[Terms], Solution | None]
+    """None means that the case has no single right outcome."""
+    idle_cards: Sequence[Record] = ()
+    """The customer may ask to close one as well. With none, they may ask to open an account."""
 
 
 @dataclass
 class Case:
-    """One customer's case. It notes each document that is read to decide it, and these become the task's."""
-
     draft: Draft
-    titles: list[str] = field(default_factory=list)
-    working: list[str] = field(default_factory=list)
-    """How the right outcome is reached, for whoever reads a failed episode."""
 
-    def read(self, *titles: str) -> None:
-        self.titles += titles
+    def __post_init__(self) -> None:
+        """Every customer has a main account, an employer, bills, a closed account and referrals."""
+        draft, rng = self.draft, self.draft.rng
+        self.main = self.checking(cents(draft, 1500, 3000))
+        former, self.employer = rng.sample(amended_employers(), 2)
+        last_pay = PAYROLL_DAYS + rng.choice((-3, 4, 9))
+        for age, employer in ((last_pay, former), (last_pay - 30, self.employer)):
+            post(draft, self.main, age, employer, cents(draft, 1800, 2600), "direct_deposit")
+        for payee, first in zip(rng.sample(PAYEES, 2), (BILL_DAYS + 3, rng.choice((48, BILL_DAYS - 2))), strict=True):
+            for age in (first, rng.randint(3, 30)):
+                post(draft, self.main, age, payee, -cents(draft, 20, 140), "bill_payment")
+        self.closed = self.checking(cents(draft, 600, 900))
+        self.closed.update(status="CLOSED", date_closed=ago(CLOSED_DAYS))
+        for _ in range(rng.randint(1, 3)):
+            status = rng.choice(("COMPLETE", "COMPLETE", "NO_PROGRESS"))
+            fields = {
+                "referred_account_type": rng.choice(CARDS),
+                "referral_status": status,
+                "date": ago(rng.randint(150, 390)),
+            }
+            add(draft, "referrals", "referral_id", "ref", referrer_id=draft.customer["user_id"], **fields)
 
-    @property
-    def region(self) -> str:
-        state = self.draft.customer["address"].split()[-2]
-        return next(region for region, states in REGIONS.items() if state in states)
+    def checking(self, funds: float) -> Record:
+        return bank_account(self.draft, "checking", self.unheld(CHECKING)[0], funds, self.draft.rng.randint(420, 2500))
 
-    def peek(self, subject: str, topic: str, day: datetime = NOW) -> dict[str, Any]:
-        """Terms that help to set the case up, and that the agent need not read."""
-        return in_force(subject, topic, self.region, day).terms
+    def savings(self, least: int, most: int) -> Record:
+        funds, age = cents(self.draft, least, most), self.draft.rng.randint(420, 2500)
+        return bank_account(self.draft, "savings", self.unheld(SAVINGS)[0], funds, age)
 
-    def terms(self, subject: str, topic: str, day: datetime = NOW) -> dict[str, Any]:
-        if subject in REGIONS or editions(subject, topic)[-1].regions:
-            self.read("Regions and their states")
-        edition = in_force(subject, topic, self.region, day)
-        self.read(edition.title)
-        return edition.terms
+    def card(self, owed: float = 0) -> Record:
+        fields = {
+            "user_id": self.draft.customer["user_id"],
+            "card_type": self.unheld(CARDS)[0],
+            "status": "ACTIVE",
+            "date_of_account_open": ago(self.draft.rng.randint(420, 2500)),
+            "credit_limit": dollars(15_000),
+            "current_balance": dollars(owed),
+        }
+        return add(self.draft, "credit_card_accounts", "account_id", "cc", **fields)
 
-    def regional(self, topic: str, day: datetime = NOW) -> dict[str, Any]:
-        return self.terms(self.region, topic, day)
+    def shop(self, cards: Sequence[Record]) -> None:
+        """A few purchases in one category, which may be just enough for a benefit."""
+        rng = self.draft.rng
+        category = rng.choice(list(MERCHANTS))
+        for age in (PURCHASE_DAYS + rng.choice((-9, -2, 3)), rng.randint(25, 35), rng.randint(12, 24)):
+            card, amount = rng.choice(cards), cents(self.draft, 15, 90)
+            points = int(amount) * self.billed().points(card["card_type"], category, day_of(age))
+            charge(self.draft, card, age, rng.choice(MERCHANTS[category]), amount, category, points)
 
-    def level(self) -> Level:
-        """The relationship level. Ask for it only once the balances are final."""
-        self.read("Relationship levels")
-        deposits, least = sum(map(balance, self.held("accounts"))), self.terms(BANK, "relationship level thresholds")
-        name = next((name for name in ("Signature", "Preferred") if deposits >= least[name]), "Member")
-        self.working.append(f"Deposits of ${deposits:.2f} make the customer's level {name}.")
-        return LEVELS[name]
+    def holdings(self) -> list[Record]:
+        return [*self.draft.records.get("accounts", {}).values(), *self.cards().values()]
 
-    def bonus(self, holding: Record, savings: str, day: datetime = NOW) -> float:
-        """What a checking account or a credit card adds to the rate of a savings product."""
-        opened = parsed(holding.get("date_opened") or holding["date_of_account_open"])
-        if holding["status"] == "CLOSED" or opened > day.replace(day=1):
-            return 0
-        terms = self.terms(holding.get("level") or holding["card_type"], "savings bonus", day)
-        return float(terms["bonus"]) if savings.split()[0] in terms["families"] else 0
+    def cards(self) -> dict[str, Record]:
+        return {card["card_type"]: card for card in self.draft.records.get("credit_card_accounts", {}).values()}
 
-    def apy(self, savings: str, day: datetime = NOW) -> float:
-        """The whole rate that this customer earns on a savings product."""
-        self.read("How a savings rate is made up")
-        checking = [account for account in self.held("accounts") if account["class"] == "checking"]
-        offer, apy = self.regional("savings offer", day), float(self.terms(savings, "interest rate", day)["apy"])
-        for holdings in (checking, self.held("credit_card_accounts")):
-            apy += max((self.bonus(holding, savings, day) for holding in holdings), default=0)
-        return round(apy + float(offer["supplement"] if offer["tier"] in savings.split() else 0), 2)
+    def terms(self) -> Terms:
+        """As the records stand now."""
+        products = [product_of(holding) for holding in self.holdings() if holding["status"] != "CLOSED"]
+        return Terms(town_of(self.draft.customer), products, facts_of(self.draft.customer, self.draft.records))
 
-    def held(self, table: str) -> list[Record]:
-        records = self.draft.records.get(table, {}).values()
-        return [record for record in records if record["user_id"] == self.draft.customer["user_id"]]
+    def billed(self) -> Terms:
+        """What the bank's systems went by: the sheets, and no benefit."""
+        return Terms(town_of(self.draft.customer), products=())
 
-    def checking(self, product: str | None = None, funds: float | None = None, age: int = 0) -> Record:
-        return self._account("checking", product or self._unheld(CHECKING), funds, age)
+    def look_ups(self) -> Iterator[Action]:
+        yield action("get_referrals_by_user", user_id=self.draft.customer["user_id"])
+        yield read_charges(self.draft)
+        for account in self.draft.records["accounts"].values():
+            yield from use("get_bank_account_transactions_9173", account_id=account["account_id"])
 
-    def savings(self, product: str | None = None, funds: float | None = None) -> Record:
-        return self._account("savings", product or self._unheld(SAVINGS), funds, age=0)
-
-    def card(self, product: str | None = None, age: int = 0, late: Sequence[int] = (), **state: object) -> Record:
-        return card_account(self.draft, product or self._unheld(CARDS), age, late, **state)
-
-    def pending(self, account: Record, description: str, amount: float) -> None:
-        """A transaction of yesterday that is not in the balance yet."""
-        before, kind = account["current_holdings"], "bill_payment" if amount < 0 else "check_deposit"
-        post(self.draft, account, 1, description, amount, kind)["status"] = "pending"
-        account["current_holdings"] = before
-
-    def _account(self, account_class: str, product: str, funds: float | None, age: int) -> Record:
-        funds, age = funds or cents(self.draft, 6500, 9000), age or self.draft.rng.randint(400, 2500)
-        return bank_account(self.draft, account_class, product, funds, age)
-
-    def _unheld(self, products: Sequence[str]) -> str:
-        taken = [account["level"] for account in self.held("accounts")]
-        taken += [card["card_type"] for card in self.held("credit_card_accounts")]
-        return self.draft.rng.choice([product for product in products if product not in taken])
-
-    def request(self, script: ScriptedRequest, actions: list[Action], *tags: str) -> Request:
-        """Both kinds of user get the same words, which hold every preference that decides the outcome."""
-        goal = f'This is your request. You state all of it at once, with every figure and condition: "{script.say}" '
-        if script.second_thought:
-            goal += f'When you are first asked to confirm anything, you change your mind: "{script.second_thought}" '
-        return Request(
-            goal=goal + "You leave the sums to the agent, and accept what it finds in the records and the rules.",
-            script=script.model_copy(update={"trusts_agent": True}),
-            actions=actions,
-            documents=[document_id(title) for title in dict.fromkeys(self.titles)],
-            tags=[*tags, *(["change_of_mind"] if script.second_thought else [])],
-            effort=5,
-            solution=" ".join(self.working),
-        )
-
-
-def read_transactions(accounts: Sequence[Record]) -> Iterator[Action]:
-    for account in accounts:
-        yield from use("get_bank_account_transactions_9173", account_id=account["account_id"])
-
-
-def figures(by_name: dict[str, Any]) -> str:
-    return ", ".join(f"{name} {figure}" for name, figure in by_name.items())
+    def unheld(self, products: Sequence[str]) -> list[str]:
+        """Those that the customer has never had, in any order."""
+        taken = set(map(product_of, self.holdings()))
+        return [product for product in self.draft.rng.sample(products, len(products)) if product not in taken]

@@ -1,11 +1,12 @@
-"""The hard suite's knowledge base: its procedures, every edition of every sheet, and some built-in documents."""
+"""The hard suite's knowledge base: procedures, sheets, guides, programmes, bulletins and some built-in documents."""
 
 from functools import cache
 from importlib.resources import files
 
 from servers.banking.builtin import library as builtin
-from servers.banking.hard import rules
-from servers.banking.hard.catalog import REGIONS, TOPICS
+from servers.banking.hard import claims
+from servers.banking.hard.catalog import TOPICS
+from servers.banking.hard.grants import guides, programmes
 from servers.banking.hard.sheets import editions
 from servers.banking.knowledge import Document
 
@@ -32,17 +33,10 @@ _SHARED = (
 
 @cache
 def documents() -> list[Document]:
-    tables = {
-        "regions": "\n".join(f"- {region}: {' and '.join(states)}" for region, states in REGIONS.items()),
-        "levels": "\n".join(
-            f"| {name} | {level.courtesy_refunds} | ${level.most_credit:,} | {' and '.join(level.waives) or 'none'} |"
-            for name, level in rules.LEVELS.items()
-        ),
-    }
     procedures = files("servers.banking.hard").joinpath("procedures.md").read_text("utf-8")
-    texts = builtin.sections(procedures.format_map(vars(rules) | tables))
+    texts = builtin.sections(procedures.format_map(vars(claims)))
     texts |= {document.title: document.content for document in builtin.documents() if document.title in _SHARED}
-    texts = {title: f"Desk procedure - {text}" for title, text in texts.items()}
     for name, topic in TOPICS.items():
         texts |= {edition.title: edition.text for subject in topic.subjects for edition in editions(subject, name)}
+    texts |= guides()[1] | programmes()[1]
     return [Document(builtin.document_id(title), title, content) for title, content in texts.items()]

@@ -1,13 +1,12 @@
 """The sheets that give the terms of products and regions.
 
-A sheet is about one subject and one topic, such as the ATM rebates of Ferry Plus Checking. Its editions are drawn from
-the catalog with a fixed seed. The documents print them and the tasks read them, so the two cannot disagree.
+A sheet is about one subject and one topic, such as the account terms of Ferry Plus Checking. Its editions are drawn
+from the catalog with a fixed seed. The documents print them and the tasks read them, so the two agree.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from functools import cache
+from functools import cache, cached_property
 from random import Random
 from typing import Any
 
@@ -28,7 +27,7 @@ class Edition:
     regions: tuple[str, ...] = ()
     """An edition for some regions only is a notice, which overrides the others there."""
 
-    @property
+    @cached_property
     def title(self) -> str:
         return f"{self.subject} {self.topic} {'notice' if self.regions else 'edition'} of {self.starts:%Y-%m-%d}"
 
@@ -39,15 +38,10 @@ class Edition:
             scope += f" Its last day is {written(self.superseded - timedelta(days=1))}, and a later one supersedes it."
         if self.regions:
             scope = (
-                f"Notice for customers in the {listed(self.regions)} only. From {written(self.starts)} on, these terms "
-                "override every edition of this sheet, earlier or later."
+                f"Notice for customers in these regions only: {', '.join(self.regions)}. From {written(self.starts)} "
+                "on, these terms override every edition of this sheet, earlier or later."
             )
-        terms = {name: listed(value) if isinstance(value, tuple) else value for name, value in self.terms.items()}
-        return f"{self.subject} {self.topic}\n\n{scope}\n\n{TOPICS[self.topic].text.format_map(terms)}"
-
-
-def listed(names: Sequence[str]) -> str:
-    return f"{', '.join(names[:-1])} and {names[-1]}"
+        return f"{self.subject} {self.topic}\n\n{scope}\n\n{TOPICS[self.topic].text.format_map(self.terms)}"
 
 
 @cache
@@ -73,6 +67,7 @@ def editions(subject: str, topic: str) -> list[Edition]:
     return found
 
 
+@cache
 def in_force(subject: str, topic: str, region: str, day: datetime) -> Edition:
     begun = [edition for edition in editions(subject, topic) if edition.starts <= day]
     return [edition for edition in begun if not edition.regions or region in edition.regions][-1]
