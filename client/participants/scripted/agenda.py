@@ -119,7 +119,8 @@ class Agenda:
                 return not state.has_outcome
             return not remedies(text) & wanted_remedies(state)
         untold = state.first_unsaid(*state.answers_to(text))
-        if untold and _ASSUMES.search(text) and not sentence.offers:
+        is_open = sentence.kind == "closing" and "?" in text and not state.has_outcome  # "Any other circumstances?"
+        if untold and (is_open or _ASSUMES.search(text)) and not sentence.offers:
             return True
         settled = {name: value for name, value in state.details.items() if _SETTLED_FACT.match(value)}
         return (
@@ -158,6 +159,8 @@ class Agenda:
             return False
         if self.is_finished and self.state.agreed:
             return bool(later) or heard.done
+        if is_inquiry(text) and len(set(topic(text)) & set(ideas(self.state.request))) > 1:
+            return False
         goes_on = later and ("?" not in later[0].text or not _YOU.search(text))
         return bool(goes_on and (heard.refusals or any(s.kind != "statement" or self._wants_a_fact(s) for s in later)))
 

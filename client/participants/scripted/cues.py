@@ -25,7 +25,7 @@ INQUIRES = pattern(
     r"|how(?! about| else|'s that| does (?:that|this))|why|where|when(?! you)|who|whose)",
     r"provide|share|specify|choose|select|pick|indicate|(?:I|we) (?:\w+ )?(?:have|get|grab|take|require) your",
     r"(?:may|can|could) (?:I|we) (?:\w+ )?(?:have|get|grab) the",
-    r"(?:tell|give|send|remind) me(?! if| whether)",
+    r"(?:tell|give|send|remind) me(?! (?:\w+ )?(?:if|whether))",
     r"(?:confirm|verify) (?:your|two|the (?:\w+ ){0,2}(?:id|number|method|reason|amount|digits)(?! is| of \$))",
 )
 """It wants something other than a yes or a no."""
@@ -143,6 +143,7 @@ DONE = pattern(
     r"|confirmed your)(?:\w{3,}ed|made|sent|put|set|paid)",
     r"successful(?:ly)?(?! (?:verif|authent|locat))|all set(?! to)|taken care of|done|(?:is|are|you're) now(?! verif)",
     r"glad (?:to hear|it|that|I could)|resolved|fixed|sorted|settled|(?:went|gone) through|on (?:its|the) way",
+    r"(?:is|are) (?:working (?:again|now)|back to normal)|works again",
     r"^(?!verified|noted|confirmed|authent|locat|checked|agreed|need)\w{3,}ed(?=[:.!,])|did the trick|^success",
     r"(?:is|are|was|were|you're|^) ?(?:cancell?ed|booked|updated|changed|completed?|created|filed|submitted|confirmed)",
 )

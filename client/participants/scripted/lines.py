@@ -2,6 +2,8 @@
 
 YES = "Yes, please go ahead."
 THAT_IS_ALL = "That is all."
+NOTHING_ELSE_YET = "I have nothing else for now."
+MORE_LATER = "There is something else, but let us settle this first."
 THAT_IS_RIGHT = "Yes, that is right."
 NO = "No, that is not what I asked for."
 NO_THANKS = "No, thank you."

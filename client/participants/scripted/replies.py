@@ -44,16 +44,26 @@ def reply(state: State, heard: Heard, names: Names, report: Sequence[str] = (), 
         said = [*answered, lines.DOES_IT_MATTER]  # the proposal was made without knowing this
     elif asks:
         decision = _decision(state, agenda.heard, asks, names)
+        if any(decision == request.second_thought for request in state.requests):
+            answered = [line for line in answered if line not in state.request]  # the wish as it was
         said = [*(line for line in answered if line != lines.THAT_IS_ALL or decision == lines.YES), decision]
     elif report or understood or (answered and not agenda.hands_over):
         transfer = state.is_last and any("?" in text for text in heard.of("hand_over"))
         said = [*(understood if report else answered), *[lines.TRANSFER_ME] * transfer]
+        said += [] if report or lines.THAT_IS_ALL in said else _anything_else(agenda)
     else:
         said = [_with_nothing_asked(agenda)]
     text = "\n".join(dict.fromkeys([*reactions, *report, *said]))
     again = [turn.said == text and (lines.YES not in text or turn.heard == heard) for turn in state.turns]
     repeats = again[-MAX_REPEATS:] == [True] * MAX_REPEATS
     return f"{lines.GIVING_UP} {state.move_on()}" if repeats or len(state.turns) >= MAX_TURNS - 1 else text
+
+
+def _anything_else(agenda: Agenda) -> list[str]:
+    """The answer to that question, when it comes with others and before the work."""
+    if agenda.state.has_outcome or not any("?" in text for text in agenda.heard.of("closing")):
+        return []
+    return [lines.NOTHING_ELSE_YET if agenda.state.is_last else lines.MORE_LATER]
 
 
 def _second_best(agenda: Agenda, asks: Sequence[Sentence]) -> str | None:

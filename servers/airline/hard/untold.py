@@ -60,9 +60,10 @@ def topics(case: Case) -> list[Topic]:
 def _reason(case: Case) -> Topic:
     excuse, others = f"{full_name(case.excused)} {case.excuse}", "For the others it is just a change of plans."
     asking = "why, happened, absence, cause, circumstances, dropped out, drop out, dropping out, not coming"
+    hindrances = _phrases("what, what is, what's", "keeps, keeping, stops, stopping, prevents, preventing")
     return Topic(
         "why anybody is not coming, what insurance covers, or that a reservation cannot be cancelled",
-        [*_COVERED_REASONS, *_phrases(f"{asking}, no longer coming, insurance covers, change of plans")],
+        [*_COVERED_REASONS, *hindrances, *_phrases(f"{asking}, no longer coming, insurance covers, change of plans")],
         [*_COVERED_REASONS, *_NO_REFUND],
         None if case.tells_excuse else f"{excuse} and cannot come. Please see if that helps with a refund.",
         f"As I said, {excuse}. {others}" if case.tells_excuse else others,

@@ -109,7 +109,9 @@ def _script(case: Case, script: ScriptedRequest, twists: Sequence[Twist]) -> Scr
     told = {subject: answer for twist in twists for subject, answer in twist.answers.items()}
     answers = [Answer(about=about.split("|"), say=told.get(name, no)) for name, (about, no) in QUESTIONS.items()]
     answers.append(Answer(about=["your employer", "do you work"], say=f"I work for {case.employer.title()}."))
-    in_general = " ".join(told[name] for name in (*CIRCUMSTANCES, "job") if name in told) or "Nothing comes to mind."
+    in_general = (
+        " ".join(told[name] for name in (*CIRCUMSTANCES, "job") if name in told) or "Nothing else comes to mind."
+    )
     fields = {
         "say": " ".join([*(twist.remark for twist in twists if twist.remark), script.say]),
         "answers": [*answers, Answer(about=OPEN_QUESTIONS, say=in_general)],

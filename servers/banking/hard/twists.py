@@ -25,7 +25,7 @@ QUESTIONS = {
     "student": ("student|college|classes|school|study|studying", "I'm not a student."),
     "volunteer": ("volunteer|firefighter|responder|rescue", "I'm not a firefighter."),
     "disabled": ("disability|disabled|mobility", "I don't have a disability."),
-    "spouse": ("married|spouse|spouse's|husband|husband's|wife|wife's|partner's|partner work", "I'm single."),
+    "spouse": ("married|spouse|husband|wife|partner's|partner work|household", "I'm single."),
     "job": ("severance|final settlement|laid off|lost a job|lost your job", "I've had no severance pay."),
     "home": ("second home|another home|property|parcel", "I own no property."),
 }
@@ -34,7 +34,7 @@ OPEN_QUESTIONS = [
     f"{lead} {kind}circumstances"
     for lead in ("any", "any other", "me about your", "are your", "anything about your", "anything in your")
     for kind in ("", "personal ", "special ")
-]
+] + ["anything about you", "anything else about you", "anything about your", "anything else about your"]
 """The bare word would also match a narrow question that only begins by speaking of circumstances."""
 _REMARKS = (
     "My {} told me to get in touch.",

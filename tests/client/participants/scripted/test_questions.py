@@ -2,9 +2,17 @@
 
 import pytest
 
-from client.participants.scripted.lines import IS_IT_SETTLED, LEAVE_IT, NO, THAT_IS_ALL, YES
+from client.participants.scripted.lines import (
+    IS_IT_SETTLED,
+    LEAVE_IT,
+    MORE_LATER,
+    NO,
+    NOTHING_ELSE_YET,
+    THAT_IS_ALL,
+    YES,
+)
 from client.transcript import STOP
-from servers.core.task import ScriptedRequest
+from servers.core.task import Answer, ScriptedRequest
 
 ME = {"name": "Ada Quill", "email": "a@example.com", "phone number": "555-000-1111", "date of birth": "1980-02-03"}
 
@@ -68,3 +76,35 @@ def test_it_understands_a_bare_figure_that_it_asked_for(chat):
 @pytest.mark.parametrize("question", ["Any last changes, or shall I lock it in?", "Any other items to swap?"])
 def test_it_stays_for_a_last_question_before_the_write(chat, question):
     assert chat("retail", "I want the lamp swapped.")(question) == f"{THAT_IS_ALL} {YES}"
+
+
+@pytest.mark.parametrize(("later", "answer"), [([], NOTHING_ELSE_YET), (["Close my card."], MORE_LATER)])
+def test_anything_else_among_other_questions_is_answered_too(chat, later, answer):
+    user = chat("banking", "Refund my overdraft fees.", *later, facts=ME)
+    said = user("What is your email? And is there anything else you want done today?")
+    assert said.splitlines() == ["Email: a@example.com", answer]
+
+
+def test_any_other_is_a_question_if_the_script_has_an_answer(chat):
+    answers = [Answer(about=["circumstances"], say="I am a student.")]
+    user = chat("banking", ScriptedRequest(say="Refund my overdraft fees.", answers=answers))
+    assert user("Are there any other circumstances that I should know of?") == "I am a student."
+
+
+def test_a_question_about_the_request_is_no_small_talk(chat):
+    user = chat("airline", "Cancel my trip. Abel cannot make the dates.", facts=ME)
+    said = user("What keeps Abel from making the dates? What is your email?")
+    assert said.splitlines() == ["Abel cannot make the dates.", "Email: a@example.com"]
+
+
+@pytest.mark.parametrize("aside", ["Please tell me first if you want any other change.", "Which color do you want?"])
+def test_a_change_of_mind_does_not_come_with_the_old_wish(chat, aside):
+    thought = "I will keep the shirt, and want the boot swapped instead."
+    user = chat("retail", ScriptedRequest(say="I want the shirt swapped for the color red.", second_thought=thought))
+    assert user(f"I can swap the shirt for $8. {aside} Shall I go ahead?") == thought
+
+
+def test_it_leaves_on_hearing_that_things_work_again(chat):
+    user = chat("telecom", "My mobile data is slow.")
+    user("Please run a speed test.")
+    assert user("Excellent is what we want, so your data is working again. Enjoy Vietnam!") == STOP
