@@ -49,6 +49,7 @@ _OFF = pattern(r"off|no|not(?= on| enabled| active)|disabl\w+|deactivat\w+|disco
 _NO_VERB = re.compile(r"(?i)(?:\w+[^s]s|\w+ment|\w\w\w+ed|paid|\w\w+ing)\b")
 """Forms that give no order unless something leads in to them: "restarts", "payment", "restarting"."""
 _BUTTON = re.compile(r"(?i)\b(?:tap|click|press|select|choose|option)\b")
+_STATES_A_FACT = pattern(r"(?:it|that|they|which)'(?:s|re)|(?:is|are|was|were)(?:n't)?|shows?|seems?|looks?")
 _SHORT = 5
 
 
@@ -76,7 +77,8 @@ def commands(sentence: str) -> Iterator[Command]:
         rest, joined = clause[lead_in.end() :], clause.startswith("and ")
         verb = ideas(rest)[0] if ideas(rest.partition(" ")[0]) and ideas(rest) else ""
         shares = verb not in _FAMILY and not (explaining or lead_in["polite"] or _EXPLANATION.match(rest))
-        if last and shares and (last.verb == LOOK or (last.verb == SWITCH and len(rest.split()) <= _SHORT)):
+        is_a_thing = len(rest.split()) <= _SHORT and not _STATES_A_FACT.search(rest)
+        if last and shares and (last.verb == LOOK or (last.verb == SWITCH and is_a_thing)):
             yield _command(last.verb, rest, last.on)
         led = lead_in["polite"] or (joined and polite and re.match(r"\w+ing", rest))
         polite, explaining = polite or bool(led), explaining or bool(_EXPLANATION.search(rest))
