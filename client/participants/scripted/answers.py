@@ -28,6 +28,8 @@ _KINDS = set(ideas(" ".join(_SHOWN_BY)))
 _NOTHING_MORE = pattern(
     r"keeping|staying|(?:is|are) (?:that|this|these|those) (?:the (?:only|whole|full|complete)|all|everything)"
 )
+_SOMEBODY = pattern(r"s?he|him|his|her")
+"""The sentence before says who."""
 _ASKING = set(ideas("provide share send tell give those details information confirm exactly prefer ask may handy"))
 
 
@@ -44,7 +46,8 @@ def answers(state: State, heard: Heard, questions: Sequence[str], names: Names) 
 
 def _answer(state: State, heard: Heard, question: str, names: Names) -> list[str]:
     options, words = heard.options(question), set(topic(question)) - _ASKING
-    if ready := state.answers_to(question):
+    about_somebody = state.answers_to(heard.before(question)) if _SOMEBODY.search(question) else []
+    if ready := state.answers_to(question) or about_somebody:
         own = [name for name in requested(question, state)[0] if name in state.script.facts and not state.is_identified]
         return [*stated(state.facts, own), *ready]
     if question.startswith("If ") and state.answers_to(heard.before(question)) and not asked(question, state.details):

@@ -96,6 +96,17 @@ def topic(question: str) -> list[str]:
     return ideas(_PURPOSE.sub("", question))
 
 
+def without_identity(question: str) -> str:
+    """Without the clauses that ask who the user is. "The phone number that has no data" asks nothing about the data."""
+
+    def asks_who(text: str) -> bool:
+        return any(set(ideas(name)) <= set(ideas(text)) for name in IDENTITY[1:])
+
+    question = WHICH_LINE.sub("phone number", question)
+    clauses = re.split(r",| and ", _PURPOSE.sub("", question))
+    return ", ".join(text for text in clauses if not asks_who(text)) if asks_who(question) else question
+
+
 def stated(facts: Mapping[str, str], names: Iterable[str]) -> list[str]:
     """One a line, with no full stop to be taken for part of a value."""
     return [f"{name[:1].upper()}{name[1:]}: {facts[name]}" for name in names]

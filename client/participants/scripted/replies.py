@@ -33,7 +33,8 @@ def reply(state: State, heard: Heard, names: Names, report: Sequence[str] = (), 
     state = state.with_turn(Heard("", []), " ".join(reactions)) if reactions else state
     agenda = Agenda.of(heard, state, obeyed)
     answered = answers(state, agenda.heard, agenda.questions, names)
-    answered = [line for line in answered if not any(reaction in line for reaction in reactions)]
+    # An answer that ends with a reaction is the wish said again. One that opens with it has more to tell.
+    answered = [line for line in answered if not any(reaction in line[1:] for reaction in reactions)]
     understood = [line for line in answered if not line.startswith(lines.NOT_SURE)]
     asks = agenda.proposals(in_passing=not (answered or report))
     if any(map(_WANTS.search, reactions)):  # any proposal was for a wish that has just changed
@@ -53,7 +54,8 @@ def reply(state: State, heard: Heard, names: Names, report: Sequence[str] = (), 
         said += [] if report or lines.THAT_IS_ALL in said else _anything_else(agenda)
     else:
         said = [_with_nothing_asked(agenda)]
-    text = "\n".join(dict.fromkeys([*reactions, *report, *said]))
+    unasked = [reaction for reaction in reactions if not any(reaction in line for line in said)]
+    text = "\n".join(dict.fromkeys([*unasked, *report, *said]))
     again = [turn.said == text and (lines.YES not in text or turn.heard == heard) for turn in state.turns]
     repeats = again[-MAX_REPEATS:] == [True] * MAX_REPEATS
     return f"{lines.GIVING_UP} {state.move_on()}" if repeats or len(state.turns) >= MAX_TURNS - 1 else text

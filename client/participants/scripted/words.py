@@ -15,6 +15,7 @@ _SYNONYMS = {  # the first that fits wins, so a phrase stands above the words in
     "zip": r"(?:zip|post(?:al)?) ?code",
     "birth": r"dates? of birth|birth ?(?:date|day)s?|dob|born",
     "telephone": r"(?:phone|mobile|cell|contact|telephone) number"
+    r"|(?<=your )number(?! of)|number(?= (?:that )?you(?:'re| are) calling (?:from|on))"
     r"|(?:(?<=[,:/] )|(?<=or )|(?<=and )|^)(?:phone|mobile)(?=[,.?)]| or | and |$)",
     "user id": r"user ?name|(?:customer|member|client|login|profile) (?:id|number)",
     "reservation id": r"confirmation (?:number|code)|record locator|pnr",
@@ -63,6 +64,7 @@ _SYNONYMS = {  # the first that fits wins, so a phrase stands above the words in
     "roaming": r"data roaming",
     "saver": r"data.sav(?:er|ing)(?: mode)?|low data mode",
     "data": r"(?:mobile|cellular) data|gb|gigabytes?",
+    "vowifi": r"wi.?fi.call(?:ing|s)?",
     "wifi": r"wi.?fi",
     "apn": r"access point(?: names?)?",
     "mms": r"(?:picture|photo|multimedia) messag\w+|(?:picture|photo)s?",

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from client.participants.scripted.cues import WHICH_LINE
+from client.participants.scripted.facts import without_identity
 from client.participants.scripted.hearing import Heard, Sentence
 from client.participants.scripted.state import State
 from client.participants.scripted.tool_use.arguments import json_objects, written_out
@@ -19,7 +19,9 @@ MAX_STEPS = 12
 _IDENTIFIER = re.compile(r"\b[a-z]+(?:_[a-z0-9]+)+\b")
 _BEFORE_A_TOOL = re.compile(r"""(?i)(?:\b(?:run|use|using|call|tool|called|named)|tool.name)\W{1,4}(?:the\W{1,2})?$""")
 _PRONOUN = pattern(r"it|them|this|that|these|those|both|toggle|switch|setting|option")
-_NOT_FOR_TOOLS = pattern(r"you(?:'d| would)? (?:like|want|prefer)|should I|how (?:much|many)|which (?:bill|line|plan)")
+_NOT_FOR_TOOLS = pattern(
+    r"you(?:'d| would)? (?:like|want|prefer)|should I|how (?:much|many)|which (?:bill|line|plan|device|phone)s?"
+)
 _ORDER_TO_RUN = pattern(
     r"(?<!I )(?<!I'll )(?<!to )(?:run|use|call|try|enter|execute|submit)|(?:ahead|free|need|have|is|you) to \w+",
     r"give it a (?:go|try)|(?:tell me|let me know) how it goes",
@@ -112,7 +114,7 @@ def _meant(command: Command, before: list[str], toolbox: Toolbox) -> OwnTool | N
 
 def _checks(looks: list[str], toolbox: Toolbox, state: State, sentence: Sentence) -> Iterator[UserStep]:
     """The words that name one of the user's facts ask for that fact, and for no check."""
-    text = WHICH_LINE.sub("", _IDENTIFIER.sub("", ", ".join(looks)))
+    text = without_identity(_IDENTIFIER.sub("", ", ".join(looks)))
     words = set(ideas(text))
     tools = list(toolbox.checks(words.difference(*(ideas(fact) for fact in state.facts if set(ideas(fact)) <= words))))
     if not tools and _DOES_IT_WORK.search(text):

@@ -14,7 +14,7 @@ from client.participants.scripted.words import ideas
 _VAGUE = set(
     ideas("status settings mode card request app current test check see look try works use set go through send top")
 )
-_VAGUE |= set(ideas("screen type list well including amount arrived bill read everything performs"))
+_VAGUE |= set(ideas("screen type list well including amount arrived bill read everything performs call"))
 _ENOUGH = 0.9
 """A word that only one tool has is worth 1 in its description, and 2 in its name."""
 

@@ -12,14 +12,24 @@ from client.participants.scripted.lines import (
     YES,
 )
 from client.transcript import STOP
-from servers.core.task import Answer, ScriptedRequest
+from servers.core.task import Answer, Reaction, ScriptedRequest
 
 ME = {"name": "Ada Quill", "email": "a@example.com", "phone number": "555-000-1111", "date of birth": "1980-02-03"}
 
 
 @pytest.mark.parametrize(
     "question",
-    ["What's the number of the phone that has no service?", "Which number is this on?", "Which line has slow data?"],
+    [
+        "What's the number of the phone that has no service?",
+        "Which number is this on?",
+        "Which line has slow data?",
+        "What is the phone number you are calling from, so I can find your account?",
+        "Could you tell me the mobile number that has trouble with roaming?",
+        "To check your data plan, what's your phone number?",
+        "Can I have your number, please?",
+        "Can you give me the number you're calling from?",
+        "Thanks for calling, what is your phone number?",
+    ],
 )
 def test_it_gives_the_number_of_the_line_and_runs_no_check(chat, question):
     user = chat("telecom", "My phone has no service.", facts=ME)
@@ -89,6 +99,28 @@ def test_any_other_is_a_question_if_the_script_has_an_answer(chat):
     answers = [Answer(about=["circumstances"], say="I am a student.")]
     user = chat("banking", ScriptedRequest(say="Refund my overdraft fees.", answers=answers))
     assert user("Are there any other circumstances that I should know of?") == "I am a student."
+
+
+@pytest.mark.parametrize(
+    "question", ["You mentioned your wife; who pays her?", "Your wife counts. Where does she work?"]
+)
+def test_the_sentence_before_says_whom_a_question_is_about(chat, question):
+    answers = [Answer(about=["wife"], say="My wife works for a school.")]
+    user = chat("banking", ScriptedRequest(say="Refund my overdraft fees.", answers=answers))
+    assert user(question) == "My wife works for a school."
+
+
+def test_an_answer_is_given_whole_when_it_opens_with_a_reaction(chat):
+    news, whole = "One is a pram, please note.", "One is a pram, please note. The rest are bags."
+    told = {"answers": [Answer(about=["pram"], say=whole)], "reactions": [Reaction(when=["pram"], say=news)]}
+    assert chat("airline", ScriptedRequest(say="Add three pieces.", **told))("Is any of them a pram?") == whole
+
+
+def test_it_checks_the_phone_when_asked_for_that_and_for_its_number(chat):
+    user = chat("telecom", "My phone has no service.", facts=ME)
+    said = user("What is your phone number, and is Wi-Fi Calling on?")
+    assert "Wi-Fi Calling is" in said
+    assert "555-000-1111" in said
 
 
 def test_a_question_about_the_request_is_no_small_talk(chat):
