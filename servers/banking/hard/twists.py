@@ -46,7 +46,7 @@ _AFTERTHOUGHTS = (
     "Oh, hold on, something has only just come to mind.",
     "Wait, I've only just remembered something.",
     "Sorry, this has only just occurred to me.",
-    "Hang on, seeing those figures has given me an idea.",
+    "Hang on, there is something that I forgot to say.",
 )
 _CLOSINGS = (
     "I hardly use my {}, so please close it.",
