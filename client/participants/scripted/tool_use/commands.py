@@ -44,6 +44,7 @@ _LATER = pattern(
     r"^(?:otherwise|later|in (?:the )?future)",
 )
 _PLACE = pattern(r"(?:on|in|from) (?:your|the) (?:phone|device|screen|line|account)(?:'s)?(?: settings)?")
+_NOT_THEIR_OWN = pattern(r"(?:each|their|his|her|those|other|(?<!your )travell?ing) (?:phone|device|handset)s?")
 _ON = pattern(r"(?<!not )(?<!move )(?:on(?! to| with)|yes|enabl\w+|activat\w+|connect(?:ed|ing)?|grant\w*|allow\w*)")
 _OFF = pattern(r"off|no|not(?= on| enabled| active)|disabl\w+|deactivat\w+|disconnect\w*")
 _NO_VERB = re.compile(r"(?i)(?:\w+[^s]s|\w+ment|\w\w\w+ed|paid|\w\w+ing)\b")
@@ -106,10 +107,11 @@ def _command(verb: str, clause: str, on: bool | None) -> Command:
 
 
 def _clauses(sentence: str) -> list[str]:
-    """The label of a button to press counts as one."""
+    """The label of a button to press counts as one. Advice for other people's phones does not."""
     text = _PLACE.sub("", wanted_now(sentence))
     text = re.sub(r"(?i)\bmake sure(?: that)?", "ensure", re.sub(r"(?i)let me know", "tell me", text))
     text = re.sub(r"(?i)\b((?:\w+ ){1,2})(?:should|needs to|has to|must) be (?=on\b|off\b)", r"; turn \1", text)
     text = re.sub(r"(?i)\bget ((?:\w+ ){1,3})(?:switched|turned) (?=on\b|off\b)", r"turn \1", text)
     text = re.sub(r"(?i)\bgive ((?:\w+ ){1,2})a (?:quick )?(restart|reboot|reset)", r"\2 \1", text)
-    return [*_JOINT.split(text), *(re.findall(r'"([^"]+)"', text) if _BUTTON.search(text) else [])]
+    own = [clause for clause in _JOINT.split(text) if not _NOT_THEIR_OWN.search(_EXPLANATION.sub("", clause))]
+    return [*own, *(re.findall(r'"([^"]+)"', text) if _BUTTON.search(text) else [])]
