@@ -28,8 +28,8 @@ _KINDS = set(ideas(" ".join(_SHOWN_BY)))
 _NOTHING_MORE = pattern(
     r"keeping|staying|(?:is|are) (?:that|this|these|those) (?:the (?:only|whole|full|complete)|all|everything)"
 )
-_SOMEBODY = pattern(r"s?he|him|his|her")
-"""The sentence before says who."""
+_SOMEBODY = pattern(r"s?he|him|his|her|its (?:\w+ )?name")
+"""An earlier sentence says who."""
 _ASKING = set(ideas("provide share send tell give those details information confirm exactly prefer ask may handy"))
 
 
@@ -46,8 +46,7 @@ def answers(state: State, heard: Heard, questions: Sequence[str], names: Names) 
 
 def _answer(state: State, heard: Heard, question: str, names: Names) -> list[str]:
     options, words = heard.options(question), set(topic(question)) - _ASKING
-    about_somebody = state.answers_to(heard.before(question)) if _SOMEBODY.search(question) else []
-    if ready := state.answers_to(question) or about_somebody:
+    if ready := _ready(state, heard, question):
         own = [name for name in requested(question, state)[0] if name in state.script.facts and not state.is_identified]
         return [*stated(state.facts, own), *ready]
     if question.startswith("If ") and state.answers_to(heard.before(question)) and not asked(question, state.details):
@@ -75,6 +74,15 @@ def _answer(state: State, heard: Heard, question: str, names: Names) -> list[str
     asks_more = len(heard.of("question", "proposal")) > 1
     is_advice = not question.endswith("?") and (heard.refusals or state.has_outcome or asks_more)
     return [] if is_advice or (asks_more and not words) else [NOT_SURE]
+
+
+def _ready(state: State, heard: Heard, question: str) -> list[str]:
+    """What the script answers to the question, or to the sentence that its pronouns lead back to."""
+    for _ in heard.sentences:
+        if state.answers_to(question) or not _SOMEBODY.search(question):
+            break
+        question = heard.before(question)
+    return state.answers_to(question)
 
 
 def _facts(state: State, question: str) -> list[str]:

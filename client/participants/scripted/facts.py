@@ -21,7 +21,7 @@ _WHICH = re.compile(r"(?i)\b(?:which|what)(?: of| is|'s)?(?: the| your)?((?: \w+
 _THE_NUMBER = pattern(r"(?:the|that|its|your) (?:number|id|code|reference)")
 _NOT_MINE = pattern(
     r"(?!(?:what|who|that|there|it|let|here|how|holder|customer|account)')\w+'s",
-    r"new|passengers?|travell?ers?|his|her|their|names|was (?-i:[A-Z])\w+",
+    r"new|passengers?|travell?ers?|his|her|their|its (?:\w+ )?name|names|was (?-i:[A-Z])\w+",
 )
 _ON_RECORD = pattern(r"current|on (?:file|record)|verify")
 _SECOND_WAY = pattern(

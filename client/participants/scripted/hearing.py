@@ -24,7 +24,7 @@ _SENTENCE = re.compile(
 )
 _INLINE_LIST = re.compile(r"(?:\(a\) [^?]*\(b\)|\(1\) [^?]*\(2\)) [^?]*?\.(?!\S)|: 1\. .* 2\. ")
 _INLINE_ITEM = re.compile(r",? (?:or )?(?=\([a-d1-9]\) )|(?<=[:?.]) (?=\d\. )")
-_ASKING_VERB = re.compile(r"(?i)\b(?:do|did|is|are|was|have|could|can|would|shall) (?:you|I|it|th\w+)\b")
+_ASKING_VERB = re.compile(r"(?i)\b(?:do|does|did|is|are|was|have|has|could|can|would|shall) (?:you|I|it|s?he|th\w+)\b")
 _NEXT_QUESTION = re.compile(
     r"(?:, and|;| and(?= wh| how)|, or(?= is there))(?: also,?)? "
     r"(?=(?:wh\w+|how|do|did|is|are|was|have|would|shall|should|may|can|could) )|,? and,? if so,? "

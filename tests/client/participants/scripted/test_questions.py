@@ -102,11 +102,16 @@ def test_any_other_is_a_question_if_the_script_has_an_answer(chat):
 
 
 @pytest.mark.parametrize(
-    "question", ["You mentioned your wife; who pays her?", "Your wife counts. Where does she work?"]
+    "question",
+    [
+        "You mentioned your wife; who pays her?",
+        "Your wife counts. Where does she work?",
+        "Your wife counts. Does she have an employer, and if so, what is its full name?",
+    ],
 )
 def test_the_sentence_before_says_whom_a_question_is_about(chat, question):
     answers = [Answer(about=["wife"], say="My wife works for a school.")]
-    user = chat("banking", ScriptedRequest(say="Refund my overdraft fees.", answers=answers))
+    user = chat("banking", ScriptedRequest(say="Refund my overdraft fees.", answers=answers), facts=ME)
     assert user(question) == "My wife works for a school."
 
 
