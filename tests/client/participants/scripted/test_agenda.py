@@ -64,13 +64,19 @@ def test_it_tries_the_other_way_to_identify_itself_when_the_first_fails(user):
         "I've lined it up. Ready when you are.",
         "I can note the return. Once it's done, it is final. OK to do that?",
         "The lamp goes back for $20. I'll wait for your OK.",
-        "The lamp goes back for $20. Want to change anything, or do I file it?",
-        "The lamp goes back for $20. You get one return, so is the rug staying? Shall I file it?",
         "I can only make one return per order, so I'd send back just the lamp. Shall I?",
     ],
 )
 def test_whatever_asks_about_a_plan_gets_a_yes(user, proposal):
-    assert user(proposal).removeprefix(THAT_IS_ALL).strip() == YES
+    assert user(proposal) == YES
+
+
+@pytest.mark.parametrize(
+    "question",
+    ["Want to change anything, or do I file it?", "You get one return, so is the rug staying? Shall I file it?"],
+)
+def test_a_plan_that_asks_for_additions_is_told_that_there_are_none(user, question):
+    assert user(f"The lamp goes back for $20. {question}").replace("\n", " ") == f"{THAT_IS_ALL} {YES}"
 
 
 @pytest.mark.parametrize(
