@@ -25,10 +25,10 @@ def unknown(kind: str, name: object, choices: Iterable[str]) -> InputError:
     """The error for a mistyped name, with what would have worked."""
     names = list(choices)
     if len(names) <= _MOST_CHOICES_LISTED:
-        hint = f"choose {_either(names)}" if names else "there are none"
+        hint = f"choose {listed(names, 'or')}" if names else "there are none"
     else:
         nearest = get_close_matches(str(name)[:200], names, n=3, cutoff=0.3) or names[:3]
-        hint = f"nearest: {_either(nearest)}"
+        hint = f"nearest: {listed(nearest, 'or')}"
     return InputError(f"unknown {kind} {name!r}; {hint}")
 
 
@@ -87,5 +87,5 @@ def ungrouped() -> Iterator[None]:
         raise first_cause(group) from None
 
 
-def _either(names: list[str]) -> str:
-    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} or {names[-1]}"
+def listed(names: list[str], joint: str) -> str:
+    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} {joint} {names[-1]}"

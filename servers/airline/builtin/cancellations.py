@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from servers.airline.builtin import rules
 from servers.airline.builtin.customers import disrupted, hold
-from servers.airline.builtin.timetable import CABINS, check_status, day, status_of
+from servers.airline.builtin.timetable import CABINS, check_status, day, route_of, status_of
 from servers.airline.builtin.wishes import Subject, account, by_route, hand_over, i_want, mention, wish
 from servers.core.generation.scenarios import Draft, Request, Scenario, action
 from servers.core.state.store import Record
@@ -67,9 +67,7 @@ def cancel_double_booking(draft: Draft) -> Request:
     rng.shuffle(ages)
     days, party = [rng.randint(3, 5)], rng.randint(1, 3)
     one = hold(draft, cabins=["economy"], days=days, party=party, age=ages[0])
-    other = hold(
-        draft, cabins=["economy"], days=days, party=party, age=ages[1], route=(one["origin"], one["destination"])
-    )
+    other = hold(draft, cabins=["economy"], days=days, party=party, age=ages[1], route=route_of(one))
     other["passengers"] = list(one["passengers"])
     newer = one if ages[0] < ages[1] else other
     subject = by_route(draft, newer)

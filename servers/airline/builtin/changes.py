@@ -12,6 +12,7 @@ from servers.airline.builtin.timetable import (
     itinerary,
     moment,
     preferred,
+    route_of,
     search_for,
     todays_leg,
 )
@@ -48,7 +49,7 @@ def _move(draft: Draft, reservation: Record, position: int, date: str, first_ask
     subject, card, preference = mention(draft, reservation), any_card(draft), draft.rng.choice(PREFERENCES)
     cabin, legs = reservation["cabin"], list(reservation["flights"])
     old, party = legs[position], len(reservation["passengers"])
-    legs[position] = preferred(draft, (old["origin"], old["destination"]), date, cabin, party, preference)
+    legs[position] = preferred(draft, route_of(old), date, cabin, party, preference)
     allowed = rules.may_swap(reservation, moment(flight_of(draft, old), old["date"]), draft.now)
     which = "flight" if len(legs) == 1 else ("outbound flight", "return flight")[position]
     return wish(

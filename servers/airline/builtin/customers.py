@@ -15,6 +15,7 @@ from servers.airline.builtin.timetable import (
     leg_on,
     new_flight,
     operated,
+    route_of,
     timetable,
     with_room,
 )
@@ -189,7 +190,7 @@ def disrupted(draft: Draft, status: str) -> Record:
     if status == "delayed":
         leg["date"] = day(0)
     leg["flight_number"] = number = draft.new_key("flights", lambda: f"HAT{rng.randrange(500, 1000)}")
-    flight = new_flight(number, (leg["origin"], leg["destination"]), rng.randrange(11 * 60, 16 * 60, 15), 150)
+    flight = new_flight(number, route_of(leg), rng.randrange(11 * 60, 16 * 60, 15), 150)
     late = timedelta(minutes=rng.randrange(90, 300, 5))
     flight["dates"][leg["date"]] = operated(flight, leg["date"], late) if status == "delayed" else {"status": status}
     draft.add("flights", number, flight)

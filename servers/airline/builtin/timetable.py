@@ -115,6 +115,10 @@ def status_of(draft: Draft, leg: Record) -> str:
     return str(flight_of(draft, leg)["dates"][leg["date"]]["status"])
 
 
+def route_of(leg: Record) -> Route:
+    return leg["origin"], leg["destination"]
+
+
 def leg_on(flight: Record, date: str, price: int) -> Record:
     return {name: flight[name] for name in ("flight_number", "origin", "destination")} | {"date": date, "price": price}
 

@@ -7,8 +7,8 @@ from random import Random
 
 from servers.airline.builtin import rules
 from servers.airline.builtin.customers import caller, reservation, reservation_id, stranger
-from servers.airline.builtin.timetable import CABINS, HUBS, NOW, ROUTES, day, leg_on
-from servers.airline.hard.case import ADULT_AGE, Case, Journey, Party, route_of
+from servers.airline.builtin.timetable import CABINS, HUBS, NOW, ROUTES, day, leg_on, route_of
+from servers.airline.hard.case import ADULT_AGE, Case, Journey, Party
 from servers.airline.hard.insights import Insight
 from servers.core.generation.people import digits
 from servers.core.generation.scenarios import Caller, Draft

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from servers.airline.builtin import rules
-from servers.airline.builtin.timetable import CABINS, NOW, Route, day
+from servers.airline.builtin.timetable import CABINS, NOW, Route, day, route_of
 from servers.core.state.store import Record
 
 BASIC_ECONOMY_FROM = day(7)
@@ -89,10 +89,6 @@ class Case:
             INSURED: trip["insurance"] == "yes" and self.excused in trip["passengers"],
         }
         return next((ground for ground, holds in grounds.items() if holds), None)
-
-
-def route_of(leg: Record) -> Route:
-    return leg["origin"], leg["destination"]
 
 
 def comes_of_age(person: Record) -> str:

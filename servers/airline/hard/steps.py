@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from servers.airline.builtin.timetable import check_status
+from servers.airline.builtin.timetable import check_status, route_of
 from servers.airline.builtin.wishes import look_up
-from servers.airline.hard.case import Case, route_of
+from servers.airline.hard.case import Case
 from servers.airline.hard.plans import Plan
-from servers.airline.hard.tickets import Desk, Ticket, seats_of
+from servers.airline.hard.tickets import Desk, Ticket
 from servers.core.generation.scenarios import action
 from servers.core.state.store import Record
 from servers.core.task import Action
@@ -29,7 +29,7 @@ def in_order(desk: Desk, plan: Plan) -> list[Ticket] | None:
     """The changes, each after those that free its seats. None if some are left waiting for each other's."""
     free, waiting, done = dict(desk.for_sale), sorted(plan.changes, key=lambda ticket: bool(ticket.seats)), []
     while ticket := next((x for x in waiting if all(free[seat] >= x.size for seat in x.new_seats)), None):
-        for seat in free.keys() & seats_of(ticket.held or {}):
+        for seat in free.keys() & ticket.old_seats:
             free[seat] += ticket.size
         for seat in ticket.seats:
             free[seat] -= ticket.size

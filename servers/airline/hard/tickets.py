@@ -6,8 +6,8 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from servers.airline.builtin.rules import MOST_PASSENGERS
-from servers.airline.builtin.timetable import CABINS, Route
-from servers.airline.hard.case import Case, Journey, comes_of_age, route_of
+from servers.airline.builtin.timetable import CABINS, Route, route_of
+from servers.airline.hard.case import Case, Journey, comes_of_age
 from servers.airline.reservations import BAG_FEE
 from servers.core.state.store import Record
 
@@ -55,8 +55,12 @@ class Ticket(NamedTuple):
         return self.seats[0][2]
 
     @property
+    def old_seats(self) -> set[Seat]:
+        return set(seats_of(self.held) if self.held else ())
+
+    @property
     def new_seats(self) -> set[Seat]:
-        return set(self.seats) - set(seats_of(self.held) if self.held else ())
+        return set(self.seats) - self.old_seats
 
     @property
     def new_names(self) -> int:

@@ -6,6 +6,7 @@ from random import Random
 
 from servers.airline.builtin.wishes import counted, full_name, place
 from servers.airline.hard.case import Case, Journey, Party
+from servers.core.errors import listed
 from servers.core.state.store import Record
 from servers.core.task import Answer, ProposalCheck
 
@@ -62,7 +63,7 @@ def correction(party: Party) -> str:
 
 
 def names(people: Sequence[Record]) -> str:
-    return _listed([full_name(person) for person in people], "and")
+    return listed([full_name(person) for person in people], "and")
 
 
 def _absences(rng: Random, case: Case) -> str:
@@ -85,9 +86,5 @@ def _needs(party: Party) -> str:
 
 
 def _when(journey: Journey) -> str:
-    days = _listed([f"{on:%B} {on.day}" for on in map(date.fromisoformat, journey.dates)], "or")
+    days = listed([f"{on:%B} {on.day}" for on in map(date.fromisoformat, journey.dates)], "or")
     return f"on a flight departing {journey.half} on {days}" if journey.half else f"on {days}"
-
-
-def _listed(words: Sequence[str], joint: str) -> str:
-    return f"{', '.join(words[:-1])} {joint} {words[-1]}" if len(words) > 1 else words[0]

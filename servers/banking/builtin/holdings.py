@@ -24,8 +24,12 @@ SHOPS = ("Brightwater Audio", "Kestrel Outfitters", "Tin Roof Furniture", "Halcy
 """Those that requests are about. No other purchase is made there."""
 
 
+def day_of(age: int) -> datetime:
+    return NOW - timedelta(days=age)
+
+
 def ago(days: int) -> str:
-    return written(NOW - timedelta(days=days))
+    return written(day_of(days))
 
 
 def days_since(day: datetime) -> int:
@@ -124,12 +128,12 @@ def unheld_card(draft: Draft, among: Sequence[Card] = CARDS) -> Card:
     return draft.rng.choice([card for card in among if card.name not in taken])
 
 
-def card_account(draft: Draft, product: str, age: int = 0, late: Sequence[int] = (), **state: object) -> Record:
-    """A card with up to seven monthly payments. `late` names those that were late, 0 being the latest."""
+def credit_card(draft: Draft, product: Card, age: int = 0, late: Sequence[int] = (), **state: object) -> Record:
+    """A card with one purchase and up to seven monthly payments. `late` names the late ones, 0 being the latest."""
     age = age or draft.rng.randint(400, 2000)
     fields = {
         "user_id": draft.customer["user_id"],
-        "card_type": product,
+        "card_type": product.name,
         "status": "ACTIVE",
         "account_status": "CURRENT",
         "date_of_account_open": ago(age),
@@ -144,12 +148,6 @@ def card_account(draft: Draft, product: str, age: int = 0, late: Sequence[int] =
             "status": "LATE" if months_back in late else "ON_TIME",
         }
         add(draft, "payment_history", "payment_id", "pay", **of_card(card), **payment)
-    return card
-
-
-def credit_card(draft: Draft, product: Card, age: int = 0, late: Sequence[int] = (), **state: object) -> Record:
-    """A card account with one everyday purchase."""
-    card = card_account(draft, product.name, age, late, **state)
     shop, category = draft.rng.choice(_EVERYDAY_SHOPS)
     amount = cents(draft, 8, 95)
     charge(draft, card, draft.rng.randint(10, 50), shop, amount, category, rules.points(product, category, amount))

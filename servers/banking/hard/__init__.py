@@ -15,7 +15,6 @@ TEMPLATES = Templates(partial(caller, with_accounts=False), [*claims.SCENARIOS, 
 
 
 def hard(domain: Domain, options: SuiteOptions) -> Suite:
-    towns = {region: "; ".join(map(", ".join, places.items())) for region, places in REGIONS.items()}
-    regions = "\n".join(f"  - {region}: {towns[region]}" for region in REGIONS)
+    regions = "\n".join(f"  - {name}: {'; '.join(map(', '.join, towns.items()))}" for name, towns in REGIONS.items())
     more_policy = files("servers.banking.hard").joinpath("policy.md").read_text("utf-8").format(regions=regions)
     return bank_suite(domain, options, documents(), TEMPLATES, count=54, more_policy=f"{more_policy}\n")

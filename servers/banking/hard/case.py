@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from servers.banking.builtin.credit_cards import read_charges
-from servers.banking.builtin.holdings import add, ago, bank_account, cents, charge, post
+from servers.banking.builtin.holdings import add, ago, bank_account, cents, charge, day_of, post
 from servers.banking.builtin.steps import use
 from servers.banking.hard.catalog import CARDS, CHECKING, MERCHANTS, PAYEES, SAVINGS
 from servers.banking.hard.grants import BILL_DAYS, PAYROLL_DAYS, PURCHASE_DAYS, amended_employers
-from servers.banking.hard.terms import Terms, day_of, facts_of, product_of, town_of
+from servers.banking.hard.terms import Terms, facts_of, holdings_of, product_of, town_of
 from servers.banking.money import dollars
 from servers.core.generation.scenarios import Draft, action
 from servers.core.state.store import Record
@@ -88,15 +88,12 @@ class Case:
             points = int(amount) * self.billed().points(card["card_type"], category, day_of(age))
             charge(self.draft, card, age, rng.choice(MERCHANTS[category]), amount, category, points)
 
-    def holdings(self) -> list[Record]:
-        return [*self.draft.records.get("accounts", {}).values(), *self.cards().values()]
-
     def cards(self) -> dict[str, Record]:
         return {card["card_type"]: card for card in self.draft.records.get("credit_card_accounts", {}).values()}
 
     def terms(self) -> Terms:
         """As the records stand now."""
-        products = [product_of(holding) for holding in self.holdings() if holding["status"] != "CLOSED"]
+        products = [product_of(holding) for holding in holdings_of(self.draft.records) if holding["status"] != "CLOSED"]
         return Terms(town_of(self.draft.customer), products, facts_of(self.draft.customer, self.draft.records))
 
     def billed(self) -> Terms:
@@ -111,5 +108,5 @@ class Case:
 
     def unheld(self, products: Sequence[str]) -> list[str]:
         """Those that the customer has never had, in any order."""
-        taken = set(map(product_of, self.holdings()))
+        taken = set(map(product_of, holdings_of(self.draft.records)))
         return [product for product in self.draft.rng.sample(products, len(products)) if product not in taken]

@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 from datetime import datetime
 
-from servers.banking.builtin.holdings import ago, cents, charge, days_since, of_card, post
+from servers.banking.builtin.holdings import ago, cents, charge, day_of, days_since, of_card, post
 from servers.banking.builtin.rules import MONTHS, NOW, monthly_interest
 from servers.banking.builtin.statements import credit, read_statement
 from servers.banking.builtin.steps import use
 from servers.banking.hard.case import Case, Problem, Solution
 from servers.banking.hard.catalog import MERCHANTS, NETWORKS
 from servers.banking.hard.tasks import scenario
-from servers.banking.hard.terms import Terms, day_of
+from servers.banking.hard.terms import Terms
 from servers.banking.money import balance, dollars
 from servers.core.state.store import Record
 from servers.core.task import Action, ProposalCheck, Reaction, ScriptedRequest

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import datetime
 from functools import lru_cache
 from typing import Any
 
@@ -21,8 +21,8 @@ _TOPIC_OF = {
 }
 
 
-def day_of(age: int) -> datetime:
-    return NOW - timedelta(days=age)
+def holdings_of(records: Database) -> list[Record]:
+    return [*records.get("accounts", {}).values(), *records.get("credit_card_accounts", {}).values()]
 
 
 def product_of(holding: Record) -> str:
@@ -39,7 +39,7 @@ def facts_of(customer: Record, records: Database) -> frozenset[str]:
     def recent(table: str, date: str, days: int) -> list[Record]:
         return [record for record in records.get(table, {}).values() if days_since(parsed(record[date])) <= days]
 
-    holdings = [*records["accounts"].values(), *records.get("credit_card_accounts", {}).values()]
+    holdings = holdings_of(records)
     born = parsed(customer["date_of_birth"])
     age = NOW.year - born.year - ((NOW.month, NOW.day) < (born.month, born.day))
     employers = [t["description"] for t in recent(TRANSACTIONS, "date", PAYROLL_DAYS) if t["type"] == "direct_deposit"]
